@@ -22,7 +22,7 @@ macro_rules! choices {
 choices! {
     Role {
         Key = "key", Fixed = "fixed", #[default] Changing = "changing", Historical = "historical",
-        Untracked = "untracked", Carried = "carried"
+        Untracked = "untracked", Carried = "carried", Reset = "reset"
     }
     DateOrder { #[default] DayFirst = "dmy", MonthFirst = "mdy" }
     DecimalMark { #[default] Point = ".", Comma = "," }
@@ -30,9 +30,18 @@ choices! {
     OnFixedChange { #[default] Fail = "fail", SkipRow = "skip-row", Keep = "keep" }
     EndGap { #[default] Day = "1 day", Second = "1 second", Millisecond = "1 millisecond" }
     AsOf { #[default] Now = "now", Today = "today", Yesterday = "yesterday" }
-    Clock { #[default] Local = "local", Utc = "utc" }
+    Holds { #[default] Changes = "changes", State = "state" }
+    Epoch { #[default] Seconds = "seconds", Milliseconds = "milliseconds" }
+    Quote { #[default] Double = "\"", None = "none" }
+    ShortRows { #[default] Reject = "reject", Null = "null" }
     NoMatch { #[default] Reject = "reject", Null = "null", Infer = "infer" }
     Multiple { #[default] Reject = "reject", First = "first" }
     MissingAction { #[default] Keep = "keep", Expire = "expire", Flag = "flag" }
     Detect { #[default] Off = "off", AllNull = "all-null", Flag = "flag" }
+}
+
+impl Role {
+    pub fn has_source(self) -> bool {
+        !matches!(self, Self::Carried | Self::Reset)
+    }
 }

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::text::assigned_name;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -40,6 +42,16 @@ pub struct Problem {
     pub setting: Vec<String>,
     #[serde(flatten)]
     pub place: Option<ConfigLine>,
+    /// The user's consent would lift it.
+    #[serde(skip)]
+    pub guard: Option<Guarded>,
+}
+
+/// What a guard holds back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guarded {
+    MissingMembers,
+    MassChange,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -97,6 +109,10 @@ impl Error {
 
     /// A file that cannot be opened, read or written. `action` is a verb, such as "read".
     pub fn file(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
+        // What follows the `=` may be a password.
+        if let Some(name) = path.to_str().and_then(assigned_name).filter(|_| !path.exists()) {
+            return Self::config(format!("cannot {action} {name}=…: {cause}")).hint(missing_set_hint(name));
+        }
         Self::config(format!("cannot {action} {}: {cause}", path.display()))
             .hint("Check the path, the permissions and the free space, and that no other program has the file open.")
     }
@@ -166,3 +182,7 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+pub fn missing_set_hint(name: &str) -> String {
+    format!("To give {name} a value, put --set before it.")
+}

@@ -71,8 +71,12 @@ fn a_value_that_is_read_reads_the_same_when_written_out() {
         Kind::Untyped { numeric: true },
     ];
     let plain = Spelling { decimal: Some(DecimalMark::Point), ..Spelling::default() };
-    let german =
-        Spelling { date_order: Some(DateOrder::DayFirst), decimal: Some(DecimalMark::Comma), semicolons: true };
+    let german = Spelling {
+        date_order: Some(DateOrder::DayFirst),
+        decimal: Some(DecimalMark::Comma),
+        semicolons: true,
+        ..Spelling::default()
+    };
     let samples = "1,234.50¦-1.234,5¦($12)¦1.2345E3¦0¦TRUE¦2024-02-29¦9999-12-31T23:59:59.9999999+14:00¦31.01.2024 9:05 PM¦\
                    Jan 31, 2024¦0001-01-01 00:00-01:00¦23:59:59.9995¦20240131¦0x1F¦123e4567-e89b-12d3-a456-426614174000";
     fuzz(

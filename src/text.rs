@@ -31,12 +31,22 @@ pub fn is_obeyed(c: char) -> bool {
 
 /// Keeps a spreadsheet from running a cell as a formula. Numbers stay as they are.
 pub fn inert(text: &str) -> Cow<'_, str> {
+    if needs_apostrophe(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// The text that [`inert`] was given.
+pub fn before_inert(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| needs_apostrophe(rest)).unwrap_or(text)
+}
+
+/// Text with apostrophes of its own before a formula gets one more, so that they are told from the added one.
+fn needs_apostrophe(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
     let is_number =
         text.get(1..).is_some_and(|rest| rest.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',')));
     match text.trim_start_matches(' ').bytes().next() {
-        Some(b'+' | b'-') if is_number || text.parse::<f64>().is_ok_and(f64::is_finite) => text.into(),
-        Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\n') => format!("'{text}").into(),
-        _ => text.into(),
+        Some(b'+' | b'-') if is_number || text.parse::<f64>().is_ok_and(f64::is_finite) => false,
+        first => matches!(first, Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\n')),
     }
 }
 
@@ -123,6 +133,12 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
+/// The name in `NAME=value`.
+pub fn assigned_name(text: &str) -> Option<&str> {
+    let (name, _) = text.split_once('=')?;
+    name.chars().all(|c| c.is_alphanumeric() || c == '_').then_some(name)
+}
+
 /// Hides the passwords and tokens in connection strings, wherever they stand in `text`. `${NAME}` stays.
 pub fn redact(text: &str) -> String {
     const IN_URL: &str = r"(://[^:/\s]*:)([^\r\n]*)(@)";
@@ -182,6 +198,9 @@ mod tests {
     fn formulas_are_marked_as_text_and_numbers_are_not() {
         for formula in ["=1", "+A1", "-1+1", "@x", " =1", "\t=1", "\r=1", "\n=1", "-inf", "+1 555 0100", "-2+3e1"] {
             assert_eq!(inert(formula), format!("'{formula}"));
+            for text in [formula.to_string(), format!("'{formula}"), "'t Hoekje".into(), "'-1".into()] {
+                assert_eq!(before_inert(&inert(&text)), text);
+            }
         }
         for kept in ["-12.5", "+7", "-1.234,50", "-1e-7", "-", "a=b", ""] {
             assert_eq!(inert(kept), kept);

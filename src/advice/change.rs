@@ -125,7 +125,7 @@ fn fill<T: Clone>(setting: &mut Option<T>, value: &T) -> bool {
 impl Change {
     pub fn topic(&self) -> Topic {
         match self {
-            Self::Map { column, .. } | Self::Role(column, Role::Carried) => Topic::filling(column),
+            Self::Map { column, .. } => Topic::filling(column),
             Self::Key(_) => Topic::Key,
             Self::Role(column, _) => Topic::role(column),
             Self::Default(column, _) => Topic::Default(column.to_lowercase()),
@@ -154,11 +154,6 @@ impl Change {
             Self::Map { column, source } => {
                 let entry = ColumnConfig { from: Some(source.clone()), ..ColumnConfig::default() };
                 !is_used(config, column) && config.columns.insert(column.clone(), entry).is_none()
-            }
-            Self::Role(column, Role::Carried) => {
-                has_role(config, Role::Historical)
-                    && !is_used(config, column)
-                    && config.columns.insert(column.clone(), Role::Carried.into()).is_none()
             }
             Self::Role(column, role) => {
                 entry(config, column).filter(|it| it.role == Role::default()).map(|it| it.role = *role).is_some()

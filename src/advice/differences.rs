@@ -4,7 +4,7 @@ use crate::choices::Role;
 use crate::config::{Config, ConfigFile, Context};
 use crate::database::Table;
 use crate::error::{Error, Result};
-use crate::load::{self, ColumnCount, Options};
+use crate::load::{self, ColumnCount, Mode, Options};
 use crate::progress::Progress;
 use crate::rules::Output;
 use crate::value::Kind;
@@ -25,10 +25,10 @@ impl Differences {
 /// The config with every column compared and no row refused. It stays the same when only a change type does.
 pub fn neutral(config: &Config, table: &Table) -> Config {
     let mut config = Config { fixed: Default::default(), changing: Default::default(), ..config.clone() };
-    config.source.max_rejected = u64::MAX;
+    config.source.max_rejected = i64::MAX.unsigned_abs();
     // Parents are linked after the comparison, and a cycle among them would stop it.
     config.parent = None;
-    config.columns.retain(|_, column| column.role != Role::Carried);
+    config.columns.retain(|_, column| column.role.has_source());
     for (name, column) in config.columns.iter_mut().filter(|(_, column)| column.role != Role::Key) {
         let is_comparable = table.column(name).is_none_or(|it| !matches!(it.ty.kind, Kind::Other { .. }));
         column.role = if is_comparable { Role::Changing } else { Role::Untracked };
@@ -39,7 +39,7 @@ pub fn neutral(config: &Config, table: &Table) -> Config {
 /// Dry-runs a [`neutral`] config, over all the rows.
 pub fn differences(config: Config, context: Context<'_>) -> Result<Differences> {
     let file = ConfigFile { path: context.folder.join("draft.toml"), text: String::new(), config };
-    let options = Options { dry_run: true, variables: context.variables.clone(), ..Options::default() };
+    let options = Options { mode: Mode::DryRun, variables: context.variables.clone(), ..Options::default() };
     let mut progress = Progress::default();
     progress.cancel = context.cancel.clone();
     let mut outcome = load::run(&[file], &options, &progress);

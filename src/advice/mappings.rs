@@ -108,6 +108,7 @@ fn weigh(evidence: &Evidence, column: &Column, ours: &Side, theirs: &Side) -> Op
 
 fn mostly_fits(evidence: &Evidence, column: &Column, source: usize) -> bool {
     let tried = evidence.source.values[source].iter().filter(|value| !value.is_null()).take(VALUES_TRIED);
-    let fits: Vec<bool> = tried.map(|value| column.ty.convert(value.clone(), &evidence.spelling).is_ok()).collect();
+    let fits: Vec<bool> =
+        tried.map(|value| column.ty.convert(value.clone(), evidence.spellings.of(source)).is_ok()).collect();
     fits.iter().filter(|fits| **fits).count() * 10 >= fits.len() * 9
 }

@@ -18,14 +18,15 @@ use std::collections::HashMap;
 pub use change::{Change, Topic, answered};
 pub use differences::{Differences, differences, neutral};
 pub use keys::KeyCount;
-pub use names::tells_last_touch;
+pub use names::{describes_a_version, tells_last_touch};
 pub use warnings::{Warning, warnings};
 
 use self::sample::{Evidence, Sample};
-use crate::choices::{Multiple, NoMatch};
+use crate::choices::{Multiple, NoMatch, Role};
 use crate::config::{Config, Context};
 use crate::database::{self, Column, Database, Table};
 use crate::error::Result;
+use crate::load::is_carried_unless_named;
 use crate::source::{self, Preview};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,8 +44,26 @@ pub struct Findings {
     pub key_counts: Vec<KeyCount>,
     /// Why the source's values may not fit a column.
     misfits: HashMap<String, String>,
-    /// In how many of the table's rows a column has a value of its own.
-    populated: HashMap<String, String>,
+    /// The columns that have another value in most new versions.
+    varying: Vec<String>,
+}
+
+/// The columns without a source that may belong to one version, so that only the user can say whether a new version
+/// copies them. Each comes with its role, if that has been said.
+pub fn unclear_columns<'a>(config: &Config, table: &'a Table, findings: &Findings) -> Vec<(&'a Column, Option<Role>)> {
+    let mut unclear = Vec::new();
+    if config.history.end.is_none() && config.history.flag.is_none() {
+        return unclear;
+    }
+    for column in table.columns.iter().filter(|column| is_carried_unless_named(table, column)) {
+        let entry = config.columns.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.name));
+        let role = entry.map(|(_, entry)| entry.role);
+        let lacks_source = role.map_or(is_spare(config, column), |role| !role.has_source());
+        if lacks_source && (describes_a_version(&column.name) || findings.varying.contains(&column.name)) {
+            unclear.push((column, role));
+        }
+    }
+    unclear
 }
 
 /// Reads a sample of the source and of the table. Roles are suggested whatever the config's are.
@@ -83,7 +102,7 @@ fn study_in(
     let versions = versions::Versions::read(database, &evidence, &proposal.config, limit)?;
     versions.suggest_gap(&evidence, &mut proposal);
     roles::suggest(&evidence, &versions, &mut proposal);
-    Ok(Findings { key_counts, misfits, populated: warnings::populated(&evidence), suggestions: proposal.suggestions })
+    Ok(Findings { key_counts, misfits, varying: versions.varying(&evidence), suggestions: proposal.suggestions })
 }
 
 /// The config with the suggestions so far, on which later ones build.

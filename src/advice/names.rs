@@ -62,6 +62,19 @@ pub fn suits(name: &str, job: Job) -> bool {
     telling.split(' ').any(|word| name.contains(word)) && is_made_of(&name, &allowed)
 }
 
+/// Whether the name says that the column describes one version or its load, and not the member: a date key, a hash, a
+/// batch. A copy in the next version would be wrong.
+pub fn describes_a_version(name: &str) -> bool {
+    let name = words(name).concat();
+    let stem = ["key", "id", "sk", "int"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    let jobs = [Job::Start, Job::End, Job::Flag, Job::Version, Job::Created, Job::Updated];
+    let of_a_run = "run job load audit execution exec package process etl dw scd dbt dlt insert update log row";
+    let of_a_run: Vec<&str> = of_a_run.split(' ').collect();
+    ["hash", "checksum", "md5", "sha1", "sha2", "digest", "batch", "lineage"].iter().any(|word| name.contains(word))
+        || jobs.into_iter().any(|job| suits(stem, job))
+        || (stem != name && !stem.is_empty() && is_made_of(stem, &of_a_run))
+}
+
 pub fn is_identifier(name: &str) -> bool {
     let ends_like_one = |word: &String| ["key", "code", "number"].iter().any(|end| word.ends_with(end));
     words(name).last().is_some_and(|word| is_among(word, IDENTIFIERS) || ends_like_one(word))

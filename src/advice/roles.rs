@@ -3,7 +3,7 @@
 use super::change::Change;
 use super::sample::{Evidence, Pair, is_opaque};
 use super::versions::Versions;
-use super::{Proposal, names, warnings};
+use super::{Proposal, names};
 use crate::choices::Role;
 use crate::value::Kind;
 
@@ -28,13 +28,6 @@ pub fn suggest(evidence: &Evidence, versions: &Versions, proposal: &mut Proposal
     }
     for (pair, reason) in historical(evidence, versions, &compared) {
         proposal.add(Change::Role(pair.column.name.clone(), Role::Historical), reason);
-    }
-    let populated = warnings::populated(evidence);
-    for (_, column) in proposal.spare(&evidence.table).into_iter().filter(|(_, column)| column.default.is_none()) {
-        if let Some(rows) = populated.get(&column.name) {
-            let reason = format!("It has a value in {rows}, and no source. A new version would copy it, not lose it.");
-            proposal.add(Change::Role(column.name.clone(), Role::Carried), reason);
-        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::database::{Column, Database, Dialect, Query, Table};
 use crate::error::Result;
 use crate::source::Preview;
 use crate::text::{count, matches_loosely};
-use crate::value::{ColumnType, Kind, Spelling, Value};
+use crate::value::{ColumnType, Kind, Spelling, Spellings, Value};
 
 const MOST_ROWS: usize = 10_000;
 const MOST_CELLS: usize = 400_000;
@@ -124,7 +124,7 @@ pub struct Evidence {
     pub source: Sample,
     pub source_columns: Vec<String>,
     pub source_types: Vec<Option<ColumnType>>,
-    pub spelling: Spelling,
+    pub spellings: Spellings,
 }
 
 /// A column that the source fills, with its positions in the table and the source.
@@ -147,7 +147,7 @@ impl Evidence {
             source: Sample { is_partial, ..source },
             source_columns: preview.columns,
             source_types: preview.types,
-            spelling: preview.spelling,
+            spellings: preview.spellings,
         }
     }
 

@@ -62,6 +62,17 @@ impl Versions {
         share(steps, self.steps.len(), self.own.is_some(), "version change")
     }
 
+    /// The columns that have another value in most new versions.
+    pub fn varying(&self, evidence: &Evidence) -> Vec<String> {
+        let varies = |values: &Vec<Likeness>| {
+            let differs =
+                |(old, new): &&(usize, usize)| values[*old].zip(values[*new]).is_some_and(|(old, new)| old != new);
+            self.steps.iter().filter(differs).count() * 2 > self.steps.len()
+        };
+        let columns = evidence.table.columns.iter().zip(&self.sample(evidence).alike);
+        columns.filter(|(_, values)| varies(values)).map(|(column, _)| column.name.clone()).collect()
+    }
+
     pub fn suggest_gap(&self, evidence: &Evidence, proposal: &mut Proposal) {
         let (history, values) = (&proposal.config.history, &self.sample(evidence).values);
         let (start, end) = (evidence.position(history.start.as_ref()), evidence.position(history.end.as_ref()));

@@ -21,19 +21,15 @@ pub struct Warning {
 }
 
 pub fn warnings(config: &Config, table: &Table, findings: &Findings, now: Option<&Differences>) -> Vec<Warning> {
-    let adds_versions = config.columns.values().any(|column| column.role == Role::Historical);
     let mut warnings = Vec::new();
     for column in table.columns.iter().filter(|column| !column.identity && !column.computed) {
         let name = &column.name;
         let entry = config.columns.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, entry)| entry);
         let is_spare = is_spare(config, column);
-        let lost = findings.populated.get(name).filter(|_| is_spare && adds_versions).map(|rows| {
-            format!("{name} has a value in {rows}, which new versions would lose. Give it a source, or carry it.")
-        });
-        let misfit = findings.misfits.get(name).filter(|_| entry.is_some_and(|it| it.role != Role::Carried)).cloned();
+        let misfit = findings.misfits.get(name).filter(|_| entry.is_some_and(|it| it.role.has_source())).cloned();
         let churn =
             now.filter(|_| entry.is_some_and(|it| it.role == Role::Historical)).and_then(|now| churn(name, now));
-        let texts = [unfilled(column, entry, is_spare).or(lost), misfit, churn];
+        let texts = [unfilled(column, entry, is_spare), misfit, churn];
         warnings.extend(texts.into_iter().flatten().map(|text| Warning { column: name.clone(), text }));
     }
     warnings
@@ -43,7 +39,7 @@ fn unfilled(column: &Column, entry: Option<&ColumnConfig>, is_spare: bool) -> Op
     let name = &column.name;
     if column.nullable || column.default.is_some() {
         None
-    } else if is_spare {
+    } else if is_spare || entry.is_some_and(|entry| entry.role == Role::Reset) {
         Some(format!(
             "{name} is NOT NULL and nothing fills it, so no row can be added. Give it a source, or carry it with a default."
         ))
@@ -74,16 +70,6 @@ fn churn(name: &str, now: &Differences) -> Option<String> {
     }
 }
 
-pub(super) fn populated(evidence: &Evidence) -> HashMap<String, String> {
-    let stored = &evidence.stored;
-    let rows = |(at, column): (usize, &Column)| {
-        let filled = stored.alike[at].iter().flatten().count();
-        let is_only_the_default = column.default.is_some() && stored.distinct(at).len() <= 1;
-        (filled > 0 && !is_only_the_default).then(|| (column.name.clone(), stored.share(filled, "row")))
-    };
-    evidence.table.columns.iter().enumerate().filter_map(rows).collect()
-}
-
 pub(super) fn misfits(evidence: &Evidence, config: &Config) -> HashMap<String, String> {
     let found = |pair: Pair<'_>| {
         let has_default = |(name, entry): (&String, &ColumnConfig)| {
@@ -99,7 +85,7 @@ pub(super) fn misfits(evidence: &Evidence, config: &Config) -> HashMap<String, S
 fn by_values(evidence: &Evidence, pair: Pair<'_>, has_default: bool) -> Option<String> {
     let column = pair.column;
     let needs_value = !column.nullable && !has_default;
-    let fault = |value: &Value<'static>| match column.ty.convert(value.clone(), &evidence.spelling) {
+    let fault = |value: &Value<'static>| match column.ty.convert(value.clone(), evidence.spellings.of(pair.source)) {
         Err(misfit) => Some(format!("{} {}. Correct the source, or widen the column.", value.quoted(), misfit.0)),
         Ok(Value::Null) if needs_value => Some("it is NOT NULL, and the source has NULL. Give it a default.".into()),
         Ok(_) => None,

@@ -1,15 +1,15 @@
 //! What can be wrong or untidy in a table's history.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
 use super::repair;
 use crate::database::Dialect;
-use crate::design;
-use crate::load::{Dimension, Spec};
+use crate::load::{Dimension, Moment, Spec};
 use crate::rules::{Fault, Member, Version};
 use crate::text::counted;
+use crate::{advice, design};
 
 const KEYS_IN_A_MESSAGE: usize = 5;
 const KEYS_IN_JSON: usize = 1_000;
@@ -21,14 +21,19 @@ pub enum Flaw {
     Overlap,
     EndsBeforeStart,
     FlagDisagrees,
+    UnknownFlag,
+    RepeatedKey,
     Unreadable,
+    Future,
     Gap,
     NoLength,
     NoCurrent,
     Placeholder,
     NullKey,
     Unfilled,
+    Carried,
     MissingIndex,
+    RowSecurity,
     Source,
 }
 
@@ -45,11 +50,16 @@ impl Flaw {
             Self::EndsBeforeStart => "a version that ends before it starts",
             Self::FlagDisagrees => "a flag that disagrees with the end date",
             Self::Unreadable => "a start, end or version number that is not of its column's type",
+            Self::UnknownFlag => "no current version, and a flag that has neither of its two values",
+            Self::RepeatedKey => "a surrogate key that another row has too",
+            Self::Future => "a version that starts in the future",
             Self::Gap => "a gap between versions",
             Self::NoLength => "a version of no length",
             Self::NoCurrent => "no current version",
             Self::Placeholder => "a placeholder that no load has filled",
-            Self::NullKey | Self::Unfilled | Self::MissingIndex | Self::Source => "",
+            Self::NullKey | Self::Unfilled | Self::Carried | Self::MissingIndex | Self::RowSecurity | Self::Source => {
+                ""
+            }
         }
     }
 }
@@ -79,9 +89,18 @@ impl Finding {
 /// The findings, and the repair script's lines.
 pub(super) fn find(dimension: &Dimension, dialect: Dialect) -> (Vec<Finding>, Vec<String>) {
     let (spec, mut by_flaw, mut repairs) = (&dimension.spec, BTreeMap::new(), Vec::new());
+    let repeated = repeated_keys(dimension);
+    let is_zoned = spec.markers.dating_column().is_some_and(|column| column.ty.is_zoned());
+    let now = Moment::now().on(spec.clock).ticks(is_zoned);
     for id in dimension.member_ids() {
         let member = dimension.member(id);
-        let flaws = flaws(spec, &member);
+        let mut flaws = flaws(spec, &member);
+        if member.versions.iter().filter_map(|version| version.surrogate_key).any(|key| repeated.contains(&key)) {
+            flaws.push(Flaw::RepeatedKey);
+        }
+        if member.versions.iter().any(|version| version.start > Some(now)) {
+            flaws.push(Flaw::Future);
+        }
         for &flaw in &flaws {
             let finding = by_flaw.entry(flaw).or_insert_with(|| Finding::of_table(flaw, String::new()));
             finding.members += 1;
@@ -108,6 +127,15 @@ pub(super) fn find(dimension: &Dimension, dialect: Dialect) -> (Vec<Finding>, Ve
             format!("nothing fills NOT NULL {} in the rows that a load adds", column.name),
         ));
     }
+    for mapped in
+        spec.mapped.iter().skip(spec.named_count).filter(|mapped| advice::describes_a_version(&mapped.column.name))
+    {
+        let message = format!(
+            "{} is copied into each new version, as the config does not name it; if it belongs to one version, give it the role \"reset\"",
+            mapped.column.name
+        );
+        findings.push(Finding::of_table(Flaw::Carried, message));
+    }
     if let Some(sql) = design::missing_index(spec, dialect) {
         repairs.push(format!("{sql};"));
         let marker =
@@ -116,6 +144,18 @@ pub(super) fn find(dimension: &Dimension, dialect: Dialect) -> (Vec<Finding>, Ve
         findings.push(Finding { sql: Some(sql), ..Finding::of_table(Flaw::MissingIndex, message) });
     }
     (findings, repairs)
+}
+
+/// Keys below 1 are a warehouse's own members, which each slice may have.
+fn repeated_keys(dimension: &Dimension) -> HashSet<i64> {
+    let spec = &dimension.spec;
+    if spec.surrogate_key.as_ref().is_none_or(|key| spec.table.keeps_unique(key)) {
+        return HashSet::new();
+    }
+    let versions = dimension.member_ids().flat_map(|id| dimension.member(id).versions);
+    let mut keys: Vec<i64> = versions.filter_map(|version| version.surrogate_key).filter(|key| *key > 0).collect();
+    keys.sort_unstable();
+    keys.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect()
 }
 
 pub(super) fn flaws(spec: &Spec, member: &Member<'_>) -> Vec<Flaw> {
@@ -131,15 +171,17 @@ pub(super) fn flaws(spec: &Spec, member: &Member<'_>) -> Vec<Flaw> {
     };
     let current = versions.iter().filter(|version| version.current).count();
     let ends_before_start = any(&|version| length(version).is_some_and(|length| length < spec.markers.end_gap));
+    let has_unknown_flag = member.fault() == Some(Fault::UnknownFlag);
     let found = [
+        (Flaw::UnknownFlag, has_unknown_flag),
         (Flaw::SeveralCurrent, current > 1),
         (Flaw::Overlap, meets(|end, next_start| end > next_start)),
         (Flaw::EndsBeforeStart, ends_before_start),
-        (Flaw::FlagDisagrees, any(&|version| version.fault == Some(Fault::FlagDisagrees))),
+        (Flaw::FlagDisagrees, !has_unknown_flag && any(&|version| version.fault == Some(Fault::FlagDisagrees))),
         (Flaw::Unreadable, any(&|version| version.fault == Some(Fault::Unreadable))),
         (Flaw::Gap, !ends_before_start && meets(|end, next_start| end < next_start)),
         (Flaw::NoLength, !ends_before_start && any(&|version| length(version) == Some(0))),
-        (Flaw::NoCurrent, current == 0),
+        (Flaw::NoCurrent, current == 0 && !has_unknown_flag),
         (Flaw::Placeholder, member.current().is_some_and(|at| member.is_placeholder(at, &spec.rules))),
     ];
     found.into_iter().filter(|(_, is_found)| *is_found).map(|(flaw, _)| flaw).collect()

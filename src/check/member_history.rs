@@ -1,13 +1,14 @@
 //! One member's versions.
 
-use crate::config::{ConfigFile, Context};
+use crate::config::{ConfigFile, Context, Needs};
 use crate::error::{Error, Result};
 use crate::load::{Dimension, Opened, Timeline};
 use crate::text::counted;
 use crate::value::{OwnedCell, Spelling, Value};
 
-/// `key` has a value for each key column, in the config's order.
-pub fn member_history(file: &ConfigFile, context: Context<'_>, key: &[String]) -> Result<Timeline> {
+/// `key` has a value for each key column, in the config's order. Gives the table's name too.
+pub fn member_history(file: &ConfigFile, context: Context<'_>, key: &[String]) -> Result<(String, Timeline)> {
+    let file = &file.expanded(context.variables, Needs::Table)?;
     let Opened { mut database, spec, .. } = Opened::new(file, context)?;
     if key.len() != spec.key_count {
         let names: Vec<&str> = spec.keys().iter().map(|mapped| mapped.column.name.as_str()).collect();
@@ -36,5 +37,5 @@ pub fn member_history(file: &ConfigFile, context: Context<'_>, key: &[String]) -
             .hint("Check the key's spelling."));
     };
     let member = dimension.member(id);
-    Ok(Timeline::new(&dimension.spec, &member, &member, |_| None))
+    Ok((file.config.dimension.table.clone(), Timeline::new(&dimension.spec, &member, &member, |_| None)))
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use findings::{Finding, Flaw};
 pub use member_history::member_history;
 
-use crate::config::{ConfigFile, Context};
+use crate::config::{ConfigFile, Context, Needs};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::load::{self, Dimension, Opened};
 use crate::text::counted;
@@ -29,14 +29,23 @@ pub struct Check {
     pub repairs: Vec<String>,
 }
 
-pub fn check(file: &ConfigFile, context: Context<'_>) -> Result<Check> {
+pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
+    let file = &written.expanded(context.variables, Needs::Table)?;
     let Opened { connection, mut database, spec } = Opened::new(file, context)?;
+    if spec.can_add_versions()
+        && let Some(problem) = spec.no_second_version()
+    {
+        return Err(file.locate(problem.into()));
+    }
     database.begin_reading()?;
+    let hidden = load::check_sees_all(&spec, database.as_mut()).err();
     let (dialect, place) = (database.dialect(), database.place().clone());
     let dimension = Dimension::read(spec, database.as_mut(), context.cancel)?;
     let (mut findings, repairs) = findings::find(&dimension, dialect);
+    findings.extend(hidden.map(|error| Finding::of_table(Flaw::RowSecurity, error.message())));
     // A table is often checked where tonight's file has not arrived.
-    if let Err(error) = load::check_source(file, context, &connection, database.as_mut()) {
+    let for_a_load = written.expanded(context.variables, Needs::All);
+    if let Err(error) = for_a_load.and_then(|file| load::check_source(&file, context, &connection, database.as_mut())) {
         findings.push(Finding::of_table(
             Flaw::Source,
             format!("the source cannot be loaded as it is: {}", error.message()),

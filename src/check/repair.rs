@@ -1,7 +1,7 @@
 //! SQL that mends a member's history, where only one mending is plausible.
 
 use super::findings::{Flaw, flaws};
-use crate::database::Dialect;
+use crate::database::{Column, Dialect};
 use crate::load::Spec;
 use crate::rules::{Fault, Member, Version};
 use crate::text::printable;
@@ -16,13 +16,23 @@ pub(super) fn statements(
     fault: Flaw,
 ) -> Vec<String> {
     let key = spec.describe_key(member.versions[0].cells.iter().copied());
-    let Some(mended) = mended(spec, member) else {
+    let mended = match fault {
+        Flaw::RepeatedKey => None,
+        Flaw::UnknownFlag => with_flags_filled(spec, member),
+        _ => mended(spec, member),
+    };
+    let Some(mended) = mended else {
         return vec![format!("-- {}: {}. The right fix is not clear.", printable(&key), fault.words())];
     };
     let statement = |((before, after), row): ((&Version<'_>, &Version<'_>), &Row<'_>)| {
         let markers = |version| spec.markers.values(version, None);
-        let changed =
-            spec.markers.columns().zip(markers(before).zip(markers(after))).filter(|(_, (old, new))| old != new);
+        let is_filled = |column: &Column| {
+            before.has_unknown_flag
+                && !after.has_unknown_flag
+                && spec.markers.current.iter().any(|flag| flag.column == *column)
+        };
+        let changed = spec.markers.columns().zip(markers(before).zip(markers(after)));
+        let changed = changed.filter(|(column, (old, new))| old != new || is_filled(column));
         let set: Vec<String> = changed
             .map(|(column, (_, new))| format!("{} = {}", dialect.quote(&column.name), dialect.literal(&new)))
             .collect();
@@ -34,6 +44,19 @@ pub(super) fn statements(
     let left = flaws(spec, &mended).into_iter().find(|flaw| flaw.is_fault());
     let rest = left.map(|flaw| format!("-- That leaves {}, whose right fix is not clear.", flaw.words()));
     std::iter::once(format!("-- {}: {}.", printable(&key), fault.words())).chain(updates).chain(rest).collect()
+}
+
+/// A version is current if it has no end. Without ends, the latest is, where something tells which that is.
+fn with_flags_filled<'a>(spec: &Spec, member: &Member<'a>) -> Option<Member<'a>> {
+    let rank = |version: &Version<'_>| (version.start, version.number, version.surrogate_key);
+    let latest = member.versions.iter().map(rank).max()?;
+    let mut filled = member.clone();
+    for version in filled.versions.iter_mut().filter(|version| version.has_unknown_flag) {
+        version.current = if spec.markers.end.is_some() { version.end.is_none() } else { rank(version) == latest };
+        version.has_unknown_flag = false;
+        version.fault = version.fault.filter(|fault| *fault != Fault::FlagDisagrees);
+    }
+    if filled.fault().is_none() { Some(filled) } else { mended(spec, &filled) }
 }
 
 /// The starts are trusted: a version that another follows ends by then, and has expired. What the last version's
@@ -64,7 +87,7 @@ fn condition(spec: &Spec, dialect: Dialect, row: &Row<'_>) -> String {
         stored.filter(|(at, (column, _))| spec.row_id().map_or(is_natural(*at, column), |key| key == *column));
     let terms =
         identifying.map(|(_, term)| term).chain(spec.slice.iter().map(|(column, value)| (column, value.clone())));
-    let term = |(column, value): (&crate::database::Column, crate::value::Value<'_>)| {
+    let term = |(column, value): (&Column, crate::value::Value<'_>)| {
         format!(
             "{} {} {}",
             dialect.quote(&column.name),

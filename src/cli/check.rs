@@ -27,12 +27,12 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let checked = arguments.variables.read().and_then(|variables| {
+    let checked = arguments.variables.serve(|variables| {
         let file = ConfigFile::read(&arguments.config)?;
         if arguments.repair_sql {
             file.check_settled()?;
         }
-        check::check(&file, file.context(&variables, &watch::cancelled_by_signal()))
+        check::check(&file, file.context(variables, &watch::cancelled_by_signal()))
     });
     let check = checked.inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
     let error = check.error();

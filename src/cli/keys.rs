@@ -7,8 +7,8 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::variables::VariableFlags;
 use super::{print, report, watch};
-use crate::choices::{DateOrder, DecimalMark};
-use crate::config::{ConfigFile, Source};
+use crate::choices::{DateOrder, DecimalMark, Epoch, Quote, ShortRows};
+use crate::config::{ConfigFile, Source, Variables};
 use crate::error::Result;
 use crate::keys::{self, Keyed, Options};
 use crate::load::Report;
@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     facts: Option<String>,
     /// Read the facts from the dimension's database instead
-    #[arg(long, value_name = "SQL", conflicts_with_all = ["sheet", "delimiter", "encoding", "header"])]
+    #[arg(long, value_name = "SQL", conflicts_with_all = ["sheet", "range", "skip_footer", "delimiter", "quote", "short_rows", "encoding", "header"])]
     facts_query: Option<String>,
     /// The CSV file to write: the facts, with the surrogate key as the last column
     #[arg(long, value_name = "FILE")]
@@ -50,9 +50,21 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     variables: VariableFlags,
-    /// The workbook's sheet [default: the first]
+    /// The workbook's sheet [default: the one that has the header]
     #[arg(long, value_name = "NAME", help_heading = FILE_FLAGS)]
     sheet: Option<String>,
+    /// The block to read: A3:F200, A3:F, a named range or an Excel table
+    #[arg(long, help_heading = FILE_FLAGS)]
+    range: Option<String>,
+    /// How many filled rows at the end are no facts
+    #[arg(long, value_name = "ROWS", help_heading = FILE_FLAGS)]
+    skip_footer: Option<u32>,
+    /// Whether quotes are plain text, or may hold lines that look like rows
+    #[arg(long, value_name = "none|\"", value_parser = choice::<Quote>, help_heading = FILE_FLAGS)]
+    quote: Option<Quote>,
+    /// What happens to a row that leaves off its last cells [default: reject]
+    #[arg(long, value_name = "reject|null", value_parser = choice::<ShortRows>, help_heading = FILE_FLAGS)]
+    short_rows: Option<ShortRows>,
     /// One character, or "tab" [default: whichever yields the header]
     #[arg(long, value_name = "CHARACTER", help_heading = FILE_FLAGS)]
     delimiter: Option<String>,
@@ -65,6 +77,15 @@ pub struct Arguments {
     /// How to read a date such as 03/04/2024 [default: source.date_order]
     #[arg(long, value_name = "dmy|mdy", value_parser = choice::<DateOrder>, help_heading = FILE_FLAGS)]
     date_order: Option<DateOrder>,
+    /// The first of the hundred years that two digits stand for [default: source.first_year]
+    #[arg(long, value_name = "YEAR", help_heading = FILE_FLAGS)]
+    first_year: Option<u16>,
+    /// Read a date that is a number as a time since 1970 [default: source.epoch]
+    #[arg(long, value_name = "seconds|milliseconds", value_parser = choice::<Epoch>, help_heading = FILE_FLAGS)]
+    epoch: Option<Epoch>,
+    /// The zone of the facts' times that have none [default: source.zone]
+    #[arg(long, value_name = "NAME", help_heading = FILE_FLAGS)]
+    zone: Option<String>,
     /// The decimal mark in a key: "." or "," [default: source.decimal]
     #[arg(long, value_name = "MARK", value_parser = choice::<DecimalMark>, help_heading = FILE_FLAGS)]
     decimal: Option<DecimalMark>,
@@ -76,12 +97,19 @@ fn choice<T: DeserializeOwned>(text: &str) -> Result<T, value::Error> {
 }
 
 impl Arguments {
-    fn resolve(&self) -> Result<(ConfigFile, Options)> {
-        let options = Options {
+    fn options(&self, variables: &Variables) -> Options {
+        Options {
             facts: Source {
                 file: self.facts.clone(),
                 query: self.facts_query.clone(),
                 sheet: self.sheet.clone(),
+                range: self.range.clone(),
+                skip_footer: self.skip_footer,
+                quote: self.quote,
+                short_rows: self.short_rows.unwrap_or_default(),
+                first_year: self.first_year,
+                epoch: self.epoch,
+                zone: self.zone.clone(),
                 delimiter: self.delimiter.clone(),
                 encoding: self.encoding.clone(),
                 header: self.header.clone(),
@@ -95,9 +123,8 @@ impl Arguments {
             infer: self.infer,
             unknown: self.unknown,
             column: self.column.clone(),
-            variables: self.variables.read()?,
-        };
-        Ok((ConfigFile::read(&self.config)?, options))
+            variables: variables.clone(),
+        }
     }
 }
 
@@ -111,8 +138,11 @@ struct Success<'a> {
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let keyed = arguments
-        .resolve()
-        .and_then(|(file, options)| watch::watched(|progress| keys::assign(&file, &options, progress)))
+        .variables
+        .serve(|variables| {
+            let file = ConfigFile::read(&arguments.config)?;
+            watch::watched(|progress| keys::assign(&file, &arguments.options(variables), progress))
+        })
         .inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
     let printed = match arguments.json {
         true => print::json(&Success { version: 1, status: "ok", keyed: &keyed }),

@@ -76,7 +76,7 @@ pub fn main() -> ExitCode {
         Ok(Call { command: Some(command), .. }) => command.execute(),
         Ok(Call { variables, .. }) => variables.read().and_then(|variables| wizard::open(None, variables)),
         Err(help) if !help.use_stderr() => print::result(help.to_string().trim_end()),
-        Err(wrong) => Err(wrong_call(&wrong, arguments.iter().any(|argument| argument == "--json"))),
+        Err(wrong) => Err(wrong_call(&wrong, &arguments)),
     };
     let Err(error) = done else { return ExitCode::SUCCESS };
     print::error(&error);
@@ -105,14 +105,18 @@ impl Command {
 }
 
 /// A script that asked for JSON gets it even when the rest of its call cannot be understood.
-fn wrong_call(wrong: &clap::Error, json: bool) -> Error {
-    let explained = text::redact(&wrong.to_string());
-    let (message, advice) = explained.split_once("\n\n").unwrap_or((&explained, ""));
-    let advice = advice.lines().map(|line| line.trim().trim_start_matches("tip: ")).filter(|line| !line.is_empty());
-    let error = Error::config(message.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
-        .hint(advice.collect::<Vec<_>>().join("\n"));
-    if json {
+fn wrong_call(wrong: &clap::Error, arguments: &[OsString]) -> Error {
+    let error = variables::stray_value(wrong, arguments).unwrap_or_else(|| explained(wrong));
+    if arguments.iter().any(|argument| argument == "--json") {
         report::show(&Report::failed(&error), true);
     }
     error
+}
+
+fn explained(wrong: &clap::Error) -> Error {
+    let explained = text::redact(&wrong.to_string());
+    let (message, advice) = explained.split_once("\n\n").unwrap_or((&explained, ""));
+    let advice = advice.lines().map(|line| line.trim().trim_start_matches("tip: ")).filter(|line| !line.is_empty());
+    Error::config(message.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
+        .hint(advice.collect::<Vec<_>>().join("\n"))
 }

@@ -27,6 +27,11 @@ fn in_words(report: &Report) -> String {
     let (added, updated) = (counted(sum(|load| load.rows_added), "row"), count(sum(|load| load.rows_updated)));
     let ending = match report.status {
         Status::Applied => format!("Applied: {added} added, {updated} updated."),
+        Status::DryRun if report.is_rehearsed => {
+            format!(
+                "Rehearsal: the table took the writes, and they were rolled back. A real run would add {added} and update {updated}."
+            )
+        }
         Status::DryRun => format!("Dry run: nothing was written. A real run would add {added} and update {updated}."),
         Status::Failed => "Failed.".to_string(),
     };
@@ -63,7 +68,11 @@ fn effects(load: &LoadReport) -> impl Iterator<Item = String> {
         (load.late, "late row", "changed history"),
     ];
     let others = others.into_iter().filter(|(number, ..)| *number > 0);
-    lookups.chain(others.map(|(number, noun, what)| format!("{} {what}", counted(number, noun))))
+    let sheet = load.sheet.as_ref().map(|sheet| format!("from the sheet {sheet}"));
+    sheet
+        .into_iter()
+        .chain(lookups)
+        .chain(others.map(|(number, noun, what)| format!("{} {what}", counted(number, noun))))
 }
 
 /// The columns that differ, and a few of the rows.

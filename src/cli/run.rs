@@ -6,7 +6,7 @@ use super::variables::VariableFlags;
 use super::{report, watch};
 use crate::config::ConfigFile;
 use crate::error::{Error, ErrorKind, Result};
-use crate::load::{self, Engine, LoadTime, Options, Outcome, Report};
+use crate::load::{self, Allowed, Engine, LoadTime, Mode, Options, Outcome, Report};
 use crate::wizard;
 
 #[derive(clap::Args)]
@@ -17,6 +17,9 @@ pub struct Arguments {
     /// Classify and report, but write nothing to the database
     #[arg(long)]
     dry_run: bool,
+    /// Make all the writes, so that constraints and triggers have their say, and roll them back
+    #[arg(long)]
+    rehearse: bool,
     /// The load time: now, today, yesterday, 2025-03-10 or "2025-03-10 06:15:00"
     #[arg(long, value_name = "TIME")]
     as_of: Option<LoadTime>,
@@ -32,6 +35,9 @@ pub struct Arguments {
     /// Expire or flag missing members even where so many suggest that the source is incomplete
     #[arg(long)]
     allow_missing: bool,
+    /// Load mass changes that suggest a bad extract, such as a column that has lost its values
+    #[arg(long)]
+    allow_mass_change: bool,
     /// Who classifies the rows: this process, or the database, for a source too large or too far away to fetch
     #[arg(long, default_value = "local", value_parser = ["local", "database"])]
     engine: String,
@@ -46,9 +52,13 @@ impl Arguments {
     fn resolve(&self) -> Result<(Vec<ConfigFile>, Options)> {
         let options = Options {
             engine: if self.engine == "database" { Engine::Database } else { Engine::Local },
-            dry_run: self.dry_run,
+            mode: match (self.rehearse, self.dry_run) {
+                (true, _) => Mode::Rehearsal,
+                (false, true) => Mode::DryRun,
+                (false, false) => Mode::Load,
+            },
             as_of: self.as_of.clone(),
-            allow_missing: self.allow_missing,
+            allowed: Allowed { missing: self.allow_missing, mass_change: self.allow_mass_change },
             variables: self.variables.read()?,
             outputs: self.outputs.clone(),
             outputs_unchanged: self.outputs_unchanged,

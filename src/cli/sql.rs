@@ -6,7 +6,7 @@ use super::variables::VariableFlags;
 use super::{print, watch};
 use crate::config::ConfigFile;
 use crate::error::Result;
-use crate::load::{self, LoadTime, Options};
+use crate::load::{self, Allowed, LoadTime, Options};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,14 +17,22 @@ pub struct Arguments {
     /// Leave out the guard against a source that looks incomplete
     #[arg(long)]
     allow_missing: bool,
+    /// Leave out the guard against mass changes that suggest a bad extract
+    #[arg(long)]
+    allow_mass_change: bool,
     #[command(flatten)]
     variables: VariableFlags,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let (as_of, allow_missing) = (arguments.as_of.clone(), arguments.allow_missing);
-    let options = Options { as_of, allow_missing, variables: arguments.variables.read()?, ..Options::default() };
-    print::result(
-        load::script(&ConfigFile::read(&arguments.config)?, &options, &watch::cancelled_by_signal())?.trim_end(),
-    )
+    let script = arguments.variables.serve(|variables| {
+        let options = Options {
+            as_of: arguments.as_of.clone(),
+            allowed: Allowed { missing: arguments.allow_missing, mass_change: arguments.allow_mass_change },
+            variables: variables.clone(),
+            ..Options::default()
+        };
+        load::script(&ConfigFile::read(&arguments.config)?, &options, &watch::cancelled_by_signal())
+    })?;
+    print::result(script.trim_end())
 }

@@ -30,7 +30,7 @@ struct LongForm {
     from: Option<String>,
     /// Replaces NULL, after the lookups. In a carried column, the value of a member's first version.
     default: Option<Literal>,
-    /// A constant, in place of a source column. `${NAME}` is filled as in a path.
+    /// A constant, in place of a source column.
     value: Option<Literal>,
     /// What a placeholder holds here instead of NULL.
     placeholder: Option<Literal>,
@@ -43,7 +43,7 @@ struct LongForm {
 impl ColumnConfig {
     /// The source column that fills the dimension column `name`, if one does.
     pub fn source_column<'a>(&'a self, name: &'a str) -> Option<&'a str> {
-        (self.role != Role::Carried && self.value.is_none()).then(|| self.from.as_deref().unwrap_or(name))
+        (self.role.has_source() && self.value.is_none()).then(|| self.from.as_deref().unwrap_or(name))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Config, Context, FORMAT_VERSION, Variables, schema};
+use super::{Config, Context, FORMAT_VERSION, Variables, echo, schema};
 use crate::error::{ConfigLine, Error, ErrorKind, Problem, Result};
 use crate::progress::Cancel;
 use crate::text;
@@ -56,7 +56,11 @@ impl ConfigFile {
             _ => schema::unknown_names(&document.into()),
         };
         if !problems.is_empty() {
-            return Err(file.locate(Error::new(ErrorKind::Config, problems)));
+            let mut error = file.locate(Error::new(ErrorKind::Config, problems));
+            for place in error.problems.iter_mut().filter_map(|problem| problem.place.as_mut()) {
+                file.hide_unknown_values(place);
+            }
+            return Err(error);
         }
         file.config = toml::from_str(&file.text).map_err(|error| file.toml_error(&error))?;
         Ok(file)
@@ -101,14 +105,21 @@ impl ConfigFile {
         }
     }
 
+    fn hide_unknown_values(&self, place: &mut ConfigLine) {
+        let above: usize = self.text.split_inclusive('\n').take(place.line - 1).map(str::len).sum();
+        place.text = echo::faulty_line(self.line(place.line - 1), &self.text[..above]);
+    }
+
     fn line(&self, index: usize) -> &str {
         self.text.lines().nth(index).unwrap_or_default()
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> Error {
-        let place = self.line_at(error.span().map_or(0, |span| span.start));
+        let mut place = self.line_at(error.span().map_or(0, |span| span.start));
+        self.hide_unknown_values(&mut place);
         let is_bare = |message: &str| ["u8", "u32", "u64", "f64", "a boolean"].iter().any(|ty| message.ends_with(ty));
         let hint = match self.line(place.line - 1) {
+            _ if self.path.to_string_lossy().ends_with(".env") => "Give a file of NAME=value lines to --env-file.",
             _ if self.text.contains('\r') && !self.text.contains('\n') => "Save the file with LF or CRLF line endings.",
             _ if error.message().starts_with("invalid type: string") && is_bare(error.message()) => {
                 "Write a number, true or false without quotes."

@@ -3,6 +3,9 @@
 mod calendar;
 mod column;
 pub mod document;
+mod echo;
+mod env_file;
+mod expand;
 mod file;
 mod literal;
 mod model;
@@ -13,6 +16,7 @@ mod variables;
 
 pub use calendar::{Calendar, FiscalPattern, FiscalYearName, LastDay, WeekStart};
 pub use column::ColumnConfig;
+pub use expand::Needs;
 pub use file::ConfigFile;
 pub use literal::Literal;
 pub use model::*;

@@ -5,7 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Calendar, ColumnConfig, Literal, Lookup, Parent, Unsettled};
-use crate::choices::{AsOf, Clock, DateOrder, DecimalMark, Detect, Duplicates, EndGap, MissingAction, OnFixedChange};
+use crate::choices::{
+    AsOf, DateOrder, DecimalMark, Detect, Duplicates, EndGap, Epoch, Holds, MissingAction, OnFixedChange, Quote,
+    ShortRows,
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -31,6 +34,8 @@ pub struct Config {
     pub inferred: Inferred,
     #[serde(skip_serializing_if = "is_default")]
     pub missing: Missing,
+    #[serde(skip_serializing_if = "is_default")]
+    pub guard: Guard,
     pub parent: Option<Parent>,
     /// Run in their order, each adding columns to the source row.
     #[serde(skip_serializing_if = "is_default")]
@@ -53,6 +58,7 @@ impl Default for Config {
             audit: Audit::default(),
             inferred: Inferred::default(),
             missing: Missing::default(),
+            guard: Guard::default(),
             parent: None,
             lookup: Vec::new(),
             unsettled: Vec::new(),
@@ -77,19 +83,34 @@ pub struct Source {
     pub calendar: Option<Calendar>,
     /// The database of the table or query. Default: the dimension's.
     pub connection: Option<String>,
-    /// The workbook's sheet. Default: the first.
+    /// The workbook's sheet. Default: the visible one that has the header.
     pub sheet: Option<String>,
+    /// The block to read, with its header: "A3:F200", "A3:F", a named range or an Excel table.
+    pub range: Option<String>,
+    /// How many filled rows at the end are no data. 0 says that rows which look like a footer are data.
+    pub skip_footer: Option<u32>,
+    /// "none" makes quotes plain text. '"' confirms that a quoted cell may hold lines that look like rows.
+    pub quote: Option<Quote>,
+    /// What happens to a row that leaves off its last cells.
+    #[serde(skip_serializing_if = "is_default")]
+    pub short_rows: ShortRows,
     /// One character, or "tab". Default: whichever of `,` `;` tab `|` yields the header.
     pub delimiter: Option<String>,
     /// Such as "windows-1252". Default: UTF-8, or what a byte-order mark says.
     pub encoding: Option<String>,
-    /// How to read a date such as 03/04/2024.
+    /// How to read a date such as 03/04/2024. Default: as the column's other cells show.
     pub date_order: Option<DateOrder>,
-    /// The decimal mark.
+    /// The first of the hundred years that two digits stand for, such as 1950.
+    #[schemars(range(min = 1, max = 9900))]
+    pub first_year: Option<u16>,
+    /// Reads a number in a date or timestamp column as a time since 1970.
+    pub epoch: Option<Epoch>,
+    /// The zone of a time that has none, and in which an instant is cut to a date. Default: `history.clock`.
+    pub zone: Option<String>,
+    /// The decimal mark. Default: as the file's numbers show.
     pub decimal: Option<DecimalMark>,
-    /// Spellings of NULL besides the empty cell.
-    #[serde(skip_serializing_if = "is_default")]
-    pub null: Vec<String>,
+    /// Spellings of NULL besides the empty cell. Default: ["NULL"].
+    pub null: Option<Vec<String>>,
     /// Whether spaces around a cell are dropped. Default: true.
     pub trim: Option<bool>,
     /// The column names of a file that has no header row.
@@ -102,6 +123,19 @@ pub struct Source {
     pub max_rejected: u64,
     /// Marks the rows that say a member was deleted.
     pub deleted: Option<Deleted>,
+    /// With `history.effective`: whether the rows are a feed of changes, or each member as it is now.
+    pub holds: Option<Holds>,
+}
+
+impl Source {
+    pub fn nulls(&self) -> Vec<String> {
+        self.null.clone().unwrap_or_else(|| vec!["NULL".into()])
+    }
+
+    /// Whether its cells lose the spaces around them as they are read.
+    pub fn is_trimmed(&self) -> bool {
+        self.file.is_some() && self.trim != Some(false)
+    }
 }
 
 /// A row with this value in this column ends the member's version.
@@ -172,9 +206,10 @@ pub struct History {
     /// The load time; a day means its midnight.
     #[serde(skip_serializing_if = "is_default")]
     pub as_of: AsOf,
-    /// The zone of the load time in columns without one.
-    #[serde(skip_serializing_if = "is_default")]
-    pub clock: Clock,
+    /// The zone of the times in columns without one: "local", "utc", or a name such as "Europe/Berlin". Default: "local".
+    pub clock: Option<String>,
+    /// A load time or a row's time may be this many days after the real time. Default: 2.
+    pub max_days_ahead: Option<u32>,
     /// The column that numbers a member's versions from 1.
     pub version: Option<String>,
     /// The source column whose time replaces the load time, row by row.
@@ -213,4 +248,16 @@ pub struct Missing {
     pub flag: Option<String>,
     /// Past 10 members and this share of the current ones, the load needs `--allow-missing`. Default: 20.
     pub max_percent: Option<f64>,
+}
+
+/// Refuses a load that looks like the work of a bad extract.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guard {
+    /// False for a table in which such loads are normal. Default: true.
+    pub enabled: Option<bool>,
+    /// Also refuses a load that changes more than this share of the current members. Default: none.
+    pub max_percent: Option<f64>,
+    /// False says that the login sees all the rows that it needs, although row security applies to it. Default: true.
+    pub row_security: Option<bool>,
 }

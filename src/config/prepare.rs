@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::is_default;
 use super::{Config, Source};
-use crate::choices::{DateOrder, DecimalMark, Multiple, NoMatch};
+use crate::choices::{DateOrder, DecimalMark, Epoch, Multiple, NoMatch, Quote, ShortRows};
 use crate::text::same_name;
 
 /// Adds columns to each source row from a table, a query, a file or another dimension.
@@ -34,8 +34,21 @@ pub struct Lookup {
     /// What happens to a row whose matches differ in what is taken.
     #[serde(skip_serializing_if = "is_default")]
     pub multiple: Multiple,
-    /// The workbook's sheet. Default: the first.
+    /// The workbook's sheet. Default: the visible one that has the header.
     pub sheet: Option<String>,
+    /// The block of the file to read, with its header.
+    pub range: Option<String>,
+    /// How many filled rows at the end of the file are no data.
+    pub skip_footer: Option<u32>,
+    /// What quotes mean in the file.
+    pub quote: Option<Quote>,
+    /// What happens to a row of the file that leaves off its last cells.
+    #[serde(skip_serializing_if = "is_default")]
+    pub short_rows: ShortRows,
+    /// The first of the hundred years that two digits stand for, such as 1950.
+    pub first_year: Option<u16>,
+    /// Reads a number that is taken for a date or timestamp column as a time since 1970.
+    pub epoch: Option<Epoch>,
     /// The file's delimiter. Default: whichever yields the header.
     pub delimiter: Option<String>,
     /// The file's encoding. Default: UTF-8, or what a byte-order mark says.
@@ -44,9 +57,8 @@ pub struct Lookup {
     pub date_order: Option<DateOrder>,
     /// The file's decimal mark.
     pub decimal: Option<DecimalMark>,
-    /// The file's spellings of NULL besides the empty cell.
-    #[serde(skip_serializing_if = "is_default")]
-    pub null: Vec<String>,
+    /// The file's spellings of NULL besides the empty cell. Default: ["NULL"].
+    pub null: Option<Vec<String>>,
     /// Whether spaces around the file's cells are dropped. Default: true.
     pub trim: Option<bool>,
     /// The column names of a file that has no header row.
@@ -56,34 +68,26 @@ pub struct Lookup {
 impl Lookup {
     /// Its table, query or file.
     pub fn source(&self) -> Source {
-        let Self {
-            table,
-            query,
-            file,
-            connection,
-            sheet,
-            delimiter,
-            encoding,
-            date_order,
-            decimal,
-            null,
-            trim,
-            header,
-            ..
-        } = self.clone();
+        let lookup = self.clone();
         Source {
-            table,
-            query,
-            file,
-            connection,
-            sheet,
-            delimiter,
-            encoding,
-            date_order,
-            decimal,
-            null,
-            trim,
-            header,
+            table: lookup.table,
+            query: lookup.query,
+            file: lookup.file,
+            connection: lookup.connection,
+            sheet: lookup.sheet,
+            range: lookup.range,
+            skip_footer: lookup.skip_footer,
+            quote: lookup.quote,
+            short_rows: lookup.short_rows,
+            delimiter: lookup.delimiter,
+            encoding: lookup.encoding,
+            date_order: lookup.date_order,
+            first_year: lookup.first_year,
+            epoch: lookup.epoch,
+            decimal: lookup.decimal,
+            null: lookup.null,
+            trim: lookup.trim,
+            header: lookup.header,
             ..Source::default()
         }
     }
@@ -137,6 +141,17 @@ impl Config {
             needs.extend(names.map(|name| (name.as_str(), path(&["lookup", &at.to_string(), "match"]))));
         }
         needs
+    }
+
+    /// The other files that a load reads, as the config spells them, each with what it is.
+    pub fn files(&self) -> Vec<(&'static str, &str)> {
+        let holidays = self.source.calendar.as_ref().and_then(|calendar| calendar.holidays.as_deref());
+        let mut files = vec![("the source", self.source.file.as_deref()), ("the holidays", holidays)];
+        for lookup in &self.lookup {
+            files.push(("a lookup's file", lookup.file.as_deref()));
+            files.push(("a lookup's config", lookup.dimension.as_deref()));
+        }
+        files.into_iter().filter_map(|(what, file)| Some((what, file?))).collect()
     }
 
     /// The columns that lookups add to the source, or fill where it has them.

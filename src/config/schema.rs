@@ -82,3 +82,17 @@ fn home_of(name: &str) -> Option<String> {
         .collect();
     (!homes.is_empty()).then(|| format!("`{name}` belongs under {}.", homes.join(" or ")))
 }
+
+/// Whether a setting has this name, under whatever heading.
+pub fn is_setting(name: &str) -> bool {
+    fn has(schema: &Json, name: &str) -> bool {
+        match schema {
+            Json::Object(parts) => {
+                schema["properties"].get(name).is_some() || parts.values().any(|part| has(part, name))
+            }
+            Json::Array(parts) => parts.iter().any(|part| has(part, name)),
+            _ => false,
+        }
+    }
+    has(&json_schema(), name)
+}

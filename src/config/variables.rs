@@ -1,9 +1,11 @@
 //! `${NAME}` references, and the surroundings in which a config is read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::file::{BACKSLASH_HINT, read_text};
+use super::{Config, env_file};
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
 
@@ -12,6 +14,9 @@ use crate::progress::Cancel;
 pub struct Variables {
     set: HashMap<String, String>,
     from_file: HashMap<String, String>,
+    pub env_file: Option<PathBuf>,
+    /// The names in `set` that something has referred to, through this copy or another.
+    used: Arc<Mutex<HashSet<String>>>,
 }
 
 impl Variables {
@@ -19,27 +24,46 @@ impl Variables {
         self.set.insert(name.into(), value.into());
     }
 
-    /// Reads `NAME=value` lines. Backslashes and `$` stay as written, as Windows paths and passwords need.
+    /// For a value that was asked for, whose name therefore is no slip.
+    pub fn answer(&mut self, name: &str, value: String) {
+        self.set(name, value);
+        self.used().insert(name.into());
+    }
+
     pub fn read_env_file(&mut self, path: &Path) -> Result<()> {
-        for (line, number) in read_text(path)?.lines().map(str::trim).zip(1..) {
-            if line.is_empty() || line.starts_with('#') {
-                continue;
-            }
-            let Some((name, value)) = line.strip_prefix("export ").unwrap_or(line).split_once('=') else {
-                let message = format!("{} line {number} has no `=`", path.display());
-                return Err(Error::config(message).hint("Write each line as NAME=value."));
-            };
-            let value = value.trim();
-            let unquoted = ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote));
-            self.from_file.insert(name.trim().to_string(), unquoted.unwrap_or(value).to_string());
-        }
+        self.from_file = env_file::parse(&read_text(path)?, path)?;
+        self.env_file = Some(path.into());
         Ok(())
     }
 
     /// The value of `@NAME` in a query. Only `--set` binds one, whatever its case, as in T-SQL.
     pub fn parameter(&self, name: &str) -> Option<&str> {
-        let other_case = || self.set.iter().find(|(set, _)| set.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-        self.set.get(name).or_else(other_case).map(String::as_str)
+        let other_case = || self.set.iter().find(|(set, _)| set.eq_ignore_ascii_case(name));
+        let (name, value) = self.set.get_key_value(name).or_else(other_case)?;
+        self.used().insert(name.clone());
+        Some(value)
+    }
+
+    /// Counts the variables of a setting as used, also where this job has no need of that setting.
+    pub(super) fn note_references(&self, text: &str) {
+        let lower_case = text.to_lowercase();
+        for name in self.set.keys() {
+            if text.contains(&format!("${{{name}}}")) || lower_case.contains(&format!("@{}", name.to_lowercase())) {
+                self.used().insert(name.clone());
+            }
+        }
+    }
+
+    /// A warning for each `--set` that nothing has referred to, since its name is likely misspelt.
+    pub fn unused(&self) -> Vec<String> {
+        let used = self.used();
+        let mut names: Vec<&String> = self.set.keys().filter(|name| !used.contains(*name)).collect();
+        names.sort();
+        names.iter().map(|name| format!("--set {name} is not used: nothing has ${{{name}}} or @{name}")).collect()
+    }
+
+    fn used(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn expand(&self, text: &str) -> Result<String> {
@@ -55,6 +79,7 @@ impl Variables {
                 .or_else(|| std::env::var(name).ok())
                 .or_else(|| self.from_file.get(name).cloned())
                 .ok_or_else(|| unset(name))?;
+            self.used().insert(name.into());
             expanded += before;
             expanded += &spell(&expanded, value, after);
             rest = after;
@@ -83,6 +108,12 @@ pub struct Context<'a> {
 impl Context<'_> {
     pub fn path(&self, written: &str) -> Result<PathBuf> {
         self.expanded_path(&self.variables.expand(written)?)
+    }
+
+    /// The files that a job reads for this config, each with what it is. No output may replace one.
+    pub fn inputs(&self, config: &Config) -> Vec<(&'static str, PathBuf)> {
+        let files = config.files().into_iter().filter_map(|(what, file)| Some((what, self.path(file).ok()?)));
+        files.chain(self.variables.env_file.clone().map(|path| ("the --env-file", path))).collect()
     }
 
     pub fn expanded_path(&self, path: &str) -> Result<PathBuf> {

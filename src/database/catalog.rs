@@ -29,7 +29,8 @@ pub struct Table {
     pub indexes: Vec<Index>,
     /// A hidden column that identifies a row, as SQLite's `rowid` does.
     pub row_id: Option<Column>,
-    pub has_triggers: bool,
+    /// The names of those that are enabled.
+    pub triggers: Vec<String>,
     /// PostgreSQL's rules or row-level security.
     pub has_policies: bool,
 }
@@ -50,7 +51,7 @@ pub struct Column {
     pub nullable: bool,
     /// The default, as SQL.
     pub default: Option<String>,
-    /// The database numbers it.
+    /// The database numbers it, as it does a key.
     pub identity: bool,
     /// It cannot be written.
     pub computed: bool,
@@ -63,6 +64,18 @@ impl Column {
         Self { name: name.into(), ty, nullable: true, default: None, identity: false, computed: false, collation: None }
     }
 
+    /// Whether its default takes the next number of a sequence.
+    pub fn has_sequence(&self) -> bool {
+        let default = self.default.as_deref().unwrap_or_default().to_lowercase();
+        default.starts_with("nextval(") || default.starts_with("(next value for")
+    }
+
+    /// A default of NULL is none.
+    pub fn has_default(&self) -> bool {
+        let value = self.default.as_deref().map(|sql| sql.split("::").next().unwrap_or(sql).trim_matches(['(', ')']));
+        value.is_some_and(|value| !value.eq_ignore_ascii_case("null"))
+    }
+
     pub(super) fn cannot_hold(&self, value: &Value<'_>) -> Error {
         Error::data(format!("column {}, of type {}, cannot hold {}", self.name, self.ty, value.quoted()))
             .hint("Give it a wider type.")
@@ -70,6 +83,32 @@ impl Column {
 }
 
 impl Table {
+    /// Whether an index keeps this column unique by itself.
+    pub fn keeps_unique(&self, column: &Column) -> bool {
+        let is_alone = |index: &Index| index.is_unique && !index.is_filtered && index.columns == [column.name.as_str()];
+        (column.identity && self.row_id.is_some()) || self.indexes.iter().any(is_alone)
+    }
+
+    pub fn may_alter_writes(&self) -> bool {
+        !self.triggers.is_empty() || self.has_policies
+    }
+
+    pub fn is_in_unique_index(&self, column: &Column) -> bool {
+        self.indexes.iter().any(|index| index.is_unique && index.columns.contains(&column.name))
+    }
+
+    /// A sequence may number batches or tickets too. It is taken for a key's only in a table without an identity
+    /// column, and only where its column is unique or else comes first.
+    fn find_key_with_sequence(&mut self) {
+        if self.columns.iter().any(|column| column.identity) {
+            return;
+        }
+        let is_numbered = |column: &Column| column.has_sequence() && column.ty.is_integer();
+        let unique = self.columns.iter().position(|column| is_numbered(column) && self.keeps_unique(column));
+        if let Some(column) = self.columns.get_mut(unique.unwrap_or(0)) {
+            column.identity = is_numbered(column);
+        }
+    }
     /// The column of that name, or the only one of that name in another case.
     pub fn column(&self, name: &str) -> Option<&Column> {
         let names = self.columns.iter().map(|column| column.name.as_str());
@@ -192,7 +231,11 @@ pub fn find_table(database: &mut dyn Database, written: &str) -> Result<Table> {
     }
     let found = [name, as_one_name].iter().find_map(|name| best_entry(&entries, name));
     match found {
-        Some(entry) => database.describe(entry),
+        Some(entry) => {
+            let mut table = database.describe(entry)?;
+            table.find_key_with_sequence();
+            Ok(table)
+        }
         None => {
             let spelled: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
             let message = format!("{} has no table `{written}`", database.place().database);

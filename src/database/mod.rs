@@ -4,6 +4,7 @@ mod catalog;
 mod connection;
 mod dialect;
 mod driver;
+mod likeness;
 mod postgres;
 mod query;
 mod script;
@@ -63,11 +64,17 @@ pub trait Database: Send {
     /// Runs a statement, and gives the number of rows that it changed itself.
     fn execute(&mut self, statement: &Query) -> Result<u64>;
 
+    /// A table that the query reads, and of which row security hides rows from the login.
+    fn filtered_table(&mut self, query: &Query) -> Result<Option<String>>;
+
     /// Limits the wait for another writer from now on, where even describing a table has to wait for one.
     fn wait_for_locks(&mut self, _timeout: Duration) {}
 
     /// Begins a transaction that only reads, and takes no write lock.
     fn begin_reading(&mut self) -> Result<()>;
+
+    /// The same, but it may write to temporary tables.
+    fn begin_staging(&mut self) -> Result<()>;
 
     /// Begins a transaction in which nobody else writes to `tables`, which it locks in the order given.
     fn begin_writing(&mut self, tables: &[&Table], lock_timeout: Duration) -> Result<()>;
@@ -82,6 +89,9 @@ pub trait Database: Send {
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64>;
 
     fn commit(&mut self) -> Result<()>;
+
+    /// Fails where a deferred constraint would fail the commit, and otherwise rolls back.
+    fn rehearse_commit(&mut self) -> Result<()>;
 }
 
 impl dyn Database + '_ {

@@ -3,6 +3,7 @@
 use super::{Column, Dialect, TableName};
 use crate::config::Variables;
 use crate::error::{Error, Result};
+use crate::text::same_but_for_case;
 use crate::value::Value;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,6 +47,7 @@ impl Query {
         let mut all: Vec<&str> = tokens(sql, dialect).collect();
         // A last semicolon would keep it from being nested, also with a comment after it.
         all.truncate(all.iter().rposition(|token| is_code(token) && *token != ";").map_or(0, |last| last + 1));
+        refuse_variables(&all)?;
         let mut in_call = false;
         for (at, &token) in all.iter().enumerate() {
             in_call = (in_call || (has_own_names && is_among(token, "exec execute"))) && !is_among(token, "; select");
@@ -85,6 +87,16 @@ impl Query {
         sql
     }
 
+    /// Whether it has this table's name, bare or after its schema's.
+    pub(super) fn names(&self, table: &TableName, dialect: Dialect) -> bool {
+        let words: Vec<&str> = tokens(&self.sql, dialect).filter(|token| is_code(token)).collect();
+        let is = |word: &str, name: &str| same_but_for_case(&TableName::parse(word).name, name);
+        (0..words.len()).filter(|at| is(words[*at], &table.name)).any(|at| match (&words[..at], &table.schema) {
+            ([.., schema, "."], Some(own)) => *schema == "." || is(schema, own),
+            _ => true,
+        })
+    }
+
     /// Whether it can stand in another query's FROM.
     pub fn can_nest(&self, dialect: Dialect) -> bool {
         let first = tokens(&self.sql, dialect).find(|token| token.starts_with(char::is_alphabetic));
@@ -122,6 +134,22 @@ impl Query {
         };
         (0..words.len()).find(writes).map(|at| words[at])
     }
+}
+
+/// A query gets its values as parameters. `'${CITY}'` would be plain text, and match nothing.
+fn refuse_variables(tokens: &[&str]) -> Result<()> {
+    let code: String = tokens.iter().copied().filter(|token| is_code(token)).collect();
+    for (at, _) in code.match_indices("${") {
+        let Some((name, _)) = code[at + 2..].split_once('}') else { break };
+        let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        // PostgreSQL's `$${a}$$` is an array.
+        if is_name && !code[..at].ends_with('$') {
+            return Err(Error::config(format!("the query has ${{{name}}}, and variables are not filled into SQL"))
+                .hint(format!("Write @{name}, without quotes, and give it a value with --set {name}=…")));
+        }
+    }
+    Ok(())
 }
 
 fn is_code(token: &str) -> bool {
@@ -244,6 +272,13 @@ mod tests {
         );
         assert_eq!(word("with x as (select 1 a) Delete from t output deleted.*").as_deref(), Some("Delete"));
         assert_eq!(word("select * into copy from t").as_deref(), Some("into"));
+    }
+
+    #[test]
+    fn a_table_is_named_bare_or_with_its_own_schema() {
+        let names = |sql| Query::new(sql).names(&TableName::parse("stg.Customer"), Dialect::SqlServer);
+        assert!(names("select * from [stg] . [customer]") && names("select * from Customer c"));
+        assert!(!names("select 'Customer' from dbo.Customer -- Customer"));
     }
 
     #[test]

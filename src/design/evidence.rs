@@ -3,15 +3,21 @@
 use super::shape::Shape;
 use crate::choices::{DateOrder, DecimalMark};
 use crate::database::Dialect;
-use crate::value::{ColumnType, Decimal, Kind, Precision, Spelling, Value, read_time};
+use crate::value::{Basis, ColumnType, Decimal, Kind, Precision, Spelling, Value, read_time};
 
 const TEXT_LENGTHS: [usize; 7] = [50, 100, 255, 500, 1_000, 2_000, 4_000];
+/// With more different words than this, a column is plainly text.
+const MOST_ODD_WORDS: usize = 3;
 const EXACT_IN_SQLITE: u8 = 15;
 
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     /// What all the values so far can be read as. Every number counts as `Int`.
     family: Option<Shape>,
+    /// How many cells are of that family, and how many are one of the odd words instead, such as TBC.
+    typed_cells: u64,
+    odd_cells: u64,
+    odd_words: Vec<String>,
     longest: usize,
     whole_digits: u8,
     scale: u8,
@@ -37,14 +43,38 @@ impl Evidence {
                 self.has_doubles |= matches!(value, Value::Real(_) | Value::Double(_));
                 Decimal::parse(&text, None).map_or(Shape::Double, |number| self.add_number(number))
             }
-            _ => self.read(text.trim(), spelling).unwrap_or(Shape::Text(0)),
+            _ => match self.read(text.trim(), spelling) {
+                Some(shape) => shape,
+                None if self.add_odd(text.trim()) => return,
+                None => Shape::Text(0),
+            },
         };
+        self.typed_cells += 1;
         self.family = Some(match (self.family.unwrap_or(family), family) {
             (old, new) if old == new => new,
             (Shape::Date, Shape::Timestamp) | (Shape::Timestamp, Shape::Date) => Shape::Timestamp,
             (Shape::Int, Shape::Double) | (Shape::Double, Shape::Int) => Shape::Double,
             _ => Shape::Text(0),
         });
+    }
+
+    /// Gives false if that settles that the column is text.
+    fn add_odd(&mut self, text: &str) -> bool {
+        self.odd_cells += 1;
+        if !self.odd_words.iter().any(|word| word == text) {
+            self.odd_words.push(text.into());
+        }
+        self.odd_words.len() <= MOST_ODD_WORDS && !text.starts_with(['0', '+'])
+    }
+
+    /// The few words in a column of numbers or dates.
+    pub fn odd_words(&self) -> &[String] {
+        let is_typed = self.family.is_some_and(|shape| !shape.is_text()) && self.typed_cells > self.odd_cells;
+        if is_typed { &self.odd_words } else { &[] }
+    }
+
+    pub fn without_odd_words(&self) -> Self {
+        Self { odd_cells: 0, odd_words: Vec::new(), ..self.clone() }
     }
 
     fn read(&mut self, text: &str, spelling: &Spelling) -> Option<Shape> {
@@ -70,8 +100,10 @@ impl Evidence {
         if text.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        let time = read_time(text, spelling.date_order).ok().or_else(|| {
-            let guessed = read_time(text, spelling.date_order.or(Some(DateOrder::DayFirst))).ok()?;
+        let time = read_time(text, spelling).ok().or_else(|| {
+            let date_order = spelling.date_order.or(Some(DateOrder::DayFirst));
+            let guessed =
+                read_time(text, &Spelling { date_order, date_order_basis: Basis::Setting, ..*spelling }).ok()?;
             self.undecided = Some("Dates");
             Some(guessed)
         });
@@ -108,6 +140,7 @@ impl Evidence {
             (Some(shape), ..) => shape,
             (_, Some(Kind::Text(_)), _) => self.text(),
             (_, Some(Kind::Decimal { .. }), _) => Shape::Decimal { digits: 38, scale: self.scale.max(10).min(room) },
+            _ if self.odd_cells > 0 => self.text(),
             (.., Some(Shape::Int)) => self.number(),
             (.., family) => family.filter(|shape| !shape.is_text()).unwrap_or(self.text()),
         };
@@ -175,6 +208,15 @@ mod tests {
             assert!(evidence(values).shape(None, Dialect::Postgres).is_text(), "{values}");
         }
         assert!(evidence("1234567890.1234567").shape(None, Dialect::Sqlite).is_text());
+    }
+
+    #[test]
+    fn a_few_words_among_numbers_or_dates_are_told_from_text() {
+        assert_eq!(evidence("1|TBC|2|3|TBC").odd_words(), ["TBC"]);
+        assert_eq!(evidence("n/a|2024-01-31|2024-02-01").odd_words(), ["n/a"]);
+        for text in ["1|a|b", "7|8|00123", "1|2|3|4|5|a|b|c|d"] {
+            assert!(evidence(text).odd_words().is_empty(), "{text}");
+        }
     }
 
     #[test]

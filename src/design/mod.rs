@@ -12,7 +12,7 @@ use std::time::Duration;
 
 pub use history_columns::add_history;
 pub use indexes::missing_index;
-pub use proposal::{Proposal, new_table_name, suggested_table_name};
+pub use proposal::{OddWords, Proposal, Proposed, new_table_name, suggested_table_name};
 pub use survey::Survey;
 
 use crate::config::{Config, Context};

@@ -26,7 +26,16 @@ pub struct Proposed {
     pub is_left_out: bool,
     /// Text, whatever the values look like.
     pub as_text: bool,
+    /// What becomes of a few words among its numbers or dates, once the user has said.
+    pub odd_words: Option<OddWords>,
     position: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OddWords {
+    MakeItText,
+    AreNull,
+    AreRejected,
 }
 
 /// Such as `DimBooks` for books.csv.
@@ -75,6 +84,7 @@ impl Proposal {
             is_key: false,
             is_left_out: false,
             as_text: false,
+            odd_words: None,
             position,
         };
         let mut columns: Vec<Proposed> = named.map(propose).collect();
@@ -86,9 +96,25 @@ impl Proposal {
         self.shape(column).sql(self.survey.dialect)
     }
 
+    /// The few words among a column's numbers or dates. A key is text without a question.
+    pub fn odd_words(&self, column: &Proposed) -> &[String] {
+        let surveyed = &self.survey.columns[column.position];
+        let is_open = !column.is_key && !column.is_left_out && surveyed.declared.is_none();
+        if is_open { surveyed.evidence.odd_words() } else { &[] }
+    }
+
+    pub fn is_in_doubt(&self, column: &Proposed) -> bool {
+        column.odd_words.is_none() && !self.odd_words(column).is_empty()
+    }
+
     fn shape(&self, column: &Proposed) -> Shape {
         let (surveyed, dialect) = (&self.survey.columns[column.position], self.survey.dialect);
-        let shape = surveyed.evidence.shape(surveyed.declared.as_ref(), dialect);
+        let shape = match column.odd_words {
+            Some(OddWords::AreNull | OddWords::AreRejected) if !column.is_key => {
+                surveyed.evidence.without_odd_words().shape(None, dialect)
+            }
+            _ => surveyed.evidence.shape(surveyed.declared.as_ref(), dialect),
+        };
         // As a key in a file, 1.10 is not 1.1.
         let is_code = column.is_key && surveyed.declared.is_none() && matches!(shape, Shape::Decimal { .. });
         let shape = if (column.as_text && !shape.is_text()) || is_code { surveyed.evidence.text() } else { shape };
@@ -162,11 +188,16 @@ impl Proposal {
                 end: Some(end),
                 flag: Some(flag),
                 as_of: old.history.as_of,
-                clock: old.history.clock,
+                clock: old.history.clock.clone(),
                 ..History::default()
             },
             ..Config::default()
         };
+        for column in self.kept().filter(|column| column.odd_words == Some(OddWords::AreNull)) {
+            let mut nulls = config.source.nulls();
+            nulls.retain(|null| !self.odd_words(column).contains(null));
+            config.source.null = Some([&nulls, self.odd_words(column)].concat());
+        }
         config.dimension.connection = old.dimension.connection.clone();
         config.dimension.table = self.table.to_string();
         config

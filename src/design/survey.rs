@@ -7,7 +7,7 @@ use super::evidence::Evidence;
 use crate::config::{Config, Context, Source};
 use crate::database::{self, Dialect};
 use crate::error::Result;
-use crate::source::{Reader, Wanted};
+use crate::source::{Expected, Reader, Wanted};
 use crate::value::{Cell, Kind, RowStore};
 
 const SAMPLE_ROWS: usize = 50_000;
@@ -33,7 +33,8 @@ impl Survey {
     pub fn read(config: &Config, context: Context<'_>) -> Result<Self> {
         let dialect = database::connect(&config.dimension.connection, context)?.dialect();
         let connection = config.source.connection.clone().or(Some(config.dimension.connection.clone()));
-        let reader = Reader::open(&Source { connection, ..config.source.clone() }, Wanted::ALL, context, None)?;
+        let mut reader = Reader::open(&Source { connection, ..config.source.clone() }, Wanted::ALL, context, None)?;
+        reader.settle(|_| Expected::Anything, context.cancel)?;
         let column = |(at, name): (usize, &String)| Surveyed {
             name: name.clone(),
             declared: reader.types.get(at).cloned().flatten().map(|ty| ty.kind),
@@ -41,7 +42,8 @@ impl Survey {
             example: None,
             is_unique: false,
         };
-        let (columns, spelling) = (reader.columns.iter().enumerate().map(column).collect(), reader.spelling);
+        let columns = reader.columns.iter().enumerate().map(column).collect();
+        let spellings = reader.spellings.clone();
         let mut survey = Self { dialect, rows: 0, columns, sample: RowStore::default() };
         reader.read(None, &mut |row| {
             // A load rejects such a row, whose cells may be in the wrong columns.
@@ -50,8 +52,9 @@ impl Survey {
                 if survey.sample.len() < SAMPLE_ROWS {
                     survey.sample.push(row.cells.clone());
                 }
-                for (column, value) in survey.columns.iter_mut().zip(row.cells.map(|cell| cell.value())) {
-                    column.evidence.add(&value, &spelling);
+                for (at, (column, cell)) in survey.columns.iter_mut().zip(row.cells).enumerate() {
+                    let value = cell.value();
+                    column.evidence.add(&value, spellings.of(at));
                     if column.example.is_none() && !value.is_null() {
                         column.example = Some(crate::text::excerpt(&value.to_string()));
                     }

@@ -5,7 +5,7 @@ use super::sql::{self, Test, is_high_date, is_open_end};
 use super::translation::Translation;
 use super::writes::{Set, Writes};
 use super::xml::Ssis;
-use crate::choices::{AsOf, Clock, Detect, EndGap};
+use crate::choices::{AsOf, Detect, EndGap};
 use crate::config::Literal;
 use crate::text::plain_name;
 
@@ -232,7 +232,7 @@ impl<'a> Translation<'a> {
         let (starts, ends) =
             (start.as_ref().and_then(|set| self.load_time(set)), expiry.as_ref().and_then(|set| self.load_time(set)));
         let Some((set, time)) = start.as_ref().zip(starts).or(expiry.as_ref().zip(ends)) else { return };
-        self.config.history.clock = if time.is_utc { Clock::Utc } else { Clock::Local };
+        self.config.history.clock = time.is_utc.then(|| "utc".into());
         let is_date_column = set.data_type == "dbDate";
         match time.offset {
             0 if time.is_date && !is_date_column => self.config.history.as_of = AsOf::Today,

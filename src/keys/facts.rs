@@ -3,19 +3,26 @@
 use super::Options;
 use crate::config::{Context, Source};
 use crate::error::{Error, Result, all};
-use crate::load::{Moment, Spec};
-use crate::source::{Home, Reader, Wanted};
+use crate::load::{Spec, history_time};
+use crate::source::{Expected, Home, Reader, Wanted};
 use crate::text::{counted, matches_loosely, same_name, suggest};
-use crate::value::{Cell, Row, Spelling, Ticks, Value};
+use crate::value::likeness::{ROUNDED_BY_EXCEL, is_rounded_by_excel};
+use crate::value::{Cell, Row, Spellings, Ticks, Value};
 
 /// The reader's messages name settings of a config, for which this command has flags.
-const FLAGS: [(&str, &str); 6] = [
-    ("source.date_order =", "--date-order"),
-    ("source.date_order", "--date-order"),
-    ("source.decimal =", "--decimal"),
-    ("source.decimal", "--decimal"),
-    ("source.encoding", "--encoding"),
-    ("source.header", "--header"),
+const FLAGS: [&str; 12] = [
+    "date_order",
+    "decimal",
+    "encoding",
+    "header",
+    "sheet",
+    "range",
+    "skip_footer",
+    "quote",
+    "short_rows",
+    "first_year",
+    "epoch",
+    "zone",
 ];
 
 pub struct Facts {
@@ -24,10 +31,9 @@ pub struct Facts {
     date: Option<(String, usize)>,
     /// The file's name, if they come from one.
     file: Option<String>,
-    spelling: Spelling,
+    spellings: Spellings,
     trim: bool,
     nulls: Vec<String>,
-    now: Moment,
 }
 
 /// Why a fact's cell cannot be looked up.
@@ -50,6 +56,10 @@ impl Facts {
         let source = Source {
             // The cells are copied as they are, and only the key and the date are cleaned.
             trim: Some(false),
+            null: Some(Vec::new()),
+            first_year: options.facts.first_year.or(own.first_year),
+            epoch: options.facts.epoch.or(own.epoch),
+            zone: options.facts.zone.clone().or(own.zone.clone()),
             date_order: options.facts.date_order.or(own.date_order),
             decimal: options.facts.decimal.or(own.decimal),
             ..options.facts.clone()
@@ -67,15 +77,21 @@ impl Facts {
             |name: &Option<String>, flag| name.as_ref().map(|name| position(name, &reader.columns, flag)).transpose();
         let (key_at, date_at) =
             Error::both(all(key_names.iter().map(|name| find(name, "--key"))), find(&options.date, "--date"))?;
+        let expected = |at: usize| match key_at.iter().position(|key| *key == Some(at)) {
+            _ if date_at == Some(at) => Expected::Time,
+            Some(key) => Expected::of(&spec.keys()[key].column.ty),
+            None => Expected::Unused,
+        };
+        reader.settle(expected, context.cancel).map_err(in_terms_of_flags)?;
+        reader.spellings.default_to(spec.clock);
         let is_file = source.file.is_some();
         let facts = Self {
             key_at,
             date: options.date.clone().zip(date_at),
             file: source.file,
-            spelling: reader.spelling,
+            spellings: reader.spellings.clone(),
             trim: is_file && own.trim.unwrap_or(true),
-            nulls: if is_file { own.null.clone() } else { Vec::new() },
-            now: Moment::now(),
+            nulls: if is_file { own.nulls() } else { Vec::new() },
         };
         Ok((reader, facts))
     }
@@ -91,7 +107,11 @@ impl Facts {
         key.clear();
         for (mapped, at) in spec.keys().iter().zip(&self.key_at) {
             let (given, name) = (|| at.map_or(Value::Null, |at| self.value(row, at)), &mapped.column.name);
-            match (mapped.column.ty.convert(given(), &self.spelling), &mapped.default) {
+            let spelling = at.map_or(&self.spellings.given, |at| self.spellings.of(at));
+            match (mapped.column.ty.convert(given(), spelling), &mapped.default) {
+                (Ok(Value::Text(text)), _) if is_rounded_by_excel(text.as_bytes()) => {
+                    return Err(Unusable::Misfit(misfit_of(name, &given(), ROUNDED_BY_EXCEL)));
+                }
                 (Ok(value), _) if !value.is_null() => value.pack(key),
                 (Ok(_), Some(default)) if !default.is_null() => default.pack(key),
                 (Ok(_), _) => return Err(Unusable::Null(name)),
@@ -106,7 +126,7 @@ impl Facts {
     pub fn time(&self, spec: &Spec, row: &Row<'_>) -> Result<Option<Ticks>, Unusable<'_>> {
         let (Some((name, at)), Some(column)) = (&self.date, spec.markers.dating_column()) else { return Ok(None) };
         let given = self.value(row, *at);
-        match self.now.read(&given, &self.spelling, spec.clock, column.ty.is_zoned()) {
+        match history_time(&given, self.spellings.of(*at), spec.clock, column.ty.is_zoned()) {
             Ok(Some(time)) => Ok(Some(spec.markers.cut(time))),
             Ok(None) => Err(Unusable::Null(name)),
             Err(fault) => Err(Unusable::Misfit(misfit_of(name, &given, &fault))),
@@ -185,13 +205,17 @@ fn position(name: &str, columns: &[String], flag: &str) -> Result<usize> {
     }
 }
 
-fn with_flags(text: &str) -> String {
-    FLAGS.iter().fold(text.to_string(), |text, (setting, flag)| text.replace(setting, flag))
+pub fn with_flags(text: &str) -> String {
+    FLAGS.iter().fold(text.to_string(), |text, name| {
+        let flag = format!("--{}", name.replace('_', "-"));
+        text.replace(&format!("source.{name} ="), &flag).replace(&format!("source.{name}"), &flag)
+    })
 }
 
 pub fn in_terms_of_flags(mut error: Error) -> Error {
     for problem in &mut error.problems {
         problem.setting.clear();
+        problem.message = with_flags(&problem.message);
         problem.hint = problem.hint.as_deref().map(with_flags);
     }
     error

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::facts::{Facts, Unusable};
+use super::facts::{Facts, Unusable, with_flags};
 use super::output::Key;
 use super::versions::{Found, Versions};
 use crate::error::{Error, ErrorKind, Problem, Result};
@@ -135,7 +135,7 @@ impl<'a> Matcher<'a> {
     /// Takes the fact's key, and gives its time.
     #[inline]
     fn read(&mut self, row: &RawRow<'_>) -> Result<Option<Ticks>, Miss> {
-        row.fault.clone().map_or(Ok(()), |fault| Err(Miss::Malformed(fault)))?;
+        row.fault.clone().map_or(Ok(()), |fault| Err(Miss::Malformed(with_flags(&fault))))?;
         let time = self.facts.time(self.spec, &row.cells).map_err(|unusable| match unusable {
             Unusable::Null(name) => Miss::Null(name.into()),
             // A date that is read wrongly must not pass for an unknown member.

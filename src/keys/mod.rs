@@ -16,7 +16,7 @@ use self::matcher::{Counts, Matcher};
 use self::output::Output;
 use self::versions::Versions;
 use crate::choices::Role;
-use crate::config::{ConfigFile, Context, Source, Variables};
+use crate::config::{ConfigFile, Context, Needs, Source, Variables};
 use crate::database::{Column, Connection, Database};
 use crate::error::{Error, Result};
 use crate::load::{self, Dimension, Opened, Placeholders, Spec};
@@ -57,13 +57,13 @@ pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Resu
     if options.infer {
         file.check_settled()?;
     }
-    let Opened { connection, mut database, mut spec } = Opened::new(file, context)?;
-    let database = database.as_mut();
     // Only a key or a placeholder needs the values of the config's constants.
-    if options.infer || spec.mapped.iter().any(|mapped| mapped.role == Role::Key && mapped.source_column.is_none()) {
-        spec =
-            load::resolve_in(&file.config, database, Some(&options.variables)).map_err(|error| file.locate(error))?;
-    }
+    let has_constant_key =
+        file.config.columns.values().any(|column| column.role == Role::Key && column.value.is_some());
+    let needs = if options.infer || has_constant_key { Needs::Constants } else { Needs::Table };
+    let file = &file.expanded(&options.variables, needs)?;
+    let Opened { connection, mut database, spec } = Opened::new(file, context)?;
+    let database = database.as_mut();
     let surrogate_key = surrogate_key(&spec, options).map_err(|error| file.locate(error))?;
     let column = options.column.clone().unwrap_or_else(|| surrogate_key.name.clone());
     let placeholders = options.infer.then(|| Placeholders::now(spec.clone())).transpose();
@@ -80,6 +80,7 @@ pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Resu
     } else {
         database.begin_reading()?;
     }
+    load::check_sees_all(&spec, database).map_err(|error| file.locate(error))?;
     progress.enter(Phase::ReadingDimension, None);
     let dimension = Dimension::read(spec.narrowed(&[]), database, &progress.cancel)?;
     let versions = Versions::new(dimension, options.date.is_some() && spec.markers.start.is_some());
@@ -136,14 +137,13 @@ fn inputs(
     here: Context<'_>,
     connection: &Connection,
 ) -> Vec<(&'static str, PathBuf)> {
-    let path = |source: &Source, context: Context<'_>| context.path(source.file.as_ref()?).ok();
-    let inputs = [
-        ("the facts", path(&options.facts, here)),
-        ("the config", Some(file.path.clone())),
-        ("the dimension's source", path(&file.config.source, Context { folder: file.folder(), ..here })),
-        ("the database", if let Connection::Sqlite(path) = connection { Some(path.clone()) } else { None }),
-    ];
-    inputs.into_iter().filter_map(|(what, path)| Some((what, path?))).collect()
+    let mut inputs = vec![("the config", file.path.clone())];
+    inputs.extend(options.facts.file.as_ref().and_then(|facts| here.path(facts).ok()).map(|path| ("the facts", path)));
+    inputs.extend(Context { folder: file.folder(), ..here }.inputs(&file.config));
+    if let Connection::Sqlite(path) = connection {
+        inputs.push(("the database", path.clone()));
+    }
+    inputs
 }
 
 /// The file gets its name last, so that it never shows keys that the table lacks.

@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
-use crate::source::is_workbook;
+use crate::source::is_named_as_workbook;
 use crate::text::same_name;
 use crate::value::{Row, Value};
 
@@ -134,7 +134,7 @@ fn destination(path: &Path, inputs: &[(&str, PathBuf)]) -> Result<PathBuf> {
     if let Some((what, _)) = inputs.iter().find(|(_, input)| real.is_some() && fs::canonicalize(input).ok() == real) {
         return refuse(&format!("would replace {what}"));
     }
-    if is_workbook(path) {
+    if is_named_as_workbook(path) {
         return refuse("is named as a workbook, and the facts are written as CSV");
     }
     let names_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);

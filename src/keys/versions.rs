@@ -98,6 +98,7 @@ impl Broken {
         match self {
             Self::Fault(Fault::SeveralCurrent(count)) => format!("it has {count} current versions"),
             Self::Fault(Fault::FlagDisagrees) => "the flag and the end disagree on which version is current".into(),
+            Self::Fault(Fault::UnknownFlag) => "its flag says neither current nor expired".into(),
             Self::Fault(Fault::Unreadable) => "a start, end or version number cannot be read".into(),
             Self::Overlap => "its versions overlap".into(),
             Self::NoSurrogateKey => "a version has no surrogate key".into(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use super::converter::Converter;
+use super::cut_off::OpenRow;
 use super::lookup::{self, Effects, Prepared};
 use super::pipeline::{cores, spread, take_if_full};
 use super::source_rows::RowId;
@@ -28,6 +29,7 @@ pub struct Batch {
     pub deletions: Vec<bool>,
     pub first_without_key: Option<RowId>,
     pub faults: BTreeMap<RowId, String>,
+    pub open_row: Option<OpenRow>,
 }
 
 /// `visit` gets the batches in the source's order.
@@ -42,11 +44,15 @@ pub fn for_each(
         let mut batch = Batch::default();
         reader.read(home, &mut |row| {
             batch.faults.extend(row.fault.map(|fault| (batch.lines.len() as RowId, fault)));
+            if !row.open_cells.is_empty() {
+                let cells = converter.fed_by(&row.open_cells, row.cells.clone());
+                batch.open_row = Some(OpenRow { row: batch.lines.len() as RowId, cells });
+            }
             batch.lines.push(row.line);
             batch.raw.push(row.cells);
             if let Some(raw) = take_if_full(&mut batch.raw) {
-                let (lines, faults) = (std::mem::take(&mut batch.lines), std::mem::take(&mut batch.faults));
-                send(Batch { raw, lines, faults, ..Batch::default() })?;
+                let next = Batch { raw: std::mem::replace(&mut batch.raw, raw), ..Batch::default() };
+                send(std::mem::replace(&mut batch, next))?;
             }
             Ok(ControlFlow::Continue(()))
         })?;
@@ -63,7 +69,7 @@ pub fn for_each(
 
 impl Batch {
     fn convert(&mut self, converter: &Converter<'_>, effects: &mut Effects) -> Result<()> {
-        let (mut row, mut key) = (Prepared::new(&converter.spelling, converter.lookups(false)), Vec::new());
+        let (mut row, mut key) = (Prepared::new(&converter.spellings, converter.lookups(false)), Vec::new());
         self.converted = RowStore::with_capacity(self.raw.len(), self.raw.bytes.len());
         for (id, raw) in (0..).zip(self.raw.rows()) {
             row.begin(raw);

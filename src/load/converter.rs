@@ -1,12 +1,13 @@
 //! From a prepared source row to a cell for each mapped column, in that column's type.
 
-use super::clock::{Times, time_value};
+use super::clock::{Times, history_time, time_value};
 use super::lookup::{Lookup, Prepared};
 use super::resolve::source_position;
 use super::spec::Spec;
 use crate::choices::Role;
 use crate::error::Result;
-use crate::value::{Cell, Row, Spelling, Ticks, Value};
+use crate::value::likeness::{ROUNDED_BY_EXCEL, is_rounded_by_excel};
+use crate::value::{Cell, Row, Spellings, Ticks, Value};
 
 pub struct Converter<'a> {
     pub spec: &'a Spec,
@@ -16,7 +17,7 @@ pub struct Converter<'a> {
     positions: Vec<Option<usize>>,
     effective_at: Option<usize>,
     deleted_at: Option<usize>,
-    pub spelling: Spelling,
+    pub spellings: Spellings,
 }
 
 impl<'a> Converter<'a> {
@@ -26,7 +27,7 @@ impl<'a> Converter<'a> {
         times: Times,
         lookups: &'a [Lookup],
         columns: &[String],
-        spelling: Spelling,
+        spellings: Spellings,
     ) -> Result<Self> {
         let position = |name: Option<&String>| name.map(|name| source_position(name, columns)).transpose();
         Ok(Self {
@@ -40,7 +41,7 @@ impl<'a> Converter<'a> {
                 .collect::<Result<_, _>>()?,
             effective_at: position(spec.effective.as_ref())?,
             deleted_at: position(spec.deleted.as_ref().map(|(column, _)| column))?,
-            spelling,
+            spellings,
         })
     }
 
@@ -74,13 +75,20 @@ impl<'a> Converter<'a> {
     pub fn time(&self, source: &Prepared<'_>) -> Option<Result<Ticks, String>> {
         let (name, column, (given, spelling)) =
             (self.spec.effective.as_ref()?, self.spec.markers.dating_column()?, source.get(self.effective_at?));
-        let Some(exact) = self.times.real.read(&given, spelling, self.spec.clock, column.ty.is_zoned()).transpose()
-        else {
+        let Some(exact) = history_time(&given, spelling, self.spec.clock, column.ty.is_zoned()).transpose() else {
             return Some(Err(format!("{name} is NULL, and it dates the row")));
         };
         let checked =
-            exact.and_then(|exact| self.spec.markers.check_start(&time_value(&column.ty, exact, 0)).map(|_| exact));
+            exact.and_then(|exact| self.times.check(self.spec, &time_value(&column.ty, exact, 0)).map(|()| exact));
         Some(checked.map_err(|fault| format!("{name} {} {fault}", given.quoted())))
+    }
+
+    /// The mapped columns that these cells of the source feed, each with the cell's text.
+    pub fn fed_by(&self, cells: &[usize], source: Row<'_>) -> Vec<(usize, String)> {
+        let text =
+            |at: usize| source.clone().nth(at).filter(|cell| !cell.is_null()).map(|cell| cell.value().to_string());
+        let fed = self.positions.iter().enumerate().filter_map(|(mapped, at)| Some((mapped, (*at)?)));
+        fed.filter(|(_, at)| cells.contains(at)).map(|(mapped, at)| (mapped, text(at).unwrap_or_default())).collect()
     }
 
     /// Appends a cell for each mapped column, NULL where the value does not fit, and says which did not.
@@ -94,13 +102,23 @@ impl<'a> Converter<'a> {
                 Value::Null.pack(row);
                 continue;
             }
-            let cell = position.and_then(|at| source.own_cell(at)).filter(|_| attribute.current.is_none());
-            if cell.is_some_and(|cell| mapped.column.ty.pack_plain(cell, &self.spelling, row)) {
-                continue;
+            let own = position.and_then(|at| Some((source.own_cell(at)?, self.spellings.of(at))));
+            if let Some((cell, spelling)) = own {
+                if mapped.role == Role::Key
+                    && mapped.column.ty.is_text()
+                    && cell.short_text().is_some_and(is_rounded_by_excel)
+                {
+                    Value::Null.pack(row);
+                    misfits.push(format!("{} {} {ROUNDED_BY_EXCEL}", mapped.column.name, cell.value().quoted()));
+                    continue;
+                }
+                if attribute.current.is_none() && mapped.column.ty.pack_plain(cell, spelling, row) {
+                    continue;
+                }
             }
             let (start, misfits_so_far) = (row.len(), misfits.len());
             let column = &mapped.column;
-            let given = || position.map_or((Value::Null, &self.spelling), |at| source.get(at));
+            let given = || position.map_or((Value::Null, &self.spellings.given), |at| source.get(at));
             let (value, spelling) = given();
             match (column.ty.convert(value, spelling), &mapped.default) {
                 (Ok(value), _) if !value.is_null() => value.pack(row),

@@ -18,11 +18,12 @@ pub struct Opened {
 }
 
 impl Opened {
+    /// The config's variables must have been filled in.
     pub fn new(file: &ConfigFile, context: Context<'_>) -> Result<Self> {
         let at_connection = |error: Error| file.locate(error.at(&["dimension", "connection"]));
         let connection = Connection::parse(&file.config.dimension.connection, context).map_err(at_connection)?;
         let mut database = connection.open(context.cancel).map_err(at_connection)?;
-        let spec = resolve_in(&file.config, database.as_mut(), None).map_err(|error| file.locate(error))?;
+        let spec = resolve_in(&file.config, database.as_mut()).map_err(|error| file.locate(error))?;
         Ok(Self { connection, database, spec })
     }
 }
@@ -44,18 +45,27 @@ impl Dimension {
 
     /// `query` selects [`Spec::stored_columns`].
     pub fn read_by(spec: Spec, query: &Query, database: &mut dyn Database, cancel: &Cancel) -> Result<Self> {
-        let (mut members, mut versions, mut keyless, mut key) =
-            (Members::default(), MemberRows::default(), 0, Vec::new());
+        let mut dimension = Self::empty(spec);
+        let mut key = Vec::new();
         database.for_each_row(query, |row| {
-            if spec.fold_key(row.clone(), &mut key) {
-                versions.rows.bytes.extend_from_slice(row.0);
-                versions.end_row(Some(members.find_or_add(&key)))?;
+            if dimension.spec.fold_key(row.clone(), &mut key) {
+                dimension.add(&key, row)?;
             } else {
-                keyless += 1;
+                dimension.keyless += 1;
             }
             cancel.check()
         })?;
-        Ok(Self { spec, keyless, members, versions })
+        Ok(dimension)
+    }
+
+    pub(super) fn empty(spec: Spec) -> Self {
+        Self { spec, keyless: 0, members: Members::default(), versions: MemberRows::default() }
+    }
+
+    /// Takes [`Spec::stored_columns`] of a row, with its folded key.
+    pub(super) fn add(&mut self, key: &[u8], row: Row<'_>) -> Result<()> {
+        self.versions.rows.bytes.extend_from_slice(row.0);
+        self.versions.end_row(Some(self.members.find_or_add(key)))
     }
 
     pub fn member_ids(&self) -> std::ops::Range<MemberId> {

@@ -85,10 +85,14 @@ impl Plan {
             Reason::Broken(fault) => {
                 let what = match fault {
                     Fault::FlagDisagrees => "the flag and the end disagree on which version is current",
+                    Fault::UnknownFlag => "no version is current, and its flag says neither current nor expired",
                     _ => "a start, end or version number cannot be read",
                 };
-                let tail =
-                    replay.before.versions.iter().zip(&replay.tails).find(|(version, _)| version.fault == Some(fault));
+                let has_fault = |version: &Version<'_>| match fault {
+                    Fault::UnknownFlag => version.has_unknown_flag,
+                    _ => version.fault == Some(fault),
+                };
+                let tail = replay.before.versions.iter().zip(&replay.tails).find(|(version, _)| has_fault(version));
                 format!(
                     "its history is broken: {what} ({})",
                     tail.map(|(_, tail)| self.marker_values(tail.clone())).unwrap_or_default()
@@ -122,6 +126,8 @@ impl Plan {
             }
             Reason::NoRoom => "it is late, and so near the next version that its own would have no length".into(),
             Reason::TooYoungToEnd => "it is a deletion, and the version that it would end is too young to end".into(),
+            Reason::DoubtfulStamp => "it is dated at a stored version's very start, and has other values".into(),
+            Reason::Outdated(other) => format!("line {} is newer, and says how the member is now", line(other)),
             Reason::Inserted => "it is late, and no version had these values at its time".into(),
             Reason::Deletes => "it is a deletion".into(),
             Reason::Unflagged => "the member was flagged as missing, and is back".into(),

@@ -3,13 +3,12 @@
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::members::MemberId;
 use super::pipeline::in_parallel;
 use super::plan::{Plan, Replay};
 use super::report::{ColumnCount, Example, LoadReport};
 use super::source_rows::RowId;
 use super::timeline::Timeline;
-use crate::rules::Output;
+use crate::rules::{Member, Output, Version};
 use crate::value::{Cell, Value};
 
 const EXAMPLES_PER_OUTPUT: usize = 2;
@@ -136,11 +135,17 @@ impl Plan {
             Output::Unchanged => 1,
             _ => hash((*output as u8, self.source.converted.row(row).0)),
         });
-        let stored = |member: &MemberId| {
-            let mut versions = Vec::new();
-            self.stored.versions.of(*member, &mut versions);
-            versions.into_iter().map(|version| hash(self.stored.versions.row(version).0))
+        let hash_of = |version: &Version<'_>| {
+            let cells: Vec<&[u8]> = version.cells.iter().map(|cell| cell.bytes()).collect();
+            let times =
+                [version.start, version.end].map(|time| time.map(|time| (time != self.times.load).then_some(time)));
+            hash((cells, times, version.current, version.flagged_missing, version.surrogate_key))
         };
-        rows.chain(self.tally.updating.iter().flat_map(stored)).fold(self.tally.rows_added, u64::wrapping_add)
+        let members = self.tally.adding.iter().chain(&self.tally.updating).map(|member| {
+            let Replay { before, after, .. } = self.replayed(*member);
+            let sum = |member: Member<'_>| member.versions.iter().map(hash_of).fold(0, u64::wrapping_add);
+            hash((sum(before), sum(after)))
+        });
+        rows.chain(members).fold(0, u64::wrapping_add)
     }
 }

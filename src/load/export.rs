@@ -83,7 +83,7 @@ impl Plan {
 
     fn export_header(&self) -> Vec<String> {
         let mut header = ["output", "line", "reason"].map(String::from).to_vec();
-        for (mapped, tally) in self.spec.mapped.iter().zip(&self.tally.columns) {
+        for (mapped, tally) in self.spec.named().iter().zip(&self.tally.columns) {
             header.extend((tally.rows > 0).then(|| format!("{} (old)", mapped.column.name)));
             header.push(mapped.column.name.clone());
         }
@@ -97,7 +97,7 @@ impl Plan {
             explanation.output.map(|_| Value::Int(explanation.line as i64)).unwrap_or_default(),
             Value::text(explanation.reason),
         ];
-        for ((mapped, tally), cell) in self.spec.mapped.iter().zip(&self.tally.columns).zip(self.cells_of(row)) {
+        for ((mapped, tally), cell) in self.spec.named().iter().zip(&self.tally.columns).zip(self.cells_of(row)) {
             // An empty cell means that the column does not differ, so an old NULL is spelled out.
             let old = explanation.differences.iter().find(|change| change.column == mapped.column.name);
             let old = old.map(|change| if change.old.is_null() { Value::text("NULL") } else { change.old.clone() });

@@ -2,13 +2,14 @@
 
 use super::clock::Times;
 use super::lookup::{OpenLookup, Target};
-use super::resolve::{check_source_columns, resolve_in};
+use super::resolve::{check_source_columns, resolve_in, source_position};
+use super::row_security;
 use super::spec::Spec;
 use crate::choices::Duplicates;
 use crate::config::{Config, ConfigFile, Context};
 use crate::database::{Connection, Database, Table};
 use crate::error::{Error, Problem, Result, all};
-use crate::source::{Home, Reader, Wanted};
+use crate::source::{Expected, Home, Reader, Wanted};
 
 /// A config resolved against its table, and against the dimensions that it looks up.
 pub struct Job<'a> {
@@ -34,7 +35,7 @@ fn at_lookup(position: usize) -> impl Fn(Error) -> Error {
 
 impl<'a> Job<'a> {
     pub fn resolve(position: usize, file: &'a ConfigFile, context: Context<'_>, mut home: Home<'_>) -> Result<Self> {
-        let spec = resolve_in(&file.config, home.database, Some(context.variables));
+        let spec = resolve_in(&file.config, home.database);
         let target = |(at, lookup)| Target::of(lookup, context, home.again()).map_err(at_lookup(at));
         let (spec, targets) = Error::both(spec, all(file.config.lookup.iter().enumerate().map(target)))?;
         Ok(Self { position, file, spec, targets })
@@ -55,10 +56,10 @@ impl<'a> Job<'a> {
         self.targets_at_home().any(|(_, target)| infers_into(other, &target.spec) && !infers_into(self, &target.spec))
     }
 
-    /// Its own table, and those to which it may add placeholders.
-    pub fn written_tables(&self) -> impl Iterator<Item = &Table> {
+    /// Its own dimension, and those to which it may add placeholders.
+    pub fn written_specs(&self) -> impl Iterator<Item = &Spec> {
         let inferred_into = self.targets_at_home().filter(|(_, target)| target.is_inferred_into);
-        inferred_into.map(|(_, target)| &target.spec.table).chain([&self.spec.table])
+        inferred_into.map(|(_, target)| &target.spec).chain([&self.spec])
     }
 
     pub fn open(
@@ -68,6 +69,9 @@ impl<'a> Job<'a> {
         context: Context<'_>,
         mut home: Home<'_>,
     ) -> Result<Inputs> {
+        for spec in self.written_specs() {
+            row_security::check_sees_all(spec, home.database)?;
+        }
         let reader = open_source(&self.file.config, context, home.again(), only_wanted);
         let open = |((at, lookup), target): ((usize, _), Option<Target>)| match target {
             None => OpenLookup::of_rows(at, lookup, context, home.again()),
@@ -77,7 +81,11 @@ impl<'a> Job<'a> {
             }
         };
         let lookups = all(self.file.config.lookup.iter().enumerate().zip(self.targets).map(open));
-        let ((times, reader), lookups) = Error::both(Error::both(times_of(&self.spec), reader), lookups)?;
+        let ((times, mut reader), lookups) = Error::both(Error::both(times_of(&self.spec), reader), lookups)?;
+        row_security::check_source(&self.spec, &mut reader, home.database)?;
+        let expected = expected_of(&self.spec, &reader.columns);
+        reader.settle(|at| expected[at], context.cancel)?;
+        reader.spellings.default_to(self.spec.clock);
         Ok(Inputs { spec: self.spec, times, reader, lookups })
     }
 
@@ -167,6 +175,18 @@ pub fn check_source(
     database: &mut dyn Database,
 ) -> Result<()> {
     open_source(&file.config, context, Home { connection, database }, true).map(drop)
+}
+
+/// What the load makes of each of the source's columns.
+fn expected_of(spec: &Spec, columns: &[String]) -> Vec<Expected> {
+    let mapped = spec.mapped.iter().map(|mapped| (&mapped.source_column, Expected::of(&mapped.column.ty)));
+    let mut expected = vec![Expected::Unused; columns.len()];
+    for (name, wanted) in mapped.chain([(&spec.effective, Expected::Time)]) {
+        if let Some(at) = name.as_ref().and_then(|name| source_position(name, columns).ok()) {
+            expected[at] = expected[at].max(wanted);
+        }
+    }
+    expected
 }
 
 fn open_source(config: &Config, context: Context<'_>, home: Home<'_>, only_wanted: bool) -> Result<Reader> {

@@ -95,7 +95,12 @@ impl Markers {
         version.start = read(self.start.is_some(), row, |value| value.ticks());
         let end =
             read(self.end.is_some(), row, |value| value.ticks()).filter(|end| Some(*end) != self.open_end.ticks());
-        let flag = self.current.as_ref().map(|flag| flag.is_on(row.take_cell()));
+        let mut flag = None;
+        if let Some(current) = &self.current {
+            let cell = row.take_cell();
+            flag = Some(current.is_on(cell));
+            version.has_unknown_flag = flag == Some(false) && !current.column.ty.matches(current.off.cell(), cell);
+        }
         version.number = read(self.number.is_some(), row, |value| value.whole());
         version.flagged_inferred = self.inferred.as_ref().is_some_and(|flag| flag.is_true(row.take_cell()));
         version.flagged_missing = self.missing.as_ref().is_some_and(|flag| flag.is_true(row.take_cell()));

@@ -1,14 +1,15 @@
 //! Members that have left the source: the guard against an extract that is cut short, and the warnings.
 
+use super::guard::FEW_MEMBERS;
 use super::members::MemberId;
 use super::plan::Plan;
 use super::source_rows::RowId;
 use crate::choices::MissingAction;
-use crate::error::Problem;
+use crate::error::{Guarded, Problem};
 use crate::text::{count, counted};
 
-/// So few may go whatever their share.
-pub const ALWAYS_ALLOWED: u64 = 10;
+/// So few may go even if they are most of the members.
+pub const ALWAYS_ALLOWED: u64 = 2;
 
 impl Plan {
     /// The members acted on, as rows that follow the source's.
@@ -30,7 +31,7 @@ impl Plan {
                 "the rejected row on line {} has no readable key, and may be one of them",
                 self.source.lines[row as usize]
             ),
-            None if missing > ALWAYS_ALLOWED && percent > most => {
+            None if percent > most && (missing > FEW_MEMBERS || (missing > ALWAYS_ALLOWED && percent > 50.0)) => {
                 format!(
                     "that is {percent:.1}% of the {} current ones, and missing.max_percent is {most}",
                     count(self.tally.current_members)
@@ -44,10 +45,8 @@ impl Plan {
             counted(missing, "missing member"),
             self.describe_member(first)
         );
-        Some(
-            Problem::new(message)
-                .hint("Check that the source is complete. If they have really gone, run with --allow-missing."),
-        )
+        let hint = "Check that the source is complete. If they have really gone, run with --allow-missing.";
+        Some(Problem { guard: Some(Guarded::MissingMembers), ..Problem::new(message).hint(hint) })
     }
 
     pub(super) fn missing_warnings(&self) -> impl Iterator<Item = String> {

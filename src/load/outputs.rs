@@ -18,15 +18,15 @@ use crate::value::{Row, RowStore, Value};
 pub const MISSING: &str = "missing";
 const LATE: &str = "late";
 
-/// Removes the files of an earlier run. `keep` is the source, which may be one of them that a user has corrected.
-pub fn clear(folder: &Path, keep: Option<&Path>) -> Result<()> {
-    let keep = keep.and_then(|path| path.canonicalize().ok());
+/// Removes the files of an earlier run. One of the run's `inputs` may be such a file that a user has corrected.
+pub fn clear(folder: &Path, inputs: &[(&str, PathBuf)]) -> Result<()> {
     let names = Output::ALL.map(Output::name).into_iter().chain([MISSING, LATE]);
     let earlier: Vec<_> = names.map(|name| folder.join(file_name(name))).filter(|path| path.exists()).collect();
     for path in &earlier {
-        if keep.is_some() && path.canonicalize().ok() == keep {
-            let message = format!("--outputs would replace the source, {}", path.display());
-            return Err(Error::config(message).hint("Move the source, or give another folder."));
+        let real = path.canonicalize().ok();
+        if let Some((what, _)) = inputs.iter().find(|(_, input)| real.is_some() && input.canonicalize().ok() == real) {
+            let message = format!("--outputs would replace {what}, {}", path.display());
+            return Err(Error::config(message).hint("Move that file, or give another folder."));
         }
     }
     for path in &earlier {
@@ -59,10 +59,11 @@ impl Plan {
                 .collect()
         };
         let missing = self.missing_rows().into_iter().map(|row| {
-            let values = self.cells_of(row).into_iter().map(|cell| cell.value().for_spreadsheet());
+            let cells = self.cells_of(row).into_iter().take(self.spec.named_count);
+            let values = cells.map(|cell| cell.value().for_spreadsheet());
             values.chain([self.explain(row).reason]).collect()
         });
-        write_list(folder, MISSING, names(&self.spec.mapped, &["reason"]), missing.collect())?;
+        write_list(folder, MISSING, names(self.spec.named(), &["reason"]), missing.collect())?;
         let late = self.tally.late.iter().filter_map(|row| self.late_record(*row));
         write_list(folder, LATE, names(self.spec.keys(), &["from", "until", "surrogate_key", "line"]), late.collect())
     }

@@ -4,6 +4,7 @@ use super::clock::{Moment, Times};
 use super::members::MemberId;
 use super::pending::{AddedKeys, pending_key};
 use super::plan::Plan;
+use super::refusal::Allowed;
 use super::source_rows::SourceRows;
 use super::spec::Spec;
 use super::stored::Stored;
@@ -44,7 +45,8 @@ impl Placeholders {
     pub fn add(&mut self, key: Row<'_>, time: Option<Ticks>) -> Result<MemberId> {
         self.spec.fold_key(key.clone(), &mut self.folded);
         let member = self.rows.members.find_or_add(&self.folded);
-        let time = time.unwrap_or(self.times.load);
+        // A fact may lie in the future, as an order's due date does. A version must not.
+        let time = time.filter(|time| *time <= self.times.horizon).unwrap_or(self.times.load);
         if let Some(earliest) = self.rows.times.get_mut(member as usize) {
             *earliest = time.min(*earliest);
             return Ok(member);
@@ -72,7 +74,7 @@ impl Placeholders {
     /// Adds them in the caller's transaction, and gives their surrogate keys in the order of their ids.
     pub fn write(self, database: &mut dyn Database, progress: &Progress) -> Result<Vec<i64>> {
         let plan = self.into_plan(database.dialect(), 0)?;
-        plan.refusal(false).map_or(Ok(()), Err)?;
+        plan.refusal(Allowed::default()).map_or(Ok(()), Err)?;
         plan.check_new_keys(database)?;
         let mut added = AddedKeys::default();
         plan.apply(database, &mut added, true, progress)?;
@@ -100,6 +102,9 @@ fn attributes(spec: &Spec) -> Result<Vec<u8>, String> {
                 if !mapped.role.is_tracked() || (spec.rules.detect == Detect::Flag && !mapped.column.nullable) =>
             {
                 default.pack(&mut cells)
+            }
+            (_, None) if mapped.role == Role::Carried && !spec.table.triggers.is_empty() => {
+                cells.extend_from_slice(Cell::NULL.bytes())
             }
             _ if mapped.column.nullable => cells.extend_from_slice(Cell::NULL.bytes()),
             _ => return Err(mapped.column.name.clone()),

@@ -33,8 +33,15 @@ pub struct Plan {
     pub(super) outputs: Vec<Output>,
     pub(super) tally: Tally,
     /// The writes, where the database classified the rows and the plan holds only examples of them.
-    pub(super) statements: Option<Vec<Query>>,
+    pub(super) statements: Option<Statements>,
     pub(super) notes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Statements {
+    pub writes: Vec<Query>,
+    /// Gives the key of a member that a trigger has altered, in a table that has any.
+    pub altered_member: Option<Query>,
 }
 
 /// One member's way through the rules. It is reused from member to member, to spare allocations.
@@ -71,8 +78,11 @@ impl Plan {
         progress.enter(Phase::ReadingSource, None);
         let (mut columns, mut effects) = (reader.columns.clone(), Effects::default());
         let read = |lookup: OpenLookup| lookup.read(&mut columns, &mut effects, steps, database, &progress.cancel);
-        let lookups = lookups.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-        let converter = Converter::new(&spec, times, &lookups, &columns, reader.spelling)?;
+        let mut lookups = lookups.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        for lookup in &mut lookups {
+            lookup.set_zone(spec.clock);
+        }
+        let converter = Converter::new(&spec, times, &lookups, &columns, reader.spellings.clone())?;
         let (source, stored) = reading::read_both(&converter, reader, &mut effects, database, keep_raw_rows, progress)?;
         for (step, placeholders) in effects.placeholders {
             steps.push(placeholders.into_plan(dialect, step)?);
@@ -104,10 +114,23 @@ impl Plan {
             statements: None,
             notes: Vec::new(),
         };
+        if let Some((row, fault)) = plan.cut_off_row() {
+            plan.source.faults.entry(row).or_insert(fault);
+        }
         plan.hierarchy =
             plan.spec.parent.as_ref().map(|link| plan.find_hierarchy(link, &progress.cancel)).transpose()?;
         (plan.outputs, plan.tally) = plan.classify(progress)?;
+        plan.tally.signs = plan.weighed_signs();
         Ok(plan)
+    }
+
+    /// The file's last row, if it is cut off, and what shows that.
+    fn cut_off_row(&self) -> Option<(RowId, String)> {
+        let open = self.source.open_row.as_ref()?;
+        let stored = self.replayed(self.source.member_of(&self.spec, open.row)?).before;
+        let of_its_time = self.source.times.get(open.row as usize).and_then(|time| stored.covering(*time));
+        let version = of_its_time.or(stored.latest())?;
+        Some((open.row, open.fault(&self.spec, self.source.converted.row(open.row), version)?))
     }
 
     /// Such as `code = "A"`, for a member that has a version after the load.
@@ -148,7 +171,7 @@ impl Plan {
         self.stored.versions.of(member, &mut replay.version_ids);
         self.read_versions(&replay.model, &replay.version_ids, &mut replay.after, &mut replay.tails);
         replay.was_current = replay.after.current().is_some();
-        self.spec.rules.classify(&mut replay.after, &replay.rows, self.times.load, &mut replay.verdicts);
+        self.spec.rules.classify(&mut replay.after, &replay.rows, self.times.load_moment(), &mut replay.verdicts);
         replay.missed = if is_missing { self.spec.rules.miss(&mut replay.after, self.times.load) } else { None };
         (replay.is_repointed, replay.lacks_parent) = (false, false);
         if let (Some(link), Some(hierarchy), None) = (&self.spec.parent, &self.hierarchy, replay.after.fault()) {

@@ -9,8 +9,15 @@ use crate::text::counted;
 
 const EXAMPLES: usize = 5;
 
+/// The guards that the user has lifted for one run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Allowed {
+    pub missing: bool,
+    pub mass_change: bool,
+}
+
 impl Plan {
-    pub(super) fn refusal(&self, allows_missing: bool) -> Option<Error> {
+    pub(super) fn refusal(&self, allowed: Allowed) -> Option<Error> {
         let mut problems = Vec::from_iter(self.foreign_flag().into_iter().chain(self.cycle()));
         let rejected = self.tally.counts[Output::Rejected];
         if rejected > self.spec.max_rejected {
@@ -39,11 +46,28 @@ impl Plan {
                 "Correct the source, give the column another role, or set fixed.on_change to \"skip-row\" or \"keep\".",
             ));
         }
-        problems.extend(self.missing_guard().filter(|_| !allows_missing));
-        match self.unfilled().filter(|_| !self.spec.table.has_triggers) {
-            Some(unfilled) => Some(Error::new(ErrorKind::Config, [vec![unfilled], problems].concat())),
-            None => (!problems.is_empty()).then(|| Error::new(ErrorKind::Data, problems)),
+        if !allowed.mass_change {
+            problems.extend(self.mass_changes());
         }
+        if !allowed.missing {
+            problems.extend(self.missing_guard());
+        }
+        let of_table = self.table_problems();
+        let kind = if of_table.is_empty() { ErrorKind::Data } else { ErrorKind::Config };
+        let problems = [of_table, problems].concat();
+        (!problems.is_empty()).then(|| Error::new(kind, problems))
+    }
+
+    /// Why the table would refuse the added rows.
+    fn table_problems(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        if self.spec.table.triggers.is_empty() {
+            problems.extend(self.unfilled());
+        }
+        if self.tally.adds_later_versions {
+            problems.extend(self.spec.no_second_version());
+        }
+        problems
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
@@ -75,11 +99,10 @@ impl Plan {
                 counted(self.tally.orphans.len() as u64, "member")
             ));
         }
-        warnings.extend(
-            self.unfilled()
-                .filter(|_| self.spec.table.has_triggers)
-                .map(|each| each.message + ", unless a trigger does"),
-        );
+        warnings.extend(self.lookalike_warning());
+        if !self.spec.table.triggers.is_empty() {
+            warnings.extend(self.unfilled().map(|each| each.message + ", unless a trigger does"));
+        }
         warnings
     }
 
@@ -131,6 +154,10 @@ fn remedy(reason: Reason) -> Option<&'static str> {
         Reason::Backwards { .. } => "Load as of a later time: check --as-of, history.as_of and history.clock.",
         Reason::Broken(Fault::FlagDisagrees) => {
             "Check that history.open_end and history.current_value are what the table uses, or mend the member's rows."
+        }
+        Reason::Broken(Fault::UnknownFlag) => "`dimwiz check --repair-sql` prints the statements that fill the flag.",
+        Reason::DoubtfulStamp => {
+            "Set source.holds: \"state\" if a value can change without its stamp, \"changes\" if such a row is a correction."
         }
         Reason::PreviousMisfit(_) => "Give the previous column the type of the column that it follows.",
         Reason::NoRoom | Reason::TooYoungToEnd => {

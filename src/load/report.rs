@@ -15,6 +15,9 @@ pub struct Report {
     pub loads: Vec<LoadReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Failure>,
+    /// A dry run that made its writes, and rolled them back.
+    #[serde(skip)]
+    pub is_rehearsed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -34,6 +37,9 @@ pub struct LoadReport {
     pub config: String,
     pub server: String,
     pub database: String,
+    /// Of a source that is a workbook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
     pub as_of: String,
     pub started: String,
     pub seconds: f64,
@@ -97,7 +103,7 @@ pub struct Failure {
 
 impl Report {
     pub fn new(status: Status, loads: Vec<LoadReport>) -> Self {
-        Self { version: FORMAT_VERSION, status, loads, error: None }
+        Self { version: FORMAT_VERSION, status, loads, error: None, is_rehearsed: false }
     }
 
     pub fn failed(error: &Error) -> Self {

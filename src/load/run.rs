@@ -7,11 +7,12 @@ use super::clock::{LoadTime, Moment, Times};
 use super::job::{self, Inputs, Job, check_source};
 use super::pending::AddedKeys;
 use super::plan::Plan;
+use super::refusal::Allowed;
 use super::report::{LoadReport, Report, Status};
 use super::spec::Spec;
 use super::{in_database, outputs};
-use crate::config::{ConfigFile, Context, Variables};
-use crate::database::{Connection, Database, Dialect, Query, Table};
+use crate::config::{ConfigFile, Context, Needs, Variables};
+use crate::database::{Connection, Database, Table};
 use crate::error::{Error, Result, all};
 use crate::progress::{Phase, Progress};
 use crate::source::{Home, Stamp};
@@ -26,12 +27,21 @@ pub enum Engine {
     Database,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Load,
+    DryRun,
+    /// Makes the writes, and rolls them back.
+    Rehearsal,
+}
+
 #[derive(Clone, Default)]
 pub struct Options {
     pub engine: Engine,
-    pub dry_run: bool,
+    pub mode: Mode,
     pub as_of: Option<LoadTime>,
-    pub allow_missing: bool,
+    pub allowed: Allowed,
     pub variables: Variables,
     /// The folder for the outputs' files.
     pub outputs: Option<PathBuf>,
@@ -63,13 +73,24 @@ fn fingerprint(plans: &[Plan]) -> u64 {
 }
 
 pub fn run(files: &[ConfigFile], options: &Options, progress: &Progress) -> Outcome {
+    let expanded = all(files.iter().map(|file| file.expanded(&options.variables, Needs::All)));
+    let files = expanded.as_deref().unwrap_or(files);
     let mut run = Run { files, options, progress, loads: Vec::new(), steps: Vec::new(), is_stale: false };
-    let error = run.load_all().err();
+    let error = match &expanded {
+        Ok(_) => run.clear_outputs().and_then(|()| run.load_all()).err(),
+        Err(unset) => Some(run.clear_outputs().err().unwrap_or(unset.clone())),
+    };
     progress.enter(Phase::Done, None);
-    run.loads.iter_mut().for_each(|load| load.seconds = (load.seconds * 1e3).round() / 1e3);
+    for load in &mut run.loads {
+        load.seconds = (load.seconds * 1e3).round() / 1e3;
+    }
+    if let Some(first) = run.loads.first_mut() {
+        first.warnings.extend(options.variables.unused());
+    }
     let report = match &error {
         Some(error) => Report { loads: run.loads, ..Report::failed(error) },
-        None => Report::new(if options.dry_run || run.is_stale { Status::DryRun } else { Status::Applied }, run.loads),
+        None if options.mode == Mode::Load && !run.is_stale => Report::new(Status::Applied, run.loads),
+        None => Report { is_rehearsed: options.mode == Mode::Rehearsal, ..Report::new(Status::DryRun, run.loads) },
     };
     run.steps.retain(|plan| !plan.spec.rules.adds_placeholders);
     Outcome { report, plans: run.steps, error, is_stale: run.is_stale }
@@ -89,7 +110,7 @@ impl<'a> Run<'a> {
     fn load_all(&mut self) -> Result<()> {
         let files = self.files;
         let first = files.first().ok_or_else(|| Error::config("no config is given"))?;
-        self.clear_outputs()?;
+
         all(files.iter().map(ConfigFile::check_settled))?;
         if self.options.engine == Engine::Database {
             all(files
@@ -104,12 +125,17 @@ impl<'a> Run<'a> {
         database.wait_for_locks(self.lock_timeout());
         let mut sources = Vec::new();
         for (position, inputs) in self.prepare(&connection, database)? {
-            sources.extend(inputs.reader.stamp());
+            let stamp = inputs.reader.stamp();
             self.plan(position, inputs, database).map_err(|error| files[position].locate(error))?;
+            let Some(stamp) = stamp else { continue };
+            if self.loads.last().is_some_and(|load| load.missing > 0) {
+                stamp.wait_until_still(&self.progress.cancel)?;
+            }
+            sources.push(stamp);
         }
         all(self.steps_by_load().map(|(load, plan)| self.accept(&files[self.loads[load].position], plan, database)))?;
         self.is_stale = self.options.previewed.is_some_and(|previewed| previewed != fingerprint(&self.steps));
-        if self.options.dry_run || self.is_stale { Ok(()) } else { self.apply(database, &sources) }
+        if self.options.mode == Mode::DryRun || self.is_stale { Ok(()) } else { self.apply(database, &sources) }
     }
 
     /// Resolves the configs, begins the transaction, reads the clock and opens the sources. Gives the loads in their order.
@@ -123,19 +149,16 @@ impl<'a> Run<'a> {
             job.or_else(|error| with_source(error).map(|(job, ())| job)).map_err(|error| file.locate(error))
         };
         let jobs = job::in_order(all(self.files.iter().enumerate().map(resolve))?)?;
-        let mut written: Vec<Table> = jobs.iter().flat_map(Job::written_tables).cloned().collect();
+        let mut written: Vec<Table> = jobs.iter().flat_map(Job::written_specs).map(|spec| spec.table.clone()).collect();
         written.sort_by(|a, b| a.name.cmp(&b.name));
         written.dedup_by(|a, b| a.name == b.name);
-        if self.options.dry_run {
-            // The database engine needs temporary tables, which read-only transactions refuse.
-            match (self.options.engine, database.dialect()) {
-                (Engine::Database, Dialect::Sqlite) => {}
-                (Engine::Database, Dialect::Postgres) => database.execute(&Query::new("BEGIN")).map(drop)?,
-                _ => database.begin_reading()?,
+        match (self.options.mode, self.options.engine) {
+            (Mode::DryRun, Engine::Local) => database.begin_reading()?,
+            (Mode::DryRun, Engine::Database) => database.begin_staging()?,
+            (Mode::Load | Mode::Rehearsal, _) => {
+                self.progress.enter(Phase::Locking, None);
+                database.begin_writing(&written.iter().collect::<Vec<_>>(), self.lock_timeout())?;
             }
-        } else {
-            self.progress.enter(Phase::Locking, None);
-            database.begin_writing(&written.iter().collect::<Vec<_>>(), self.lock_timeout())?;
         }
         let now = Moment::now();
         let times_of = |spec: &Spec| Times::new(spec, self.options.as_of.as_ref(), now);
@@ -177,8 +200,8 @@ impl<'a> Run<'a> {
                 let message = format!("two configs are named {}, and would share {}", file.name(), folder.display());
                 return Err(Error::config(message).hint("Rename one of them."));
             }
-            let source = file.config.source.file.as_ref().and_then(|path| self.context(file).path(path).ok());
-            outputs::clear(&folder, source.as_deref())?;
+            let inputs: Vec<_> = self.files.iter().flat_map(|file| self.context(file).inputs(&file.config)).collect();
+            outputs::clear(&folder, &inputs)?;
         }
         Ok(())
     }
@@ -203,6 +226,7 @@ impl<'a> Run<'a> {
     fn plan(&mut self, position: usize, inputs: Inputs, database: &mut dyn Database) -> Result<()> {
         let (began, file, first_step) = (Instant::now(), &self.files[position], self.steps.len());
         let table = file.config.dimension.table.clone();
+        let sheet = inputs.reader.sheet.clone();
         self.progress.begin_load(position, table.clone());
         let (folder, with_unchanged) = (self.outputs_folder(file), self.options.outputs_unchanged);
         let lookups = match self.options.engine {
@@ -219,6 +243,7 @@ impl<'a> Run<'a> {
         self.loads.push(LoadReport {
             position,
             table,
+            sheet,
             config: file.path.display().to_string(),
             server: database.place().server.clone(),
             database: database.place().database.clone(),
@@ -236,7 +261,7 @@ impl<'a> Run<'a> {
             plan.spec.numbered_key().map(|column| plan.highest_key(column, database)).transpose()?;
             if self.options.engine == Engine::Local { plan.check_new_keys(database) } else { Ok(()) }
         };
-        let Some(mut error) = plan.refusal(self.options.allow_missing).or_else(|| ask_database().err()) else {
+        let Some(mut error) = plan.refusal(self.options.allowed).or_else(|| ask_database().err()) else {
             return Ok(());
         };
         for problem in error.problems.iter_mut().filter(|_| self.files.len() > 1) {
@@ -259,7 +284,11 @@ impl<'a> Run<'a> {
         sources.iter().try_for_each(Stamp::check)?;
         self.progress.cancel.check()?;
         self.progress.enter(Phase::Committing, None);
-        database.commit()?;
+        if self.options.mode == Mode::Rehearsal {
+            database.rehearse_commit()?;
+        } else {
+            database.commit()?;
+        }
         seconds.last_mut().into_iter().for_each(|last| *last += lap());
         self.loads.iter_mut().zip(seconds).for_each(|(load, seconds)| load.seconds += seconds);
         Ok(())

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::batches::{self, Batch};
 use super::converter::Converter;
+use super::cut_off::OpenRow;
 use super::lookup::Effects;
 use super::members::{MemberId, MemberRows, Members};
 use super::memory::MemoryWatch;
@@ -29,6 +30,7 @@ pub struct SourceRows {
     pub first_without_key: Option<RowId>,
     /// The rows that could not be converted, and why.
     pub faults: BTreeMap<RowId, String>,
+    pub open_row: Option<OpenRow>,
     /// The source's own columns, and its rows as it has them where they were asked for.
     pub columns: Vec<String>,
     pub raw: Vec<RowStore>,
@@ -92,6 +94,9 @@ impl SourceRows {
         self.deletions.extend(batch.deletions);
         self.first_without_key = self.first_without_key.or(batch.first_without_key.map(|id| first + id));
         self.faults.extend(batch.faults.into_iter().map(|(id, fault)| (first + id, fault)));
+        if let Some(open) = batch.open_row {
+            self.open_row = Some(OpenRow { row: first + open.row, ..open });
+        }
         self.raw.extend(keep_raw.then_some(batch.raw));
         Ok(())
     }

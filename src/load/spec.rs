@@ -1,10 +1,12 @@
 //! A config resolved against its table, into types that cannot be wrong.
 
 use super::markers::Markers;
-use crate::choices::{AsOf, Clock, MissingAction, Role};
-use crate::database::{Column, Dialect, Query, Table};
+use crate::choices::{AsOf, MissingAction, Role};
+use crate::database::{Column, Dialect, Index, Query, Table};
+use crate::error::Problem;
 use crate::rules::{Attribute, Rules, Version};
-use crate::value::{Cell, Row, Value};
+use crate::value::likeness::loose;
+use crate::value::{Cell, OwnedCell, Row, Value, Zone};
 
 #[derive(Clone, Debug)]
 pub struct Spec {
@@ -12,6 +14,10 @@ pub struct Spec {
     /// One per cell of a source row or a version, the keys first.
     pub mapped: Vec<Mapped>,
     pub key_count: usize,
+    /// The mapped columns after these are carried without being named in the config.
+    pub named_count: usize,
+    /// The source's keys have lost the spaces around them, so those of stored keys do not count.
+    pub trims_keys: bool,
     pub rules: Rules,
     pub markers: Markers,
     pub created: Option<Column>,
@@ -20,7 +26,9 @@ pub struct Spec {
     pub surrogate_key: Option<Column>,
     pub parent: Option<ParentLink>,
     pub as_of: AsOf,
-    pub clock: Clock,
+    pub clock: Zone,
+    pub max_days_ahead: u32,
+    pub guard: Guard,
     pub max_rejected: u64,
     pub max_missing_percent: f64,
     /// The source columns that date a row, and that mark it as a deletion by this value.
@@ -34,6 +42,13 @@ pub struct Mapped {
     pub role: Role,
     pub source_column: Option<String>,
     pub default: Option<Value<'static>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    pub is_enabled: bool,
+    pub max_percent: Option<f64>,
+    pub refuses_row_security: bool,
 }
 
 /// By positions among the mapped columns.
@@ -60,15 +75,80 @@ impl Spec {
         &self.mapped[..self.key_count]
     }
 
+    pub fn named(&self) -> &[Mapped] {
+        &self.mapped[..self.named_count]
+    }
+
+    pub fn has_text_key(&self) -> bool {
+        self.keys().iter().any(|key| key.column.ty.is_text())
+    }
+
+    pub fn looks_for_lookalikes(&self) -> bool {
+        self.guard.is_enabled && self.has_text_key()
+    }
+
+    /// Whether some load could give a member a second version.
+    pub fn can_add_versions(&self) -> bool {
+        self.mapped.iter().any(|mapped| mapped.role == Role::Historical)
+            || self.rules.missing == MissingAction::Expire
+            || self.deleted.is_some()
+    }
+
+    /// A unique index on columns that a new version repeats from the one before.
+    fn index_against_versions(&self) -> Option<&Index> {
+        let is_repeated = |mapped: &Mapped| match mapped.role {
+            Role::Key => true,
+            Role::Fixed => !mapped.column.nullable,
+            _ => false,
+        };
+        let repeated = self.mapped.iter().filter(|mapped| is_repeated(mapped)).map(|mapped| &mapped.column);
+        let repeated: Vec<&String> =
+            repeated.chain(self.slice.iter().map(|(column, _)| column)).map(|column| &column.name).collect();
+        let mut unique = self.table.indexes.iter().filter(|index| index.is_unique && !index.is_filtered);
+        unique.find(|index| index.columns.iter().all(|name| repeated.contains(&name)))
+    }
+
+    /// Why a member cannot get a second version, if so.
+    pub fn no_second_version(&self) -> Option<Problem> {
+        let index = self.index_against_versions()?;
+        let message = format!(
+            "the unique index {} on ({}) allows no second version of a member",
+            index.name,
+            index.columns.join(", ")
+        );
+        let hint = "Add the start or the version number to that index, or limit it to the current versions.";
+        Some(Problem::new(message).hint(hint).at(&["dimension", "table"]))
+    }
+
     /// Replaces `key` with a form of the row's key that is the same for all keys that the table finds equal.
     /// Gives false where a part is NULL.
     #[inline]
     pub fn fold_key(&self, row: Row<'_>, key: &mut Vec<u8>) -> bool {
         key.clear();
         self.keys().iter().zip(row).all(|(mapped, cell)| {
-            mapped.column.ty.pack_key(cell, key);
+            match self.trims_keys.then(|| trimmed(cell)).flatten() {
+                Some(trimmed) => mapped.column.ty.pack_key(trimmed.cell(), key),
+                None => mapped.column.ty.pack_key(cell, key),
+            }
             !cell.is_null()
         })
+    }
+
+    /// The same for all keys that differ only in case, spaces or leading zeros.
+    pub fn loosen_key(&self, row: Row<'_>, key: &mut Vec<u8>) {
+        key.clear();
+        for (mapped, cell) in self.keys().iter().zip(row) {
+            match cell.value() {
+                Value::Text(text) => {
+                    for letter in loose(&text) {
+                        key.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+                    }
+                    // No UTF-8 has this byte, so it ends the part.
+                    key.push(0xFF);
+                }
+                _ => mapped.column.ty.pack_key(cell, key),
+            }
+        }
     }
 
     /// Such as `code = "A"`.
@@ -77,12 +157,24 @@ impl Spec {
         self.keys().iter().zip(cells).map(part).collect::<Vec<_>>().join(", ")
     }
 
+    /// Such as `code = "1" for the stored "001"`.
+    pub fn describe_lookalike(&self, new: Row<'_>, stored: Row<'_>) -> String {
+        let stored: Vec<String> = stored.take(self.key_count).map(|cell| cell.value().quoted()).collect();
+        format!("{} for the stored {}", self.describe_key(new), stored.join(", "))
+    }
+
     /// For reading only the key, these columns and the markers.
     pub fn narrowed(&self, columns: &[Column]) -> Self {
         let mapped: Vec<Mapped> =
             self.keys().iter().cloned().chain(columns.iter().cloned().map(Mapped::carried)).collect();
         let attributes = mapped.iter().map(|mapped| Attribute { role: mapped.role, ..Attribute::default() }).collect();
-        Self { mapped, rules: Rules { attributes, ..self.rules.clone() }, parent: None, ..self.clone() }
+        Self {
+            named_count: mapped.len(),
+            mapped,
+            rules: Rules { attributes, ..self.rules.clone() },
+            parent: None,
+            ..self.clone()
+        }
     }
 
     /// Whether a row could be in the slices of both.
@@ -98,14 +190,20 @@ impl Spec {
             && self.keys().iter().map(|key| &key.column).eq(other.keys().iter().map(|key| &key.column))
     }
 
-    /// Whether the load may change members that are in no source row.
+    /// Whether the load may change members that are in no source row, or has to count them.
     pub fn sees_all_members(&self) -> bool {
-        self.parent.is_some() || self.rules.missing != MissingAction::Keep
+        self.parent.is_some() || self.rules.missing != MissingAction::Keep || self.guard.max_percent.is_some()
     }
 
     /// The surrogate key, where dimwiz has to number it.
     pub fn numbered_key(&self) -> Option<&Column> {
-        self.surrogate_key.as_ref().filter(|column| !column.identity)
+        self.surrogate_key.as_ref().filter(|column| !column.identity && !column.has_sequence())
+    }
+
+    /// The surrogate key, where the database gives it and nothing keeps it from giving one twice.
+    pub fn unguarded_key(&self) -> Option<&Column> {
+        let is_given = self.numbered_key().is_none() || !self.table.triggers.is_empty();
+        self.surrogate_key.as_ref().filter(|key| is_given && !self.table.keeps_unique(key))
     }
 
     /// The column that tells one row from all others, if there is one.
@@ -136,7 +234,15 @@ impl Spec {
 
     /// Reads [`Self::stored_columns`] of the rows that the load sees.
     pub fn select_stored(&self, dialect: Dialect) -> Query {
-        let mut query = Query::select(dialect, &self.table.name, &self.stored_columns());
+        self.select(dialect, &self.stored_columns())
+    }
+
+    pub fn select_keys(&self, dialect: Dialect) -> Query {
+        self.select(dialect, &self.keys().iter().map(|key| &key.column).collect::<Vec<_>>())
+    }
+
+    fn select(&self, dialect: Dialect, columns: &[&Column]) -> Query {
+        let mut query = Query::select(dialect, &self.table.name, columns);
         let conditions = self.slice_conditions(dialect, &mut query);
         if !conditions.is_empty() {
             query.sql += &format!(" WHERE {}", conditions.join(" AND "));
@@ -160,4 +266,14 @@ impl Spec {
             |column: &&Column| !(column.nullable || column.identity || column.computed) && column.default.is_none();
         self.table.columns.iter().filter(needs_value).filter(|column| !filled.contains(column)).collect()
     }
+}
+
+/// Text without the spaces around it, if it has any.
+#[inline]
+fn trimmed(cell: Cell<'_>) -> Option<OwnedCell> {
+    if let Some([b'!'..=b'~', .., b'!'..=b'~']) = cell.short_text() {
+        return None;
+    }
+    let Value::Text(text) = cell.value() else { return None };
+    (text.trim() != text).then(|| Value::text(text.trim()).into())
 }

@@ -6,6 +6,7 @@
 use std::convert::identity;
 use std::iter;
 
+use super::absent_keys::AbsentKeys;
 use super::by_keys;
 use super::members::{MemberId, MemberRows};
 use super::memory::MemoryWatch;
@@ -20,6 +21,7 @@ use crate::value::{Cell, Row, RowStore, Value};
 #[derive(Debug, Default)]
 pub struct Stored {
     pub versions: MemberRows,
+    pub absent: AbsentKeys,
     has_current_flag: bool,
     unknown_flag: Option<Value<'static>>,
 }
@@ -36,14 +38,39 @@ impl Stored {
                 spec,
                 (0..source.members.len() as MemberId).filter(|member| !source.has_pending_key(spec, *member)),
             );
-            let stored = Self::read_of(spec, source, &keys, database, progress)?;
+            let mut stored = Self::read_of(spec, source, &keys, database, progress)?;
             // Only the whole table can tell that no row has the flag.
-            if stored.foreign_flag().is_none() {
+            if stored.foreign_flag().is_none() && stored.confirm_new_keys(spec, source, database)? {
                 return Ok(stored);
             }
         }
         let query = spec.select_stored(database.dialect());
         Self::of_rows(spec, source, progress, |visit| database.for_each_row(&query, visit))
+    }
+
+    /// An index finds a key only as it is spelled. So where a text key was not found, this reads all the table's keys,
+    /// and gives false if it is there with spaces around it.
+    fn confirm_new_keys(&mut self, spec: &Spec, source: &SourceRows, database: &mut dyn Database) -> Result<bool> {
+        let has_new = (0..source.members.len() as MemberId).any(|member| self.versions.last_of(member).is_none());
+        if !has_new || !spec.has_text_key() || !(spec.trims_keys || spec.guard.is_enabled) {
+            return Ok(true);
+        }
+        let query = spec.select_keys(database.dialect());
+        let mut key = Vec::new();
+        let mut are_new = true;
+        let look = |batch: RowStore| {
+            for row in batch.rows() {
+                if !spec.fold_key(row.clone(), &mut key) {
+                    continue;
+                }
+                match source.members.find(&key) {
+                    Some(member) => are_new &= self.versions.last_of(member).is_some(),
+                    None => self.absent.add(spec, row, source),
+                }
+            }
+        };
+        spread(|send| in_batches(|visit| database.for_each_row(&query, visit), send), iter::once(look), Ok)?;
+        Ok(are_new)
     }
 
     /// Only the rows with these keys.
@@ -98,7 +125,12 @@ impl Stored {
             };
             let members: Vec<Option<MemberId>> = keys.rows().map(find).collect();
             for (row, member) in batch.rows().zip(members) {
-                member.map_or(Ok(()), |member| self.add(row, member, source))?;
+                if member.and_then(|member| source.converted.last_of(member)).is_none() {
+                    self.absent.add(spec, row.clone(), source);
+                }
+                if let Some(member) = member {
+                    self.add(row, member, source)?;
+                }
             }
             keys.clear();
             memory.check(source.size() + self.versions.size())?;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::change::slight_difference;
+use super::guard::Signs;
 use super::members::MemberId;
 use super::pipeline::{BATCH_ROWS, in_parallel};
 use super::plan::{Plan, Replay};
@@ -21,6 +22,9 @@ pub struct Tally {
     /// Rows that changed the past.
     pub late: Vec<RowId>,
     pub current_members: u64,
+    /// Those of the current members that the load changes.
+    pub changed_members: u64,
+    pub signs: Signs,
     /// The missing members that are acted on, and those that cannot be.
     pub missing: Vec<MemberId>,
     pub missing_too_young: Vec<MemberId>,
@@ -29,6 +33,7 @@ pub struct Tally {
     /// Members whose parent has no current version.
     pub orphans: Vec<MemberId>,
     pub adds_first_versions: bool,
+    pub adds_later_versions: bool,
     pub rows_added: u64,
     pub rows_updated: u64,
     /// The members that get a row, and those that have one changed.
@@ -115,6 +120,7 @@ impl Plan {
                 {
                     self.recall(&mut replay);
                     self.count_edits(member, &replay, &mut tally);
+                    self.note_signs(&replay, &mut tally.signs);
                 }
             }
             tally.counts += &counts;
@@ -131,8 +137,11 @@ impl Plan {
         }
         let added = replay.after.versions.len() - replay.before.versions.len();
         tally.rows_added += added as u64;
+        let is_updated = tally.rows_updated > updated_so_far;
+        tally.adds_later_versions |= added > 0 && replay.after.versions.len() > 1;
+        tally.changed_members += u64::from(replay.was_current && (is_updated || added > 0));
         tally.adding.extend((added > 0).then_some(member));
-        tally.updating.extend((tally.rows_updated > updated_so_far).then_some(member));
+        tally.updating.extend(is_updated.then_some(member));
     }
 }
 
@@ -163,6 +172,11 @@ impl Tally {
         self.dropped.extend(other.dropped);
         self.late.extend(other.late);
         self.current_members += other.current_members;
+        self.changed_members += other.changed_members;
+        for (sign, sighting) in other.signs {
+            self.signs.entry(sign).or_default().add(sighting);
+        }
+        self.adds_later_versions |= other.adds_later_versions;
         self.missing.extend(other.missing);
         self.missing_too_young.extend(other.missing_too_young);
         self.missing_broken.extend(other.missing_broken);

@@ -1,6 +1,7 @@
-//! Asking the database about the keys that look new. Its collation may find keys equal that dimwiz keeps apart.
+//! Keys that look new, and may not be: by the database's collation, or by a slip in their spelling.
 
-use super::members::MemberId;
+use super::guard::Sighting;
+use super::members::{MemberId, Members};
 use super::pipeline::BATCH_ROWS;
 use super::plan::Plan;
 use super::stored::model_row;
@@ -9,16 +10,48 @@ use crate::error::{Error, Result};
 use crate::value::{Kind, OwnedCell, Value};
 
 impl Plan {
+    /// The members that get their first version.
+    fn new_members(&self) -> Vec<MemberId> {
+        let is_new = |member: &MemberId| {
+            self.stored.versions.last_of(*member).is_none() && !self.source.has_pending_key(&self.spec, *member)
+        };
+        self.tally.adding.iter().copied().filter(is_new).collect()
+    }
+
+    /// The new keys that equal an absent one but for case, spaces or leading zeros.
+    pub(super) fn lookalike_keys(&self) -> Option<Sighting> {
+        let absent = &self.stored.absent.keys;
+        if absent.len() == 0 || !self.tally.adds_first_versions {
+            return None;
+        }
+        let mut loose_keys = Members::default();
+        let mut spellings = Vec::new();
+        let mut key = Vec::new();
+        for row in absent.rows() {
+            self.spec.loosen_key(row.clone(), &mut key);
+            if loose_keys.find_or_add(&key) as usize == spellings.len() {
+                spellings.push(row);
+            }
+        }
+        let mut sighting = Sighting::default();
+        for member in self.new_members() {
+            let new = model_row(member, &self.source);
+            self.spec.loosen_key(new.clone(), &mut key);
+            if let Some(stored) = loose_keys.find(&key) {
+                sighting.note(|| self.spec.describe_lookalike(new, spellings[stored as usize].clone()));
+            }
+        }
+        let members = 0..self.source.members.len() as MemberId;
+        sighting.among = members.filter(|member| self.source.converted.last_of(*member).is_some()).count() as u64;
+        (sighting.members > 0).then_some(sighting)
+    }
     pub(super) fn check_new_keys(&self, database: &mut dyn Database) -> Result<()> {
         let (spec, dialect) = (&self.spec, database.dialect());
         let keys: Vec<_> = spec.keys().iter().map(|mapped| &mapped.column).collect();
         if !keys.iter().any(|key| matches!(&key.ty.kind, Kind::Text(text) if text.collation.is_approximate)) {
             return Ok(());
         }
-        let is_new = |member: &MemberId| {
-            self.stored.versions.last_of(*member).is_none() && !self.source.has_pending_key(spec, *member)
-        };
-        let new: Vec<MemberId> = self.tally.adding.iter().copied().filter(is_new).collect();
+        let new = self.new_members();
         if new.is_empty() {
             return Ok(());
         }

@@ -5,7 +5,8 @@ use super::dimension::Dimension;
 use super::members::MemberId;
 use super::pending::AddedKeys;
 use super::pipeline::{BATCH_ROWS, ahead};
-use super::plan::{Plan, Replay};
+use super::plan::{Plan, Replay, Statements};
+use super::read_back;
 use crate::choices::Role;
 use crate::database::{Column, Database, Query, Update};
 use crate::error::{Error, Result};
@@ -36,17 +37,17 @@ impl Plan {
         progress: &Progress,
     ) -> Result<()> {
         progress.enter(Phase::Writing, Some(self.tally.rows_updated + self.tally.rows_added));
-        if let Some(statements) = &self.statements {
-            return self.execute(statements, database, progress);
+        if self.tally.rows_updated + self.tally.rows_added == 0 {
+            return Ok(());
         }
-        if self.tally.rows_updated > 0 {
-            self.clear_the_way_for_numbers(database)?;
-            self.update(database, keys, progress)?;
+        match &self.statements {
+            Some(statements) => self.execute(statements, database, progress)?,
+            None => self.write_rows(database, keys, progress)?,
         }
         if self.tally.rows_added == 0 {
             return Ok(());
         }
-        self.add_all(database, |database| self.insert(database, keys, progress))?;
+        read_back::check_keys_differ(&self.spec, database)?;
         if self.spec.surrogate_key.is_none() || !(wanted_later || self.spec.parent.is_some()) {
             return Ok(());
         }
@@ -55,20 +56,38 @@ impl Plan {
         self.spec.parent.iter().try_for_each(|link| self.link_to_added_parents(link, &written, keys, database))
     }
 
-    fn execute(&self, statements: &[Query], database: &mut dyn Database, progress: &Progress) -> Result<()> {
+    fn write_rows(&self, database: &mut dyn Database, keys: &AddedKeys, progress: &Progress) -> Result<()> {
+        if self.tally.rows_updated > 0 {
+            self.clear_the_way_for_numbers(database)?;
+            self.update(database, keys, progress)?;
+        }
+        if self.tally.rows_added > 0 {
+            self.add_all(database, |database| self.insert(database, keys, progress))?;
+        }
+        if self.spec.table.may_alter_writes() {
+            self.read_back(database, keys)?;
+        }
+        Ok(())
+    }
+
+    fn execute(&self, statements: &Statements, database: &mut dyn Database, progress: &Progress) -> Result<()> {
         let run = |statements: &[Query], database: &mut dyn Database| {
             let run_one =
                 |statement| database.execute(statement).and_then(|rows| progress.advance(rows).map(|()| rows));
             statements.iter().map(run_one).sum::<Result<u64>>()
         };
-        let (updates, inserts) = statements.split_at(statements.partition_point(|each| each.sql.starts_with("UPDATE")));
+        let writes = &statements.writes;
+        let (updates, inserts) = writes.split_at(writes.partition_point(|each| each.sql.starts_with("UPDATE")));
         if self.tally.rows_updated > 0 {
             self.check_all_changed(run(updates, database)?)?;
         }
         if self.tally.rows_added > 0 {
             self.add_all(database, |database| run(inserts, database))?;
         }
-        Ok(())
+        let Some(altered) = &statements.altered_member else { return Ok(()) };
+        database.for_each_row(altered, |key| {
+            Err(read_back::altered(&self.spec, &format!("{} is not as it was written", self.spec.describe_key(key))))
+        })
     }
 
     /// Replays `members` a batch at a time, for `write` to append their rows.
@@ -95,7 +114,12 @@ impl Plan {
     /// The SQL of the writes, to be read. The values go beside it, in bulk.
     pub fn sql(&self) -> String {
         if let Some(statements) = &self.statements {
-            return statements.iter().map(|statement| format!("{};", statement.sql)).collect::<Vec<_>>().join("\n\n");
+            return statements
+                .writes
+                .iter()
+                .map(|statement| format!("{};", statement.sql))
+                .collect::<Vec<_>>()
+                .join("\n\n");
         }
         let update = (self.tally.rows_updated > 0)
             .then(|| self.dialect.update_script(&self.update_shape(), self.tally.rows_updated));

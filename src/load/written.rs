@@ -28,7 +28,7 @@ impl Plan {
         insert: impl FnOnce(&mut dyn Database) -> Result<u64>,
     ) -> Result<()> {
         // A trigger or rule may write the rows itself, as to a child table.
-        let may_undercount = self.spec.table.has_triggers || self.spec.table.has_policies;
+        let may_undercount = self.spec.table.may_alter_writes();
         if self.dialect == Dialect::SqlServer && !may_undercount {
             // The statement checks its own count, and so resets it.
             return insert(database).map(drop);

@@ -1,5 +1,7 @@
 //! Sending each of a member's source rows to its output, and changing the member's versions to match.
 
+use std::borrow::Cow;
+
 use super::edit::is_from_source;
 use super::{Member, Output, Reason, Rules, Verdict, Version};
 use crate::choices::{Duplicates, MissingAction, OnFixedChange, Role};
@@ -16,13 +18,20 @@ pub struct SourceRow<'a> {
     pub is_deletion: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct LoadMoment {
+    pub time: Ticks,
+    /// The midnight that starts its day.
+    pub day: Ticks,
+}
+
 impl Rules {
     /// Applies a member's rows, given in the source's order, and replaces `verdicts` with one for each.
     pub fn classify<'a>(
         &self,
         member: &mut Member<'a>,
         rows: &[SourceRow<'a>],
-        load_time: Ticks,
+        load: LoadMoment,
         verdicts: &mut Vec<Verdict<'a>>,
     ) {
         let fault = member.fault();
@@ -32,26 +41,62 @@ impl Rules {
             return;
         }
         let only_late = self.is_dated && member.current().is_none() && rows.iter().all(|row| member.is_late(row.time));
-        let (stored, mut newest) = (member.versions.len(), 0);
-        if let [row] = rows {
-            verdicts[0] = self.apply(member, row, false);
-        } else {
-            let (chosen, mut follows_deletion) = (self.set_duplicates_aside(rows, verdicts), false);
-            for (turn, &at) in chosen.iter().enumerate() {
-                let next = chosen.get(turn + 1).filter(|next| self.corrects_again(member, &rows[at], &rows[**next]));
-                verdicts[at] = next.map_or_else(
-                    || self.apply(member, &rows[at], follows_deletion),
-                    |next| Reason::Overtaken(*next).into(),
-                );
-                follows_deletion |= rows[at].is_deletion;
-                newest = at;
+        let stored = member.versions.len();
+        let chosen =
+            if rows.len() == 1 { Cow::Borrowed(&[0][..]) } else { self.set_duplicates_aside(rows, verdicts).into() };
+        let newest = chosen.last().copied().unwrap_or_default();
+        if self.is_stale_state(member, &rows[newest]) {
+            for &at in chosen.iter() {
+                verdicts[at] = Reason::Outdated(newest).into();
             }
+            verdicts[newest] = self.apply_now(member, &SourceRow { time: load.time, ..rows[newest].clone() });
+        } else {
+            self.apply_in_order(member, rows, &chosen, load, verdicts);
         }
         if !rows[newest].is_deletion {
-            self.welcome_back(member, &rows[newest], only_late.then_some(load_time), &mut verdicts[newest]);
+            self.welcome_back(member, &rows[newest], only_late.then_some(load.time), &mut verdicts[newest]);
         }
         if member.versions.len() > stored && verdicts.iter().any(|verdict| verdict.late.is_some()) {
             member.renumber();
+        }
+    }
+
+    /// `chosen` are positions among `rows`, in the order of their times.
+    #[inline]
+    fn apply_in_order<'a>(
+        &self,
+        member: &mut Member<'a>,
+        rows: &[SourceRow<'a>],
+        chosen: &[usize],
+        load: LoadMoment,
+        verdicts: &mut [Verdict<'a>],
+    ) {
+        let stored = member.versions.len();
+        let mut follows_deletion = false;
+        for (turn, &at) in chosen.iter().enumerate() {
+            let row = &rows[at];
+            verdicts[at] = match chosen.get(turn + 1) {
+                Some(&next) if self.corrects_again(member, row, &rows[next]) => Reason::Overtaken(next).into(),
+                next => self
+                    .doubt_stamp(member, stored, row, next.map(|next| &rows[*next]), load)
+                    .unwrap_or_else(|| self.apply(member, row, follows_deletion)),
+            };
+            follows_deletion |= row.is_deletion;
+        }
+    }
+
+    /// As a row without a time of its own: it never acts on the past.
+    fn apply_now<'a>(&self, member: &mut Member<'a>, row: &SourceRow<'a>) -> Verdict<'a> {
+        let current = member.current();
+        if row.is_deletion {
+            return self.delete(member, current, row.time);
+        }
+        match current {
+            Some(at) if member.is_placeholder(at, self) => {
+                self.fill_placeholder(member, at, row, false).unwrap_or_else(|| self.apply_to_current(member, at, row))
+            }
+            Some(at) => self.apply_to_current(member, at, row),
+            None => self.add_member(member, row, false),
         }
     }
 

@@ -3,6 +3,7 @@
 use super::edit::is_from_source;
 use super::{LateChange, Member, Reason, Rules, SourceRow, Verdict, Version};
 use crate::choices::{OnFixedChange, Role};
+use crate::value::Ticks;
 
 impl Rules {
     pub(super) fn apply_late<'a>(&self, member: &mut Member<'a>, row: &SourceRow<'a>) -> Verdict<'a> {
@@ -88,16 +89,20 @@ impl Rules {
     }
 
     pub(super) fn apply_deletion<'a>(&self, member: &mut Member<'a>, row: &SourceRow<'a>) -> Verdict<'a> {
-        let place = member.place_of(row.time);
-        let Some(at) = (if self.is_dated { place.covering } else { member.current() }) else {
-            return Reason::NothingToEnd.into();
-        };
+        let at = if self.is_dated { member.place_of(row.time).covering } else { member.current() };
+        self.delete(member, at, row.time)
+    }
+
+    /// Ends the version at `at`, if there is one.
+    pub(super) fn delete<'a>(&self, member: &mut Member<'a>, at: Option<usize>, time: Ticks) -> Verdict<'a> {
+        let Some(at) = at else { return Reason::NothingToEnd.into() };
+        let until = member.place_of(time).until;
         let version = &mut member.versions[at];
-        if self.is_too_young_to_end(version, row.time) {
+        if self.is_too_young_to_end(version, time) {
             return Reason::TooYoungToEnd.into();
         }
-        let late = (!version.current).then_some(LateChange { from: row.time, until: place.until });
-        self.end(version, row.time);
+        let late = (!version.current).then_some(LateChange { from: time, until });
+        self.end(version, time);
         Verdict { late, ..Reason::Deletes.into() }
     }
 }

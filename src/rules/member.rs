@@ -15,6 +15,8 @@ pub struct Version<'a> {
     pub number: Option<i64>,
     pub flagged_inferred: bool,
     pub flagged_missing: bool,
+    /// Its current flag holds neither of its two values.
+    pub has_unknown_flag: bool,
     /// None in a version that is still to be added.
     pub surrogate_key: Option<i64>,
     pub fault: Option<Fault>,
@@ -26,6 +28,8 @@ pub enum Fault {
     SeveralCurrent(usize),
     /// The flag says current and the end does not, or the reverse.
     FlagDisagrees,
+    /// No version is current, and the latest has a flag that says neither that nor the opposite.
+    UnknownFlag,
     /// A start, end or version number is not of its column's type.
     Unreadable,
 }
@@ -49,12 +53,21 @@ pub(super) struct Place {
 impl Member<'_> {
     pub fn fault(&self) -> Option<Fault> {
         let current = self.versions.iter().filter(|version| version.current).count();
+        if current == 0 && self.latest().is_some_and(|latest| latest.has_unknown_flag) {
+            return Some(Fault::UnknownFlag);
+        }
         let of_version = self.versions.iter().find_map(|version| version.fault);
         of_version.or((current > 1).then_some(Fault::SeveralCurrent(current)))
     }
 
     pub fn current(&self) -> Option<usize> {
         self.versions.iter().position(|version| version.current)
+    }
+
+    pub fn latest(&self) -> Option<&Version<'_>> {
+        self.versions
+            .iter()
+            .max_by_key(|version| (version.current, version.start, version.end, version.number, version.surrogate_key))
     }
 
     /// The positions of the versions, oldest first. Without dates or numbers, the table's order has to serve.

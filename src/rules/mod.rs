@@ -7,15 +7,16 @@ mod late;
 mod member;
 mod missing;
 mod output;
+mod stamps;
 mod verdict;
 
-pub use classify::SourceRow;
+pub use classify::{LoadMoment, SourceRow};
 pub use member::{Fault, Member, Version};
 pub use missing::Missed;
 pub use output::{Counts, Output};
 pub use verdict::{Difference, LateChange, Reason, Verdict};
 
-use crate::choices::{Detect, Duplicates, MissingAction, OnFixedChange, Role};
+use crate::choices::{Detect, Duplicates, Holds, MissingAction, OnFixedChange, Role};
 use crate::value::{ColumnType, OwnedCell, Ticks};
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,8 @@ pub struct Rules {
     pub missing: MissingAction,
     /// The source gives each row its time.
     pub is_dated: bool,
+    /// What such a source holds, where that is known.
+    pub holds: Option<Holds>,
     pub has_start: bool,
     pub has_end: bool,
     pub end_gap: Ticks,

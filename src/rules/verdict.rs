@@ -39,6 +39,8 @@ pub enum Reason {
     /// A late row is so near the next start that its version would have no length.
     NoRoom,
     TooYoungToEnd,
+    /// It is dated at a stored version's start, and has other historical values.
+    DoubtfulStamp,
     Repeats(usize),
     /// By a later row, whose time the table cannot tell from this one's.
     Overtaken(usize),
@@ -61,6 +63,8 @@ pub enum Reason {
     Same,
     /// A late row agrees with the version of its time.
     Covered,
+    /// In a source of states, a newer row says how the member is now.
+    Outdated(usize),
     NothingToEnd,
 }
 
@@ -75,16 +79,19 @@ impl Reason {
 
     pub fn output(self) -> Output {
         match self {
-            Self::Broken(_) | Self::Backwards { .. } | Self::PreviousMisfit(_) | Self::NoRoom | Self::TooYoungToEnd => {
-                Output::Rejected
-            }
+            Self::Broken(_)
+            | Self::Backwards { .. }
+            | Self::PreviousMisfit(_)
+            | Self::NoRoom
+            | Self::TooYoungToEnd
+            | Self::DoubtfulStamp => Output::Rejected,
             Self::Repeats(_) | Self::Overtaken(_) | Self::Superseded(_) | Self::Conflicts(_) => Output::Duplicate,
             Self::FirstVersion | Self::Returns => Output::New,
             Self::FillsPlaceholder => Output::Inferred,
             Self::FixedDiffers { .. } => Output::Fixed,
             Self::NextVersion | Self::CorrectsVersion | Self::Inserted | Self::Deletes => Output::Historical,
             Self::Overwrites | Self::Unflagged => Output::Changing,
-            Self::Same | Self::Covered | Self::NothingToEnd => Output::Unchanged,
+            Self::Same | Self::Covered | Self::Outdated(_) | Self::NothingToEnd => Output::Unchanged,
         }
     }
 }

@@ -9,13 +9,15 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::records::{Record, Records, TextCells};
+use crate::choices::Quote;
 use crate::config::Source;
 use crate::error::{Error, Result};
 use crate::text::suggest;
 
 const MAX_ROW_BYTES: usize = 64 << 20;
 const MAX_CELLS: usize = 16_384;
-const QUOTE_HINT: &str = "Close the quote. A quote inside a quoted cell is written twice.";
+const QUOTE_HINT: &str = "Close the quote; one inside a quoted cell is written twice. \
+                          If this file's quotes are plain text, set source.quote = \"none\".";
 
 pub struct Delimited {
     path: PathBuf,
@@ -36,10 +38,6 @@ impl Delimited {
     pub fn open(path: &Path, source: &Source, delimiter: u8) -> Result<Self> {
         let unreadable = |cause| Error::file("read", path, cause);
         let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
-        if file.fill_buf().map_err(unreadable)?.starts_with(b"PK\x03\x04") {
-            return Err(Error::data(format!("{} is a workbook or a zip archive, not text", path.display()))
-                .hint("Name a workbook .xlsx, and unpack an archive."));
-        }
         let configured = source.encoding.as_deref().map(encoding_named).transpose()?;
         let encoding = Encoding::for_bom(file.fill_buf().map_err(unreadable)?)
             .map(|(marked, _)| marked)
@@ -56,7 +54,10 @@ impl Delimited {
             source: source.clone(),
             input: BufReader::with_capacity(1 << 16, Box::new(decoded)),
             encoding,
-            parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
+            parser: csv_core::ReaderBuilder::new()
+                .delimiter(delimiter)
+                .quoting(source.quote != Some(Quote::None))
+                .build(),
             delimiter,
             text_cells: TextCells::new(source),
             lines: LineCounter { line: 1, after_return: false },
@@ -123,8 +124,14 @@ impl Records for Delimited {
         self.lines.pass(blank_lines);
         record.begin(self.lines.line);
         record.untrimmed_length = length;
-        let has_quotes = raw.contains(&b'"');
+        let has_quotes = self.source.quote != Some(Quote::None) && raw.contains(&b'"');
         self.lines.pass(if has_quotes { raw } else { &raw[raw.len().saturating_sub(2)..] });
+        let has_line_end = matches!(raw.last(), Some(b'\r' | b'\n'));
+        record.last_line = self.lines.line - u64::from(has_line_end);
+        record.is_unterminated = !has_line_end && !raw.ends_with(b"\x1a");
+        if record.last_line > record.line && self.source.quote.is_none() {
+            record.cells_per_line = cells_per_line(raw, self.delimiter);
+        }
         let text = str::from_utf8(&self.unquoted[..length])
             .ok()
             .filter(|text| self.encoding == UTF_8 || !text.contains(char::REPLACEMENT_CHARACTER));
@@ -134,22 +141,17 @@ impl Records for Delimited {
             let mut cell = text.get(start..end).ok_or_else(|| self.invalid_text(record.line))?;
             start = end;
             if has_quotes {
-                match written_length(unread, cell) {
-                    Some(length) => unread = unread.get(length + 1..).unwrap_or_default(),
-                    // The parser forgives such a quote, and would drop it or swallow the rows after it.
-                    None if cell.contains(['\r', '\n', char::from(self.delimiter)]) => {
-                        return Err(self.refuse(
-                            record.line,
-                            "has a quote that does not close at the end of a cell",
-                            QUOTE_HINT,
-                        ));
-                    }
-                    None => {
-                        record.faults.push((record.width, "has text after its closing quote".into()));
-                        let next = unread.iter().position(|byte| *byte == self.delimiter);
-                        unread = next.map_or(&[], |at| &unread[at + 1..]);
-                    }
+                let Some((written, quoting)) = first_cell(unread, self.delimiter) else {
+                    let what = "has a quote that does not close at the end of a cell";
+                    return Err(self.refuse(record.line, what, QUOTE_HINT));
+                };
+                match quoting {
+                    Quoting::Whole if written.len() == unread.len() => record.is_unterminated = false,
+                    // The parser would drop these quotes.
+                    Quoting::Partial => cell = str::from_utf8(written).map_err(|_| self.invalid_text(record.line))?,
+                    _ => {}
                 }
+                unread = unread.get(written.len() + 1..).unwrap_or_default();
                 // As typed by hand: a, "b"
                 let spaced = cell.strip_prefix(' ').filter(|_| self.text_cells.trim).map(str::trim);
                 let inner = spaced.and_then(|cell| cell.strip_prefix('"')?.strip_suffix('"'));
@@ -190,14 +192,42 @@ fn without_wrapping(cell: &str) -> &str {
     }
 }
 
-/// How many bytes at the start of `raw` spell `cell`, unless its quotes are not in order.
-fn written_length(raw: &[u8], cell: &str) -> Option<usize> {
+enum Quoting {
+    None,
+    Whole,
+    /// The cell goes on after its closing quote, as in `"Big" Al`.
+    Partial,
+}
+
+/// The first cell of `raw`, as it is written. Gives none for a quote that never closes, or that a stray one closes
+/// in the middle of a later line.
+fn first_cell(raw: &[u8], delimiter: u8) -> Option<(&[u8], Quoting)> {
+    let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
+    let end_from =
+        |start: usize| start + raw[start..].iter().take_while(|byte| **byte != delimiter && !is_break(byte)).count();
     if raw.first() != Some(&b'"') {
-        return Some(cell.len());
+        return Some((&raw[..end_from(0)], Quoting::None));
     }
-    let length = cell.len() + cell.matches('"').count() + 2;
-    let inside = raw.get(1..length)?.trim_ascii_end().strip_suffix(b"\"")?;
-    (inside.iter().filter(|byte| **byte == b'"').count() == 2 * cell.matches('"').count()).then_some(length)
+    let mut closed = 0;
+    while raw.get(closed) == Some(&b'"') {
+        closed += 2 + raw[closed + 1..].iter().position(|byte| *byte == b'"')?;
+    }
+    let written = &raw[..end_from(closed)];
+    if written[closed..].trim_ascii().is_empty() {
+        Some((written, Quoting::Whole))
+    } else if written.iter().any(is_break) {
+        None
+    } else {
+        Some((written, Quoting::Partial))
+    }
+}
+
+/// How many cells each line would have if quotes were plain text, if that is the same for all.
+fn cells_per_line(raw: &[u8], delimiter: u8) -> Option<usize> {
+    let lines = raw.split(|byte| matches!(byte, b'\r' | b'\n')).filter(|line| !line.is_empty());
+    let mut widths = lines.map(|line| line.split(|byte| *byte == delimiter).count());
+    let first = widths.next()?;
+    widths.all(|width| width == first).then_some(first)
 }
 
 fn encoding_named(label: &str) -> Result<&'static Encoding> {

@@ -1,6 +1,4 @@
-//! Rows that exports put among the data: the header again, rules, row counts, notes and totals.
-//!
-//! A row is passed over only where it can be nothing else. One that could also be a member is rejected.
+//! Rows that exports put among the data, and that can be nothing else: the header again, rules and row counts.
 
 use std::path::Path;
 
@@ -8,19 +6,12 @@ use super::header::separator_note;
 use super::records::Record;
 use crate::error::{Error, Result};
 use crate::text::plain_name;
-use crate::value::{ColumnType, Kind, Row, Spelling, Value};
-
-const TOTAL_LABELS: [&str; 11] =
-    ["total", "totals", "grand total", "sum", "summe", "gesamt", "ergebnis", "totaal", "totale", "somme", "suma"];
-pub const TOTAL: &str = "the last row looks like a total; remove it or, if it is data, move it up";
-pub const NOTE: &str = "the row looks like a note; remove it or, if it is data, the empty row above it";
+use crate::value::{Row, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sort {
-    Data,
-    /// Data, unless it is the last row and [`is_total`].
-    LabelledTotal,
-    Note,
+    Row,
+    RowAfterGap,
     Furniture,
 }
 
@@ -40,7 +31,7 @@ pub struct Furniture {
 impl Furniture {
     pub fn new(names: &[String], header: Option<&Record>) -> Self {
         let (header_line, above) = (header.map(|header| header.line), header.cloned());
-        let last_line = header_line.unwrap_or(0);
+        let last_line = header.map_or(0, |header| header.last_line);
         Self { names: names.to_vec(), header_line, above, rows: 0, last_line, is_close_set: false }
     }
 
@@ -52,6 +43,7 @@ impl Furniture {
             return Ok(Sort::Furniture);
         }
         if self.above.is_some() && self.above.take().is_some_and(|header| is_rule_under(&header, record)) {
+            self.last_line = record.line;
             return Ok(Sort::Furniture);
         }
         let first = Row(&record.cells).map(|cell| cell.value()).find(|value| !value.is_null());
@@ -62,22 +54,14 @@ impl Furniture {
             (self.above, self.rows, self.last_line) = (Some(record.clone()), 0, record.line);
             return Ok(Sort::Furniture);
         }
-        let is_next_line = record.line == self.last_line + 1;
-        if record.filled_width == 1 {
-            if self.is_row_count(record, first) {
-                return Ok(Sort::Furniture);
-            }
-            if !is_next_line && self.is_close_set && self.names.len() > 1 && is_prose(first) {
-                return Ok(Sort::Note);
-            }
+        if record.filled_width == 1 && self.is_row_count(record, first) {
+            return Ok(Sort::Furniture);
         }
-        (self.rows, self.last_line, self.is_close_set) = (self.rows + 1, record.line, self.is_close_set | is_next_line);
-        let label = first.strip_suffix(':').unwrap_or(first);
-        Ok(if TOTAL_LABELS.iter().any(|total| total.eq_ignore_ascii_case(label)) {
-            Sort::LabelledTotal
-        } else {
-            Sort::Data
-        })
+        let is_next_line = record.line == self.last_line + 1;
+        self.rows += 1;
+        self.last_line = record.last_line;
+        self.is_close_set |= is_next_line;
+        Ok(if self.is_close_set && !is_next_line { Sort::RowAfterGap } else { Sort::Row })
     }
 
     /// Fails on a header with other columns, under which the rows would be misread.
@@ -99,7 +83,7 @@ impl Furniture {
         };
         let message = format!("{} line {} is a header with {how}", path.display(), record.line);
         Err(Error::data(message).hint(match self.header_line {
-            Some(_) => "Give all parts of the file the same columns in one order, or load them one by one.",
+            Some(_) => "Give all parts of the file the same columns in one order, or pick one part with source.range.",
             None => "The file has its own header, so remove source.header.",
         }))
     }
@@ -114,10 +98,6 @@ impl Furniture {
             None => record.width == 1 && text.starts_with("Completion time: 2"),
         }
     }
-}
-
-fn is_prose(text: &str) -> bool {
-    text.contains(": ") || text.split_whitespace().nth(2).is_some()
 }
 
 /// sqlcmd draws each column's rule as long as its name, with the spaces that pad the name.
@@ -135,43 +115,4 @@ fn is_rule_under(header: &Record, record: &Record) -> bool {
 /// The rule under a header whose columns are padded with spaces, and not delimited.
 pub fn is_aligned_rule(record: &Record) -> bool {
     matches!(record.texts().as_slice(), [text] if text.contains("- -") && text.chars().all(|c| c == '-' || c == ' '))
-}
-
-#[derive(Clone, Default)]
-struct ColumnSum {
-    sum: f64,
-    addends: u64,
-    has_gaps: bool,
-}
-
-/// Whether `last` has only numbers after its label, and sums a column of the rows that `next` gives or leaves one
-/// empty that they all fill.
-pub fn is_total(last: &Record, spelling: &Spelling, next: &mut dyn FnMut(&mut Record) -> Result<bool>) -> Result<bool> {
-    let (double, whole) =
-        (ColumnType::new("", Kind::Double), ColumnType::new("", Kind::Int { min: i64::MIN, max: i64::MAX }));
-    let number =
-        |value: Value<'_>| match double.convert(value.clone(), spelling).or_else(|_| whole.convert(value, spelling)) {
-            Ok(Value::Double(number)) => Some(number),
-            Ok(Value::Int(number)) => Some(number as f64),
-            _ => None,
-        };
-    let is_empty = |value: &Value<'_>| value.is_null() || matches!(value, Value::Text(text) if text.trim().is_empty());
-    let stated = Row(&last.cells).values();
-    if stated.iter().filter(|value| !is_empty(value)).skip(1).any(|value| number(value.clone()).is_none()) {
-        return Ok(false);
-    }
-    let (mut columns, mut row, mut rows) = (vec![ColumnSum::default(); last.width], Record::default(), 0_u64);
-    while next(&mut row)? {
-        rows += 1;
-        for (column, cell) in columns.iter_mut().zip(Row(&row.cells)) {
-            let addend = number(cell.value()).unwrap_or(0.0);
-            column.sum += addend;
-            column.addends += u64::from(addend != 0.0);
-            column.has_gaps |= is_empty(&cell.value());
-        }
-    }
-    Ok(stated.iter().zip(columns).any(|(value, ColumnSum { sum, addends, has_gaps })| match number(value.clone()) {
-        Some(total) => addends > 1 && (total - sum).abs() <= 0.005 + sum.abs() * 1e-9,
-        None => is_empty(value) && rows > 0 && !has_gaps,
-    }))
 }

@@ -7,7 +7,7 @@ use super::records::{Record, Records};
 use crate::error::Error;
 use crate::text::plain_name;
 
-const ROWS_SEARCHED: usize = 200;
+pub const ROWS_SEARCHED: usize = 200;
 const BYTES_SEARCHED: usize = 16 << 20;
 
 /// A file's first rows that are not empty, and the error that cut them short, if any.

@@ -1,11 +1,15 @@
 //! Sources: a file, a table, a query or a calendar, read as rows of untyped or typed cells.
 
 mod calendar;
+mod conventions;
 mod delimited;
 mod file;
+mod footer;
 mod furniture;
 mod header;
+mod layout;
 mod preview;
+mod range;
 mod records;
 mod sql;
 mod stamp;
@@ -13,9 +17,10 @@ mod workbook;
 
 use std::ops::ControlFlow;
 
+pub use conventions::Expected;
 pub use preview::{Preview, preview};
 pub use stamp::Stamp;
-pub use workbook::{is_workbook, sheets};
+pub use workbook::{is_named_as_workbook, is_workbook, sheets};
 
 use self::calendar::Days;
 use self::file::FileRows;
@@ -23,8 +28,9 @@ use self::sql::Queried;
 use crate::config::{Context, Source};
 use crate::database::{Column, Connection, Database, Query, TableName, find_table};
 use crate::error::{Error, Result};
+use crate::progress::Cancel;
 use crate::text::same_name;
-use crate::value::{ColumnType, Row, Spelling};
+use crate::value::{ColumnType, Row, Spelling, Spellings};
 
 /// A row as the source has it, with a cell for each of the source's columns.
 pub struct RawRow<'a> {
@@ -33,6 +39,14 @@ pub struct RawRow<'a> {
     pub cells: Row<'a>,
     /// Why it cannot be trusted, such as too few cells.
     pub fault: Option<String>,
+    /// The positions of the cells that may be cut short, since the file ends there without a line end.
+    pub open_cells: Vec<usize>,
+}
+
+impl<'a> RawRow<'a> {
+    fn new(line: u64, cells: Row<'a>) -> Self {
+        Self { line, cells, fault: None, open_cells: Vec::new() }
+    }
 }
 
 pub type RawSink<'a> = dyn FnMut(RawRow<'_>) -> Result<ControlFlow<()>> + 'a;
@@ -60,17 +74,18 @@ pub struct Reader {
     pub columns: Vec<String>,
     /// For each column. A file's have none.
     pub types: Vec<Option<ColumnType>>,
-    pub spelling: Spelling,
+    pub spellings: Spellings,
     /// Whether its rows come in an order that means something.
     pub ordered: bool,
     pub delimiter: Option<char>,
+    pub sheet: Option<String>,
     /// The table that it reads, where that is in the dimension's database.
     pub home_table: Option<TableName>,
     feed: Feed,
 }
 
 enum Feed {
-    File(FileRows),
+    File(Box<FileRows>),
     Calendar(Days),
     Queried(Box<Queried>),
     /// `own` is the source's connection, where that is not the dimension's.
@@ -103,9 +118,11 @@ impl Reader {
             // The names that the job needs are the query's, which say nothing of the file's header.
             (Some(file), None, None, Some(_)) => Self::in_file(file, source, Wanted::ALL, context)?,
             (Some(file), None, None, None) => Self::in_file(file, source, wanted, context)?,
-            (None, Some(calendar), None, _) => Self::of_days(Days::open(calendar, source, context, home)?, source),
+            (None, Some(calendar), None, _) => {
+                Self::of_days(Days::open(calendar, source, context, home)?, spelling_of(source)?)
+            }
             (None, None, Some(_), None) | (None, None, None, Some(_)) => {
-                return Self::in_database(source, wanted, context, home, spelling_of(source));
+                return Self::in_database(source, wanted, context, home, spelling_of(source)?);
             }
             (None, None, None, None) => return Err(one_source("no source is given")),
             _ => return Err(one_source("more than one source is given")),
@@ -122,17 +139,27 @@ impl Reader {
         Ok(Self {
             columns: rows.columns.clone(),
             types: vec![None; rows.columns.len()],
-            spelling: rows.spelling,
+            spellings: rows.spelling.into(),
+            sheet: rows.sheet.clone(),
             ordered: true,
             delimiter: rows.delimiter,
             home_table: None,
-            feed: Feed::File(rows),
+            feed: Feed::File(Box::new(rows)),
         })
     }
 
-    fn of_days(days: Days, source: &Source) -> Self {
-        let ((columns, types), spelling) = (days.columns(), spelling_of(source));
-        Self { columns, types, spelling, ordered: true, delimiter: None, home_table: None, feed: Feed::Calendar(days) }
+    fn of_days(days: Days, spelling: Spelling) -> Self {
+        let (columns, types) = days.columns();
+        Self {
+            columns,
+            types,
+            spellings: spelling.into(),
+            sheet: None,
+            ordered: true,
+            delimiter: None,
+            home_table: None,
+            feed: Feed::Calendar(days),
+        }
     }
 
     fn in_database(
@@ -170,12 +197,31 @@ impl Reader {
         Ok(Self {
             columns,
             types,
-            spelling,
+            spellings: spelling.into(),
+            sheet: None,
             ordered,
             delimiter: None,
             home_table: home_table.filter(|_| own.is_none()),
             feed: Feed::Database { own, query },
         })
+    }
+
+    /// Lets a file's cells settle the date order and the decimal mark that the settings leave open.
+    pub fn settle(&mut self, expected: impl Fn(usize) -> Expected, cancel: &Cancel) -> Result<()> {
+        if let Feed::File(rows) = &mut self.feed {
+            let expected: Vec<Expected> = (0..self.columns.len()).map(expected).collect();
+            self.spellings.settled = rows.settle(&expected, cancel)?;
+        }
+        Ok(())
+    }
+
+    /// A table that it reads, and of which row security hides rows from the login.
+    pub fn filtered_table(&mut self, home: &mut dyn Database) -> Result<Option<String>> {
+        match &mut self.feed {
+            Feed::Database { own: Some(own), query } => own.filtered_table(query),
+            Feed::Database { own: None, query } => home.filtered_table(query),
+            _ => Ok(None),
+        }
     }
 
     /// Its query, where that runs in the dimension's database.
@@ -202,17 +248,17 @@ impl Reader {
             let mut line = 0;
             database.query(query, &mut |cells| {
                 line += 1;
-                sink(RawRow { line, cells, fault: None })
+                sink(RawRow::new(line, cells))
             })
         };
         match (self.feed, home) {
             (Feed::Database { own: Some(mut own), query }, _) => stream(own.as_mut(), &query),
             (Feed::Database { query, .. }, Some(home)) => stream(home, &query),
             (Feed::Database { .. }, None) => Err(Error::config("the source has no connection")),
-            (Feed::File(rows), _) => {
+            (Feed::File(mut rows), _) => {
+                let read = rows.read(sink);
                 // A change comes first, since it may be what made the rows unreadable.
-                let (stamp, read) = (rows.stamp.clone(), rows.read(sink));
-                stamp.check().and(read)
+                rows.stamp.check().and(read)
             }
             (Feed::Calendar(days), _) => days.read(sink),
             (Feed::Queried(queried), _) => queried.read(sink),
@@ -220,8 +266,26 @@ impl Reader {
     }
 }
 
-fn spelling_of(source: &Source) -> Spelling {
-    Spelling { date_order: source.date_order, decimal: source.decimal, semicolons: false }
+fn spelling_of(source: &Source) -> Result<Spelling> {
+    if source.first_year.is_some_and(|year| !(1..=9900).contains(&year)) {
+        return Err(Error::config("source.first_year is not from 1 to 9900")
+            .hint("Give a year such as 1950.")
+            .at(&["source", "first_year"]));
+    }
+    let zone = |name: &String| {
+        name.parse().map_err(|hint| {
+            Error::config(format!("there is no time zone \"{name}\"")).hint(hint).at(&["source", "zone"])
+        })
+    };
+    Ok(Spelling {
+        date_order: source.date_order,
+        first_year: source.first_year,
+        epoch: source.epoch,
+        zone: source.zone.as_ref().map(zone).transpose()?,
+        moves_offsets: source.zone.is_some(),
+        decimal: source.decimal,
+        ..Spelling::default()
+    })
 }
 
 fn select_table(

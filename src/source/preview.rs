@@ -2,21 +2,22 @@
 
 use std::ops::ControlFlow;
 
-use super::{Reader, Wanted};
+use super::{Expected, Reader, Wanted};
 use crate::config::{Config, Context, Source};
 use crate::error::Result;
-use crate::value::{ColumnType, Spelling, Value};
+use crate::value::{ColumnType, Spellings, Value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preview {
     pub columns: Vec<String>,
     /// For each column. A file's have none.
     pub types: Vec<Option<ColumnType>>,
-    pub spelling: Spelling,
+    pub spellings: Spellings,
     pub rows: Vec<Vec<Value<'static>>>,
     /// For each row, why it cannot be trusted.
     pub faults: Vec<Option<String>>,
     pub delimiter: Option<char>,
+    pub sheet: Option<String>,
 }
 
 pub fn preview(config: &Config, context: Context<'_>, limit: usize) -> Result<Preview> {
@@ -24,11 +25,13 @@ pub fn preview(config: &Config, context: Context<'_>, limit: usize) -> Result<Pr
     let source = Source { connection: config.source.connection.clone().or(of_dimension), ..config.source.clone() };
     // The header that a run would find, or else the likeliest one.
     let names = config.source_columns();
-    let reader = Reader::open(&source, Wanted { names: &names, ..Wanted::ALL }, context, None)?;
+    let mut reader = Reader::open(&source, Wanted { names: &names, ..Wanted::ALL }, context, None)?;
+    reader.settle(|_| Expected::Anything, context.cancel)?;
     let mut preview = Preview {
         columns: reader.columns.clone(),
         types: reader.types.clone(),
-        spelling: reader.spelling,
+        spellings: reader.spellings.clone(),
+        sheet: reader.sheet.clone(),
         delimiter: reader.delimiter,
         ..Preview::default()
     };

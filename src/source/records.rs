@@ -14,6 +14,8 @@ pub trait Records: Send {
 #[derive(Clone, Debug, Default)]
 pub struct Record {
     pub line: u64,
+    /// A later one where a quoted cell has line breaks.
+    pub last_line: u64,
     pub cells: Vec<u8>,
     pub width: usize,
     /// The width without the empty cells at its end.
@@ -22,13 +24,22 @@ pub struct Record {
     pub untrimmed_length: usize,
     /// Cells that cannot be trusted, by position, each with the reason.
     pub faults: Vec<(usize, String)>,
+    /// The file ends in its last cell, with no line end or quote to show that the cell is whole.
+    pub is_unterminated: bool,
+    /// Where it runs over several lines that would each have the same number of cells, that number.
+    pub cells_per_line: Option<usize>,
 }
 
 impl Record {
     pub fn begin(&mut self, line: u64) {
         self.cells.clear();
         self.faults.clear();
-        (self.line, self.width, self.filled_width) = (line, 0, 0);
+        self.line = line;
+        self.last_line = line;
+        self.width = 0;
+        self.filled_width = 0;
+        self.is_unterminated = false;
+        self.cells_per_line = None;
     }
 
     #[inline]
@@ -38,6 +49,13 @@ impl Record {
         if !matches!(value, Value::Blank) {
             self.filled_width = self.width;
         }
+    }
+
+    /// The cells that are not empty, each with its position.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, Value<'_>)> {
+        let is_empty =
+            |value: &Value<'_>| value.is_null() || matches!(value, Value::Text(text) if text.trim().is_empty());
+        Row(&self.cells).map(|cell| cell.value()).enumerate().filter(move |(_, value)| !is_empty(value))
     }
 
     pub fn texts(&self) -> Vec<String> {
@@ -56,7 +74,7 @@ pub struct TextCells {
 
 impl TextCells {
     pub fn new(source: &Source) -> Self {
-        Self { trim: source.trim.unwrap_or(true), nulls: source.null.clone() }
+        Self { trim: source.trim.unwrap_or(true), nulls: source.nulls() }
     }
 
     #[inline]

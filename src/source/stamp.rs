@@ -2,23 +2,32 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::error::{Error, Result};
+use crate::progress::Cancel;
 
-#[derive(Clone, PartialEq)]
+/// An export that only pauses goes on within this time.
+const STILL_FOR: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
 pub struct Stamp {
     path: PathBuf,
     length: u64,
     modified: Option<SystemTime>,
+    taken: Instant,
 }
 
 impl Stamp {
     pub fn of(path: &Path) -> Result<Self> {
         match fs::metadata(path) {
-            Ok(found) if found.is_file() => {
-                Ok(Self { path: path.into(), length: found.len(), modified: found.modified().ok() })
-            }
+            Ok(found) if found.is_file() => Ok(Self {
+                path: path.into(),
+                length: found.len(),
+                modified: found.modified().ok(),
+                taken: Instant::now(),
+            }),
             // The search for the header would use up a pipe's first rows.
             Ok(_) => Err(Error::config(format!("{} is a folder, a pipe or a device, not a file", path.display()))
                 .hint("Save the rows to a file, and name that.")),
@@ -30,8 +39,20 @@ impl Stamp {
         }
     }
 
+    /// Waits until the file has been as it is for two seconds, and fails if it changes.
+    pub fn wait_until_still(&self, cancel: &Cancel) -> Result<()> {
+        // A file server's clock may be ahead of this one.
+        let age = || self.modified.and_then(|modified| modified.elapsed().ok()).unwrap_or_default();
+        while age().max(self.taken.elapsed()) < STILL_FOR {
+            self.check()?;
+            cancel.check()?;
+            thread::sleep(Duration::from_millis(50));
+        }
+        self.check()
+    }
+
     pub fn check(&self) -> Result<()> {
-        if Self::of(&self.path).is_ok_and(|now| now == *self) {
+        if Self::of(&self.path).is_ok_and(|now| now.length == self.length && now.modified == self.modified) {
             return Ok(());
         }
         Err(Error::data(format!("{} changed while it was in use, so its rows may be incomplete", self.path.display()))

@@ -55,6 +55,7 @@ pub struct Cell<'a>(&'a [u8]);
 
 impl<'a> Cell<'a> {
     pub const NULL: Self = Self(&[NULL]);
+    pub const BLANK: Self = Self(&[BLANK]);
     /// Stands for the same cell of another row.
     pub const DITTO: Self = Self(&[DITTO]);
     /// Stands for all the cells of another row.
@@ -79,7 +80,7 @@ impl<'a> Cell<'a> {
     }
 
     #[inline]
-    pub(super) fn short_text(self) -> Option<&'a [u8]> {
+    pub fn short_text(self) -> Option<&'a [u8]> {
         self.0.split_first().filter(|(tag, _)| **tag >= SHORT_TEXT).map(|(_, text)| text)
     }
 

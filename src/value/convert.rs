@@ -3,19 +3,7 @@
 use std::borrow::Cow;
 
 use super::time::{self, DAY, Precision, Ticks};
-use super::{ColumnType, Decimal, Kind, Length, TextType, Value, spelled_number, spelled_time};
-use crate::choices::{DateOrder, DecimalMark};
-
-const A_SERIAL: &str = "is a number, not a date; in Excel, format its cell as a date";
-
-/// How a source spells its dates and numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Spelling {
-    pub date_order: Option<DateOrder>,
-    pub decimal: Option<DecimalMark>,
-    /// The file is delimited by `;`, as where the comma is the decimal mark.
-    pub semicolons: bool,
-}
+use super::{ColumnType, Decimal, Kind, Length, Spelling, TextType, Value, spelled_number, spelled_time};
 
 /// Why a value does not fit, worded to follow the value: "… is not a date".
 #[derive(Clone, Debug, PartialEq)]
@@ -41,9 +29,30 @@ impl ColumnType {
             (Kind::Other { binary: false }, value) => Ok(Value::text(value.to_string())),
             (_, Value::Text(text)) => match text.trim() {
                 "" => Ok(Value::Null),
-                text => self.fit(self.read(text, spelling).map_err(|misfit| with_null_hint(misfit, text))?),
+                text => match self.read(text, spelling).map_err(|misfit| with_null_hint(misfit, text))? {
+                    Value::Zoned(utc, offset) if !spelling.moves_offsets && text.contains(':') => {
+                        self.fit(Value::Zoned(utc, offset))
+                    }
+                    value => self.fit(self.in_zone(value, spelling)),
+                },
             },
-            (_, value) => self.fit(value),
+            (Kind::Date { .. } | Kind::Timestamp { .. }, value) if is_number(&value) => {
+                self.fit(self.in_zone(spelled_time::read(&value.to_string(), spelling)?, spelling))
+            }
+            (_, value) => self.fit(self.in_zone(value, spelling)),
+        }
+    }
+
+    /// Gives a time the zone that this type needs, or takes it away by that zone's clock.
+    #[inline]
+    fn in_zone<'a>(&self, value: Value<'a>, spelling: &Spelling) -> Value<'a> {
+        match (value, spelling.zone) {
+            (Value::Zoned(utc, _), Some(zone)) if !self.is_zoned() => Value::Timestamp(zone.wall_at(utc)),
+            (Value::Date(wall) | Value::Timestamp(wall), Some(zone)) if self.is_zoned() => {
+                let offset = zone.offset_of_wall(wall);
+                Value::Zoned(time::shifted(wall, -offset), offset)
+            }
+            (value, _) => value,
         }
     }
 
@@ -125,16 +134,8 @@ impl ColumnType {
                 Ok(value) if f64::is_finite(value) => Ok(Value::Double(value)),
                 _ => self.out_of_range(),
             },
-            Kind::Date { .. } | Kind::Timestamp { .. } => {
-                spelled_time::read(text, spelling.date_order).or_else(|cause| {
-                    let is_serial =
-                        text.replace(',', ".").parse().is_ok_and(|number| (1.0..100_000.0).contains(&number));
-                    if is_serial { misfit(A_SERIAL) } else { Err(cause) }
-                })
-            }
-            Kind::Time(_) => {
-                spelled_time::read_time_of_day(text).or_else(|_| spelled_time::read(text, spelling.date_order))
-            }
+            Kind::Date { .. } | Kind::Timestamp { .. } => spelled_time::read(text, spelling),
+            Kind::Time(_) => spelled_time::read_time_of_day(text).or_else(|_| spelled_time::read(text, spelling)),
             Kind::Uuid => match uuid::Uuid::try_parse(text) {
                 Ok(uuid) => Ok(Value::Uuid(uuid.as_u128())),
                 Err(_) => misfit("is not a UUID"),
@@ -180,11 +181,6 @@ impl ColumnType {
             },
             // Adding zero turns -0 into 0.
             (Kind::Double, value) if is_number(&value) => Ok(Value::Double(approximate(&value) + 0.0)),
-            (Kind::Date { .. } | Kind::Timestamp { .. }, Value::Int(number)) => match number {
-                10_000_101..=99_991_231 => self.fit(spelled_time::read(&number.to_string(), None)?),
-                _ => misfit(A_SERIAL),
-            },
-            (Kind::Date { .. } | Kind::Timestamp { .. }, Value::Decimal(_) | Value::Double(_)) => misfit(A_SERIAL),
             (&Kind::Date { min, max }, value) => {
                 self.fit_time(Precision::DAY.cut(wall_time(&value)?), min, max).map(Value::Date)
             }

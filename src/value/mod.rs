@@ -5,11 +5,14 @@ mod code_page;
 mod collation;
 mod convert;
 mod decimal;
+pub mod likeness;
 mod plain;
 mod spelled_number;
 mod spelled_time;
+mod spelling;
 pub mod time;
 mod types;
+mod zone;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -17,11 +20,13 @@ use std::fmt;
 pub use cell::{Cell, OwnedCell, Row, RowStore, pack_ascii};
 pub use code_page::CodePage;
 pub use collation::{Case, Collation};
-pub use convert::Spelling;
 pub use decimal::Decimal;
-pub use spelled_time::read as read_time;
+pub use spelled_number::{Marks, marks};
+pub use spelled_time::{read as read_time, shown_order};
+pub use spelling::{Basis, Spelling, Spellings};
 pub use time::{Precision, Ticks};
 pub use types::{ColumnType, Kind, Length, TextType};
+pub use zone::{Transition, Zone};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value<'a> {
@@ -98,6 +103,11 @@ impl<'a> Value<'a> {
             Self::Text(text) => convert::read_bool(text.trim()) == Some(true),
             _ => self.whole().is_some_and(|number| number != 0),
         }
+    }
+
+    /// Neither NULL nor empty text.
+    pub fn is_filled(&self) -> bool {
+        !self.is_null() && !matches!(self, Self::Text(text) if text.is_empty())
     }
 
     /// For a CSV file that a spreadsheet will open.

@@ -34,8 +34,7 @@ impl ColumnType {
                     return None;
                 };
                 let units = i128::from(digits(whole)? * 10_i64.pow(scale.into()) + digits(fraction)?);
-                let is_point =
-                    spelling.decimal.map_or(!spelling.semicolons, |mark| mark == crate::choices::DecimalMark::Point);
+                let is_point = spelling.has_decimal_point(fraction.len());
                 (is_point && units <= max).then_some(Value::Decimal(Decimal { units, scale }))
             }
             (&Kind::Date { min, max }, _) => date(text).filter(|day| (min..=max).contains(day)).map(Value::Date),
@@ -101,7 +100,7 @@ mod tests {
                 {
                     let (ty, spelling, mut row) = (
                         ColumnType::new("T", kind.clone()),
-                        Spelling { decimal, semicolons, date_order: None },
+                        Spelling { decimal, semicolons, ..Spelling::default() },
                         Vec::new(),
                     );
                     if ty.pack_plain(OwnedCell::from(Value::text(&text)).cell(), &spelling, &mut row) {

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::convert::{Misfit, Spelling, misfit};
+use super::convert::{Misfit, misfit};
+use super::likeness::ROUNDED_BY_EXCEL;
+use super::{Basis, Spelling};
 use crate::choices::DecimalMark;
 
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
@@ -24,17 +26,53 @@ pub fn plain<'a>(text: &'a str, spelling: &Spelling, whole: bool) -> Result<Cow<
     let mark = decimal_mark(mantissa, spelling, whole && exponent == 0)?;
     let (grouped, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
     if !is_well_grouped(grouped) || !all_digits(fraction) {
-        return match spelling.decimal {
-            Some(mark) => misfit(format!("is not a number with source.decimal = \"{mark}\"")),
-            None => misfit("is not a number"),
+        return match (spelling.decimal, spelling.decimal_basis) {
+            (Some(mark), Basis::Setting) => misfit(format!("is not a number with source.decimal = \"{mark}\"")),
+            (Some(mark), _) if marks(text) != Marks::None => misfit(format!(
+                "disagrees with the file's other numbers, whose decimal mark is \"{mark}\"; mend it, or set source.decimal"
+            )),
+            _ => misfit("is not a number"),
         };
     }
     // Excel writes 12 digits or more in this way, and leaves out zeros at the end of the six that it keeps.
     if whole && (fraction.len() >= 4 || exponent >= 11) && i64::from(exponent) > fraction.len() as i64 {
-        return misfit("has lost digits, as when Excel shortens a long number; format its column as text there");
+        return misfit(ROUNDED_BY_EXCEL);
     }
     let digits: String = grouped.chars().filter(char::is_ascii_digit).collect();
     Ok(format!("{}0{digits}.{fraction}e{exponent}", if negative { "-" } else { "" }).into())
+}
+
+/// With which decimal marks a text is a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marks {
+    None,
+    Only(DecimalMark),
+    /// It is another number with each.
+    Either,
+    /// It has no mark.
+    Any,
+}
+
+pub fn marks(text: &str) -> Marks {
+    let is_number = |mark| plain(text, &Spelling { decimal: Some(mark), ..Spelling::default() }, false).is_ok();
+    match (is_number(DecimalMark::Point), is_number(DecimalMark::Comma)) {
+        (false, false) => Marks::None,
+        (true, false) => Marks::Only(DecimalMark::Point),
+        (false, true) => Marks::Only(DecimalMark::Comma),
+        (true, true) if text.contains(['.', ',']) => Marks::Either,
+        (true, true) => Marks::Any,
+    }
+}
+
+impl Spelling {
+    /// Whether a point before so many digits can only be the decimal mark.
+    #[inline]
+    pub(super) fn has_decimal_point(&self, digits: usize) -> bool {
+        match self.decimal {
+            Some(mark) => mark == DecimalMark::Point && (digits != 3 || self.decimal_basis != Basis::MostCells),
+            None => digits != 3 || !self.semicolons,
+        }
+    }
 }
 
 fn all_digits(text: &str) -> bool {
@@ -45,11 +83,7 @@ fn is_plain(text: &str, spelling: &Spelling) -> bool {
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let Some(point) = unsigned.bytes().position(|byte| !byte.is_ascii_digit()) else { return !unsigned.is_empty() };
     let Some(fraction) = unsigned[point..].strip_prefix('.') else { return false };
-    let is_decimal_point = match spelling.decimal {
-        Some(mark) => mark == DecimalMark::Point,
-        None => !spelling.semicolons || fraction.len() != 3,
-    };
-    is_decimal_point && !fraction.is_empty() && all_digits(fraction)
+    spelling.has_decimal_point(fraction.len()) && !fraction.is_empty() && all_digits(fraction)
 }
 
 fn split_sign(text: &str) -> (bool, &str) {
@@ -66,6 +100,9 @@ fn split_sign(text: &str) -> (bool, &str) {
 
 fn decimal_mark(mantissa: &str, spelling: &Spelling, whole: bool) -> Result<char, Misfit> {
     if let Some(mark) = spelling.decimal {
+        if spelling.decimal_basis == Basis::MostCells && marks(mantissa) == Marks::Either {
+            return misfit("has two readings, in a file with both decimal marks; set source.decimal to \".\" or \",\"");
+        }
         return Ok(if mark == DecimalMark::Point { '.' } else { ',' });
     }
     let Some(at) = mantissa.rfind(['.', ',']) else { return Ok('.') };

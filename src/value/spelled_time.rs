@@ -2,16 +2,16 @@
 
 use chrono::{Month, NaiveDate, Weekday};
 
-use super::Value;
 use super::convert::{Misfit, misfit};
 use super::time::{self, MINUTE, SECOND, Ticks};
-use crate::choices::DateOrder;
+use super::{Basis, Decimal, Spelling, Value};
+use crate::choices::{DateOrder, Epoch};
 
 const NOT_A_DATE: &str = "is not a date";
 const NOT_A_TIME: &str = "has no valid time of day";
 
 /// Gives a date, a timestamp, or a timestamp with its zone.
-pub fn read(text: &str, order: Option<DateOrder>) -> Result<Value<'static>, Misfit> {
+pub fn read(text: &str, spelling: &Spelling) -> Result<Value<'static>, Misfit> {
     match text {
         "infinity" => return Ok(Value::Timestamp(time::INFINITY)),
         "-infinity" => return Ok(Value::Timestamp(time::MINUS_INFINITY)),
@@ -19,10 +19,10 @@ pub fn read(text: &str, order: Option<DateOrder>) -> Result<Value<'static>, Misf
     }
     // The time starts with the digits before the first colon.
     let Some(colon) = text.bytes().position(|byte| byte == b':') else {
-        return read_date(text, order).map(Value::Date);
+        return read_without_clock(text, spelling);
     };
     let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
-    let day = read_date(date.trim_end_matches([' ', 'T', 't', ',']), order)?;
+    let day = read_date(date.trim_end_matches([' ', 'T', 't', ',']), spelling)?;
     let (clock, zone) = read_clock(&text[date.len()..]).map_or_else(|| misfit(NOT_A_TIME), Ok)?;
     match zone {
         "" => Ok(Value::Timestamp(day + clock)),
@@ -30,6 +30,35 @@ pub fn read(text: &str, order: Option<DateOrder>) -> Result<Value<'static>, Misf
             Some(offset) => Ok(Value::Zoned(time::shifted(day + clock, -offset), offset)),
             None => misfit("has no valid time zone; write it as an offset, such as +02:00"),
         },
+    }
+}
+
+/// A date, or a number that counts from 1970.
+fn read_without_clock(text: &str, spelling: &Spelling) -> Result<Value<'static>, Misfit> {
+    let number = |scale| Decimal::parse(&text.replace(',', "."), Some(scale)).map(|number| number.units);
+    let ticks = spelling.epoch.and_then(|epoch| number(if epoch == Epoch::Seconds { 7 } else { 4 }));
+    if let Some(ticks) = ticks {
+        return match Ticks::try_from(ticks) {
+            Ok(ticks @ time::YEAR_1..time::YEAR_10000) => Ok(Value::Zoned(ticks, 0)),
+            _ => misfit("is too far from 1970 to be a time; check source.epoch"),
+        };
+    }
+    read_date(text, spelling).map(Value::Date).or_else(|cause| match number(0) {
+        Some(0..100_000) => misfit("is a number, not a date; in Excel, format its cell as a date"),
+        Some(..0 | 100_000_000..) => misfit(
+            "is a number, not a date; if it counts from 1970, set source.epoch to \"seconds\" or \"milliseconds\"",
+        ),
+        _ => Err(cause),
+    })
+}
+
+/// The order of day and month, where the text is a date by that order alone.
+pub fn shown_order(text: &str, spelling: &Spelling) -> Option<DateOrder> {
+    let is_date = |order| read(text, &Spelling { date_order: Some(order), ..*spelling }).is_ok();
+    match (is_date(DateOrder::DayFirst), is_date(DateOrder::MonthFirst)) {
+        (true, false) => Some(DateOrder::DayFirst),
+        (false, true) => Some(DateOrder::MonthFirst),
+        _ => None,
     }
 }
 
@@ -52,7 +81,7 @@ fn day_of(year: &str, month: Option<u32>, day: &str) -> Option<Ticks> {
     NaiveDate::from_ymd_opt(year as i32, month?, number(day)?).map(time::of_date)
 }
 
-fn read_date(text: &str, order: Option<DateOrder>) -> Result<Ticks, Misfit> {
+fn read_date(text: &str, spelling: &Spelling) -> Result<Ticks, Misfit> {
     let found = |day: Option<Ticks>| day.map_or_else(|| misfit(NOT_A_DATE), Ok);
     match text.as_bytes() {
         [_, _, _, _, b'-', _, _, b'-', _, _] if text.is_ascii() => {
@@ -71,26 +100,47 @@ fn read_date(text: &str, order: Option<DateOrder>) -> Result<Ticks, Misfit> {
         name.parse::<Month>().ok().map(|month| month.number_from_month())
     };
     let numeric = |part: &str| number(part).is_some() || named(part).is_some();
+    if first.len() == 4 && named(first).is_none() {
+        return found(day_of(first, named(second).or(number(second)), third));
+    }
+    let has_short_year = third.len() == 2 && parts.iter().all(|part| numeric(part));
+    let whole_year = if has_short_year { Some(whole_year(third, spelling)?) } else { None };
+    let year = whole_year.as_deref().unwrap_or(third);
+    let has_given_order = spelling.date_order.is_some() && spelling.date_order_basis == Basis::Setting;
     match (named(first), named(second)) {
-        (None, month) if first.len() == 4 => found(day_of(first, month.or(number(second)), third)),
-        _ if third.len() == 2 && parts.iter().all(|part| numeric(part)) => {
-            misfit("has a two-digit year, so its century is unknown; save it with four digits")
+        (Some(month), _) => found(day_of(year, Some(month), second)),
+        (_, Some(month)) => found(day_of(year, Some(month), first)),
+        _ if has_short_year && text.contains('-') && !has_given_order => {
+            misfit("could have its year first; if the year is last, set source.date_order to \"dmy\" or \"mdy\"")
         }
-        (Some(month), _) => found(day_of(third, Some(month), second)),
-        (_, Some(month)) => found(day_of(third, Some(month), first)),
-        _ => {
-            let (day_first, month_first) = (day_of(third, number(second), first), day_of(third, number(first), second));
-            match (order, day_first, month_first) {
-                (_, None, None) => misfit(NOT_A_DATE),
-                (None, Some(a), Some(b)) if a != b => misfit(format!(
-                    "could be {} or {}; set source.date_order to \"dmy\" or \"mdy\"",
-                    Value::Date(a),
-                    Value::Date(b)
-                )),
-                (None | Some(DateOrder::DayFirst), Some(day), _)
-                | (None | Some(DateOrder::MonthFirst), _, Some(day)) => Ok(day),
-                (Some(order), ..) => misfit(format!("is not a date with source.date_order = \"{order}\"")),
-            }
+        _ => in_order(day_of(year, number(second), first), day_of(year, number(first), second), spelling),
+    }
+}
+
+fn whole_year(digits: &str, spelling: &Spelling) -> Result<String, Misfit> {
+    match (number(digits), spelling.first_year.map(u32::from)) {
+        (Some(year), Some(first)) => Ok(format!("{:04}", first + (year + 100 - first % 100) % 100)),
+        _ => misfit("has a two-digit year, so its century is unknown; set source.first_year, such as 1950"),
+    }
+}
+
+/// Chooses between a date's two readings.
+fn in_order(day_first: Option<Ticks>, month_first: Option<Ticks>, spelling: &Spelling) -> Result<Ticks, Misfit> {
+    const REMEDY: &str = "set source.date_order to \"dmy\" or \"mdy\"";
+    let is_open = spelling.date_order.is_none() || spelling.date_order_basis == Basis::MostCells;
+    match (spelling.date_order, day_first, month_first) {
+        (_, None, None) => misfit(NOT_A_DATE),
+        (_, Some(a), Some(b)) if a != b && is_open => {
+            misfit(format!("could be {} or {}; {REMEDY}", Value::Date(a), Value::Date(b)))
+        }
+        (None | Some(DateOrder::DayFirst), Some(day), _) | (None | Some(DateOrder::MonthFirst), _, Some(day)) => {
+            Ok(day)
+        }
+        (Some(order), ..) if spelling.date_order_basis == Basis::Setting => {
+            misfit(format!("is not a date with source.date_order = \"{order}\""))
+        }
+        (Some(order), ..) => {
+            misfit(format!("disagrees with the column's other dates, which are \"{order}\"; mend it, or {REMEDY}"))
         }
     }
 }
@@ -159,7 +209,8 @@ mod tests {
     use super::*;
 
     fn shown(text: &str, order: Option<DateOrder>) -> String {
-        read(text, order).map_or_else(|misfit| misfit.0.into_owned(), |value| value.to_string())
+        read(text, &Spelling { date_order: order, ..Spelling::default() })
+            .map_or_else(|misfit| misfit.0.into_owned(), |value| value.to_string())
     }
 
     #[test]
@@ -168,7 +219,7 @@ mod tests {
         for text in spelled.into_iter().chain(["Wednesday, 31st January 2024"]) {
             assert_eq!(shown(text, None), "2024-01-31", "{text}");
         }
-        for text in ["2023-02-29", "0000-00-00", "2024-01", "soon", "é024-01-31", "45322"] {
+        for text in ["2023-02-29", "0000-00-00", "2024-01", "soon", "é024-01-31", "20241301"] {
             assert_eq!(shown(text, None), NOT_A_DATE, "{text}");
         }
     }

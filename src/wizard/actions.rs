@@ -23,7 +23,10 @@ pub enum Action {
     SetDefault,
     KeepPrevious,
     KeepNewest,
-    AllowMissing,
+    /// Lifts the guards that refused the load.
+    Allow,
+    /// Opens the setting that a refusal names.
+    Remedy,
     ShowLookups,
     ShowParent,
     ShowUnsettled,

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use super::draft::{Draft, HistoryMethod};
 use super::jobs::Fetch;
 use crate::advice::{self, Differences, Findings, KeyCount, Suggestion, Topic, Warning};
+use crate::choices::Role;
 use crate::config::{Config, Source};
-use crate::database::Table;
+use crate::database::{Column, Table};
 use crate::error::Error;
 
 #[derive(Default)]
@@ -78,6 +79,10 @@ impl Advisor {
         counts.iter().find(|count| count.columns.len() == columns.len() && count.columns.iter().all(has))
     }
 
+    pub fn unclear_columns<'a>(&self, config: &Config, table: &'a Table) -> Vec<(&'a Column, Option<Role>)> {
+        advice::unclear_columns(config, table, self.findings.value().unwrap_or(&Findings::default()))
+    }
+
     /// The warnings that this config would get.
     pub fn warnings_of(&self, config: &Config, table: &Table) -> Vec<Warning> {
         advice::warnings(config, table, self.findings.value().unwrap_or(&Findings::default()), self.differences())
@@ -85,9 +90,10 @@ impl Advisor {
 }
 
 pub fn refresh(draft: &mut Draft) {
-    let (config, advisor) = (&draft.config, &mut draft.advisor);
-    if advisor.table != config.dimension.table {
-        *advisor = Advisor { table: config.dimension.table.clone(), ..Advisor::default() };
+    let config = &draft.expanded().clone();
+    let advisor = &mut draft.advisor;
+    if advisor.table != draft.config.dimension.table {
+        *advisor = Advisor { table: draft.config.dimension.table.clone(), ..Advisor::default() };
     }
     advisor.settled.extend(advice::answered(config));
     let table = draft.table.value().filter(|_| draft.preview.value().is_some() && !advisor.is_paused);

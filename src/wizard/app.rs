@@ -20,7 +20,7 @@ use super::widgets::{hits, panel, theme};
 use super::{chrome, connecting, lookups, saving, settling};
 use crate::config::ConfigFile;
 use crate::error::Error;
-use crate::load::{LoadReport, Options, Outcome};
+use crate::load::{LoadReport, Mode, Options, Outcome};
 
 pub struct App {
     draft: Draft,
@@ -210,7 +210,7 @@ impl App {
             Action::GoTo(index) => self.go_to(index, action),
             Action::DryRun if self.is_complete_before(PAGES.len(), action) => self.start_run(Purpose::DryRun),
             Action::Execute if self.is_complete_before(PAGES.len(), action) => self.start_run(Purpose::AskToLoad),
-            Action::AllowMissing => self.start_run(Purpose::AskToAllow),
+            Action::Allow => self.start_run(Purpose::AskToAllow),
             Action::Reload => {
                 self.draft.asked_for.clear();
                 self.draft.forget_what_was_read();
@@ -261,10 +261,9 @@ impl App {
     fn start_run(&mut self, purpose: Purpose) {
         let variables = self.draft.home.variables.clone();
         let previewed = self.run.as_ref().and_then(RunScreen::previewed).filter(|_| purpose == Purpose::Load);
-        let has_consent = purpose == Purpose::Load && self.run.as_ref().is_some_and(RunScreen::has_consent_for_missing);
-        let allow_missing = has_consent || purpose == Purpose::AskToAllow;
-        let options =
-            Options { dry_run: purpose != Purpose::Load, allow_missing, variables, previewed, ..Options::default() };
+        let allowed = self.run.as_ref().map(|run| run.consent(purpose)).unwrap_or_default();
+        let mode = if purpose == Purpose::Load { Mode::Load } else { Mode::DryRun };
+        let options = Options { mode, allowed, variables, previewed, ..Options::default() };
         match self.draft.to_file() {
             Ok(file) => self.run = Some(RunScreen::start(vec![file], options, purpose)),
             Err(error) => self.complain(&error),

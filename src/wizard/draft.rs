@@ -12,7 +12,7 @@ use super::lookups::{self, Lookups};
 use super::mapping;
 use crate::choices::Role;
 use crate::config::{
-    ColumnConfig, Config, ConfigFile, Context, History, LastDay, Missing, Source, Unsettled, Variables, document,
+    ColumnConfig, Config, ConfigFile, Context, History, LastDay, Missing, Needs, Source, Unsettled, Variables, document,
 };
 use crate::database::{self, Table, TableEntry};
 use crate::error::{Problem, Result};
@@ -26,6 +26,8 @@ pub struct Draft {
     pub config: Config,
     /// The file as it was opened or last saved.
     pub saved: Option<ConfigFile>,
+    /// The config as it last was, and the same with its variables filled in.
+    expansion: Option<(Config, Result<Config>)>,
     pub home: Home,
     pub source_kind: SourceKind,
     pub history_method: HistoryMethod,
@@ -173,6 +175,7 @@ impl Draft {
             advisor,
             imported: config.unsettled.clone(),
             followed: None,
+            expansion: None,
             config,
             saved,
             home,
@@ -194,22 +197,46 @@ impl Draft {
 
     /// Brings what has been read into line with the config.
     pub fn refresh(&mut self) {
+        self.expand();
         self.read_source();
         self.read_dimension();
         self.entry.refresh();
         lookups::refresh(self);
         mapping::follow_changes(self);
+        self.expand();
         advisor::refresh(self);
         self.problems = match (self.table.value(), self.preview.value()) {
+            _ if !self.unset_variables().is_empty() => self.unset_variables().to_vec(),
             (Some(table), Some(preview)) => load::problems(&self.answered_so_far(), table, &preview.columns),
             _ => Vec::new(),
         };
     }
 
+    fn expand(&mut self) {
+        if self.expansion.as_ref().is_none_or(|(written, _)| *written != self.config) {
+            self.expansion = Some((self.config.clone(), self.config.expanded(&self.home.variables, Needs::All)));
+        }
+    }
+
+    /// The config for reading the source and the table. It is as written while a variable is unset.
+    pub fn expanded(&self) -> &Config {
+        match &self.expansion {
+            Some((_, Ok(expanded))) => expanded,
+            _ => &self.config,
+        }
+    }
+
+    pub fn unset_variables(&self) -> &[Problem] {
+        match &self.expansion {
+            Some((_, Err(error))) => &error.problems,
+            _ => &[],
+        }
+    }
+
     /// A run blames a historical column for the lack of history columns. Here that is a question still to come,
     /// which the History page asks, and it must not keep the user from getting there.
     fn answered_so_far(&self) -> Config {
-        let mut config = self.config.clone();
+        let mut config = self.expanded().clone();
         if matches!(config.history, History { start: None, end: None, flag: None, .. }) {
             let historical = config.columns.values_mut().filter(|column| column.role == Role::Historical);
             historical.for_each(|column| column.role = Role::Changing);
@@ -218,12 +245,12 @@ impl Draft {
     }
 
     fn read_source(&mut self) {
-        let source = &self.config.source;
+        let source = self.expanded().source.clone();
         let needs_database = self.source_needs_database();
         let connection = if needs_database { self.source_connection() } else { "" }.to_string();
         let is_named = match &source.calendar {
             Some(calendar) => calendar.from.is_some() && calendar.to.is_some(),
-            None => source_name(source).is_some(),
+            None => source_name(&source).is_some(),
         };
         let question =
             (is_named && !(needs_database && connection.is_empty())).then(|| (source.clone(), connection.clone()));
@@ -243,7 +270,7 @@ impl Draft {
     }
 
     fn read_dimension(&mut self) {
-        let dimension = &self.config.dimension;
+        let dimension = self.expanded().dimension.clone();
         self.catalog.ask(given(&dimension.connection), self.home.clone().catalog());
         if self.catalog.value().is_some() {
             self.recent.remember(&dimension.connection);
@@ -255,6 +282,7 @@ impl Draft {
     }
 
     pub fn forget_what_was_read(&mut self) {
+        self.expansion = None;
         self.advisor.forget_what_was_read();
         self.lookups.forget_what_was_read();
         self.preview = Fetch::default();
@@ -314,7 +342,11 @@ impl Draft {
     pub fn is_unsaved(&self) -> bool {
         match &self.saved {
             Some(file) => file.config != self.config,
-            None => self.config != Config::default(),
+            None => {
+                let mut untouched = Config::default();
+                untouched.history.clock.clone_from(&self.config.history.clock);
+                self.config != untouched
+            }
         }
     }
 

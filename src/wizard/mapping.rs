@@ -130,7 +130,7 @@ pub fn map(draft: &mut Draft, name: &str, source: &str) {
     let column = restore(draft, name);
     column.from = (!name.eq_ignore_ascii_case(source)).then(|| source.to_string());
     column.value = None;
-    if column.role == Role::Carried {
+    if !column.role.has_source() {
         column.role = Role::default();
     }
 }
@@ -140,9 +140,11 @@ pub fn make_constant(draft: &mut Draft, name: &str, value: Literal) {
     restore(draft, name).value = Some(value);
 }
 
-pub fn carry(draft: &mut Draft, name: &str) {
-    restore(draft, name);
-    set_role(draft, name, Role::Carried);
+pub fn without_source(draft: &mut Draft, name: &str, role: Role) {
+    let spelled = draft.config.columns.keys().find(|each| each.eq_ignore_ascii_case(name));
+    let name = spelled.map_or(name, String::as_str).to_string();
+    restore(draft, &name);
+    set_role(draft, &name, role);
 }
 
 pub fn unmap(draft: &mut Draft, name: &str) {
@@ -158,19 +160,22 @@ fn release(config: &mut Config, name: &str) {
     config.dimension.slice.retain(|column, _| !column.eq_ignore_ascii_case(name));
 }
 
-/// A carried column has no source, so its source is set aside until it gets another role.
+/// A carried or reset column has no source, so its source is set aside until it gets another role.
 pub fn set_role(draft: &mut Draft, name: &str, role: Role) {
     let Some(column) = draft.config.columns.get_mut(name) else { return };
-    match (column.role == Role::Carried, role == Role::Carried) {
-        (false, true) => {
+    match (column.role.has_source(), role.has_source()) {
+        (true, false) => {
             draft.aside.columns.insert(name.to_string(), column.clone());
             (column.from, column.value) = (None, None);
         }
-        (true, false) => {
+        (false, true) => {
             let earlier = draft.aside.columns.shift_remove(name).unwrap_or_default();
-            (column.from, column.value) = (earlier.from, earlier.value);
+            *column = ColumnConfig { default: column.default.take().or(earlier.default), ..earlier };
         }
         _ => {}
+    }
+    if role == Role::Reset {
+        *column = ColumnConfig::default();
     }
     column.role = role;
 }

@@ -14,6 +14,7 @@ mod jobs;
 mod lookups;
 mod mapping;
 mod pages;
+mod rare;
 mod run;
 mod saving;
 mod settling;
@@ -29,6 +30,7 @@ use std::path::Path;
 use crate::config::{ConfigFile, Variables};
 use crate::error::{Error, Result};
 use crate::load::{Options, Outcome};
+use crate::value::Zone;
 use app::App;
 use draft::Draft;
 use terminal::Screen;
@@ -39,6 +41,10 @@ pub fn open(config: Option<&Path>, variables: Variables) -> Result<()> {
         Some(path) => Draft::open(ConfigFile::read(path)?, variables),
         None => Draft::empty(Path::new("."), variables),
     };
+    if config.is_none() {
+        // By its name, the zone stays the same on a server that is set to another.
+        draft.config.history.clock = Zone::local_name();
+    }
     draft.recent = connecting::Recent::of_user();
     let mut app = App::new(draft);
     let shown = Screen::open()?.drive(&mut app);

@@ -2,7 +2,7 @@
 
 use ratatui::text::{Line, Span, Text};
 
-use crate::choices::{AsOf, Clock, Detect, Duplicates, MissingAction, Multiple, NoMatch, OnFixedChange, Role};
+use crate::choices::{AsOf, Detect, Duplicates, Holds, MissingAction, Multiple, NoMatch, OnFixedChange, Role};
 use crate::config::{
     Calendar, ColumnConfig, Config, FiscalPattern, FiscalYearName, LastDay, Literal, Lookup, Parent, WeekStart,
 };
@@ -21,6 +21,7 @@ pub fn name_of(role: Role) -> &'static str {
         Role::Historical => "Historical",
         Role::Untracked => "Untracked",
         Role::Carried => "Carried",
+        Role::Reset => "Reset",
     }
 }
 
@@ -47,7 +48,8 @@ pub fn answers(config: &Config, width: u16) -> Text<'static> {
     say("Source", theme::STRONG, source(config));
     config.lookup.iter().for_each(|each| say("Lookup", theme::STRONG, lookup(each)));
     say("Dimension", theme::STRONG, dimension(config));
-    for role in [Role::Key, Role::Fixed, Role::Changing, Role::Historical, Role::Untracked, Role::Carried] {
+    for role in [Role::Key, Role::Fixed, Role::Changing, Role::Historical, Role::Untracked, Role::Carried, Role::Reset]
+    {
         say(name_of(role), theme::of_role(role).patch(theme::STRONG), with_role(config, role).join(", "));
     }
     say("Constants", theme::STRONG, values(config, |column| &column.value, "is always"));
@@ -57,6 +59,7 @@ pub fn answers(config: &Config, width: u16) -> Text<'static> {
     say("History", theme::STRONG, history(config));
     say("Also kept", theme::STRONG, mirrors(config));
     say("Missing", theme::STRONG, missing(config).map(|it| guarded(config, &it)).unwrap_or_default());
+    say("Guard", theme::STRONG, guard(config));
     say("Audit", theme::STRONG, audit(config));
     lines.extend([Line::default(), Line::styled("Each source row goes to one output", theme::STRONG)]);
     for output in Output::ALL {
@@ -81,6 +84,11 @@ fn source(config: &Config) -> String {
         source.calendar.as_ref().map(calendar),
         source.query.as_ref().map(|_| if is_reshaped { "through SQL" } else { "a query" }.to_string()),
         source.sheet.as_ref().map(|sheet| format!("sheet {sheet}")),
+        source.range.as_ref().map(|range| format!("range {range}")),
+        source
+            .skip_footer
+            .filter(|rows| *rows > 0)
+            .map(|rows| format!("without its last {}", text::counted(rows.into(), "row"))),
         source.header.as_ref().map(|_| "with no header row".to_string()),
         source.connection.as_ref().map(|connection| format!("in {}", text::redact(connection))),
     ];
@@ -176,7 +184,15 @@ fn history(config: &Config) -> String {
         flag,
         time,
         config.source.deleted.as_ref().map(|it| format!("a row whose {} is {} ends its version", it.column, it.value)),
-        (history.clock == Clock::Utc).then(|| "times in UTC".to_string()),
+        config.source.holds.map(|holds| match holds {
+            Holds::Changes => "the source is a feed of changes".to_string(),
+            Holds::State => "the source has the members as they are now".to_string(),
+        }),
+        history
+            .clock
+            .as_ref()
+            .filter(|zone| *zone != "local")
+            .map(|zone| format!("times in {}", zone.replace("utc", "UTC"))),
         history.version.as_ref().map(|name| format!("numbered in {name}")),
     ];
     joined(parts, "; ")
@@ -204,6 +220,14 @@ pub fn missing(config: &Config) -> Option<String> {
 fn guarded(config: &Config, fate: &str) -> String {
     let percent = config.missing.max_percent.map_or("20".to_string(), |percent| percent.to_string());
     format!("members that are in no source row {fate}; more than 10 and {percent}% of them need your consent")
+}
+
+fn guard(config: &Config) -> String {
+    match (config.guard.enabled, config.guard.max_percent) {
+        (Some(false), _) => "off; mass changes load without a question".to_string(),
+        (_, Some(percent)) => format!("a load that changes more than {percent}% of the members needs your consent"),
+        _ => String::new(),
+    }
 }
 
 fn audit(config: &Config) -> String {

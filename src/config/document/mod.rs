@@ -29,7 +29,7 @@ pub fn render(original: &str, config: &Config) -> Result<String> {
     Ok(if original.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
 }
 
-fn settings(config: &Config) -> Result<toml::Table> {
+pub(super) fn settings(config: &Config) -> Result<toml::Table> {
     // `toml::to_string` would move the columns that have a long form to the end.
     toml::from_str(&toml_edit::ser::to_string(config).map_err(unwritable)?).map_err(unwritable)
 }
@@ -193,8 +193,6 @@ impl Move {
         if let Some(calendar) = &mut source.calendar {
             calendar.holidays = calendar.holidays.as_deref().map(|file| self.path(file));
         }
-        let holidays = source.calendar.as_mut().and_then(|calendar| calendar.holidays.as_mut());
-        holidays.into_iter().for_each(|file| *file = self.path(file));
         source.connection.iter_mut().for_each(|connection| self.connection(connection));
     }
 

@@ -25,7 +25,7 @@ const COLUMNS: &str = "
                COALESCE(fallback, t.typdefault), attidentity, attgenerated, attcollation
         FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype = 'd')
     SELECT attname, format_type(type, modifier), CASE t.typtype WHEN 'e' THEN 'enum' ELSE t.typname END, modifier,
-           NOT required, fallback, attidentity <> '' OR fallback LIKE 'nextval(%', attgenerated <> '',
+           NOT required, fallback, attidentity <> '', attgenerated <> '',
            NULLIF(o.oid, t.typcollation)::regcollation::text,
            CASE WHEN NOT o.collisdeterministic
                 THEN COALESCE(to_jsonb(o) ->> 'colllocale', to_jsonb(o) ->> 'colliculocale', o.collcollate) END,
@@ -40,9 +40,14 @@ const INDEXES: &str = "
     WHERE i.indrelid = $1::text::regclass AND i.indisvalid AND k.position <= i.indnkeyatts
     ORDER BY 1, k.position";
 
-const HOOKS: &str = "
-    SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal), relrowsecurity OR relhasrules
-    FROM pg_class c WHERE c.oid = $1::text::regclass";
+/// A partition may have triggers of its own.
+const TRIGGERS: &str = "
+    SELECT DISTINCT tgname FROM pg_trigger
+    WHERE NOT tgisinternal AND tgenabled <> 'D'
+      AND tgrelid IN (SELECT $1::text::regclass UNION SELECT relid FROM pg_partition_tree($1::text::regclass))
+    ORDER BY 1";
+
+const POLICIES: &str = "SELECT relrowsecurity OR relhasrules FROM pg_class WHERE oid = $1::text::regclass";
 
 pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
     Ok(entries(database.fields(&Query::new(TABLES))?))
@@ -52,15 +57,14 @@ pub fn describe(database: &mut dyn Database, entry: &TableEntry) -> Result<Table
     let mut about = |sql: &str| {
         database.fields(&Query { sql: sql.into(), parameters: vec![Value::text(DIALECT.table(&entry.name))] })
     };
-    let mut hooks = about(HOOKS)?.pop().unwrap_or_default();
     Ok(Table {
         name: entry.name.clone(),
         is_view: entry.is_view,
         columns: about(COLUMNS)?.into_iter().map(column).collect(),
         indexes: indexes(about(INDEXES)?),
         row_id: None,
-        has_triggers: hooks.flag(),
-        has_policies: hooks.flag(),
+        triggers: about(TRIGGERS)?.iter_mut().map(Fields::text).collect(),
+        has_policies: about(POLICIES)?.pop().unwrap_or_default().flag(),
     })
 }
 

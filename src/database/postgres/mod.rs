@@ -59,6 +59,18 @@ impl Postgres {
         self.run(async { Ok(self.client.batch_execute(sql).await?) })
     }
 
+    /// Prepares a statement under `settings`. The transaction outlives a failure, and forgets the settings.
+    fn try_prepare(&self, settings: &str, sql: &str) -> Result<Result<Statement, tokio_postgres::Error>> {
+        let (begin, end) = match self.in_transaction {
+            true => ("SAVEPOINT dimwiz_query", "ROLLBACK TO dimwiz_query; RELEASE dimwiz_query"),
+            false => ("BEGIN", "ROLLBACK"),
+        };
+        self.batch(&format!("{begin}; {settings}"))?;
+        let statement = self.run(async { Ok(self.client.prepare(sql).await) })?;
+        self.batch(end)?;
+        Ok(statement)
+    }
+
     /// Has the server spell out the types whose binary form is not read here.
     async fn prepare_readable(&self, sql: &str) -> Result<Statement> {
         let statement = self.client.prepare(sql).await?;
@@ -126,14 +138,9 @@ impl Database for Postgres {
     }
 
     fn columns_of(&mut self, query: &Query) -> Result<Vec<Column>> {
-        // The transaction outlives a wrong query, so that the other configs' problems can still be found.
-        let guarded = |sql| if self.in_transaction { self.batch(sql) } else { Ok(()) };
-        guarded("SAVEPOINT dimwiz_query")?;
         // Only a statement that reads can stand in a FROM.
-        let sql = format!("SELECT * FROM ({}\n) AS q", query.sql);
-        let statement = self.run(async { self.client.prepare(&sql).await.map_err(errors::in_query) });
-        guarded("ROLLBACK TO dimwiz_query; RELEASE dimwiz_query")?;
-        let statement = statement?;
+        let statement =
+            self.try_prepare("", &format!("SELECT * FROM ({}\n) AS q", query.sql))?.map_err(errors::in_query)?;
         if statement.params().len() != query.parameters.len() {
             return Err(Error::config("the query has a parameter that is not written as @NAME").hint("Write it so."));
         }
@@ -164,6 +171,22 @@ impl Database for Postgres {
         self.run(async {
             Ok(self.client.execute_raw(&statement.sql, statement.parameters.iter().map(Parameter)).await?)
         })
+    }
+
+    fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
+        // With this setting, a query fails where a policy would filter it, also through a view.
+        match self.try_prepare("SET LOCAL row_security = off", &query.sql)? {
+            Err(error) if error.as_db_error().is_some_and(|said| said.routine() == Some("check_enable_rls")) => {
+                let said = errors::cause(&error);
+                Ok(Some(said.split('"').nth(1).unwrap_or(&said).into()))
+            }
+            prepared => Ok(prepared.map(|_| None)?),
+        }
+    }
+
+    fn begin_staging(&mut self) -> Result<()> {
+        self.in_transaction = true;
+        self.batch("BEGIN")
     }
 
     fn begin_reading(&mut self) -> Result<()> {
@@ -208,6 +231,12 @@ impl Database for Postgres {
         self.batch("SET LOCAL seq_page_cost = 100; SET LOCAL jit = off")?;
         let changed = staging::update(self, update, rows)?;
         self.batch("SET LOCAL seq_page_cost TO DEFAULT; SET LOCAL jit TO DEFAULT").map(|()| changed)
+    }
+
+    fn rehearse_commit(&mut self) -> Result<()> {
+        self.batch("SET CONSTRAINTS ALL IMMEDIATE")?;
+        self.in_transaction = false;
+        self.batch("ROLLBACK")
     }
 
     fn commit(&mut self) -> Result<()> {

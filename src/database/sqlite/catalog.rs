@@ -10,6 +10,8 @@ use crate::value::{Case, Collation, ColumnType, Decimal, Kind, Precision, TextTy
 const INDEXES: &str = "SELECT i.name, i.`unique`, i.partial, coalesce(c.name, '')
     FROM pragma_index_list(?1) AS i, pragma_index_info(i.name) AS c ORDER BY i.name, c.seqno";
 
+const TRIGGERS: &str = "SELECT name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE";
+
 pub fn tables(link: &Connection) -> Result<Vec<TableEntry>> {
     let sql = r"SELECT name, type = 'view' FROM sqlite_schema
                 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name COLLATE NOCASE";
@@ -64,9 +66,7 @@ pub fn describe(link: &Connection, entry: &TableEntry) -> Result<Table> {
         columns,
         indexes: indexes(link.prepare(INDEXES)?.query_map([table], index_column)?.collect::<Result<_, _>>()?),
         has_policies: false,
-        has_triggers: holds(
-            "SELECT count(*) > 0 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE",
-        )?,
+        triggers: link.prepare(TRIGGERS)?.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?,
     })
 }
 

@@ -9,12 +9,16 @@ use std::time::{Duration, Instant};
 use hashbrown::hash_map::EntryRef;
 use rusqlite::{ErrorCode, OpenFlags, Statement};
 
+use rusqlite::functions::FunctionFlags;
+
 pub use self::values::bind;
+use super::likeness::SQLITE_LOOSE;
 use super::{
     Batches, Column, Database, Dialect, Place, Query, RowSink, Stage, Table, TableEntry, Update, lock_timed_out,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
+use crate::value::likeness::loose;
 use crate::value::{Cell, OwnedCell, Row, Value};
 
 const DIALECT: Dialect = Dialect::Sqlite;
@@ -41,6 +45,9 @@ impl Sqlite {
         link.busy_timeout(Duration::from_millis(50))?;
         let watched = cancel.clone();
         link.progress_handler(10_000, Some(move || watched.is_cancelled()))?;
+        link.create_scalar_function(SQLITE_LOOSE, 1, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
+            Ok(call.get_raw(0).as_str().ok().map(|text| loose(text).collect::<String>()))
+        })?;
         let database = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self {
             link,
@@ -159,6 +166,10 @@ impl Database for Sqlite {
         Ok(())
     }
 
+    fn filtered_table(&mut self, _: &Query) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     fn wait_for_locks(&mut self, timeout: Duration) {
         self.wait = timeout;
     }
@@ -166,6 +177,11 @@ impl Database for Sqlite {
     fn begin_reading(&mut self) -> Result<()> {
         // Each read is its own transaction, so that a preview holds up no load for longer than it must.
         Ok(self.link.pragma_update(None, "query_only", true)?)
+    }
+
+    fn begin_staging(&mut self) -> Result<()> {
+        // `query_only` would refuse temporary tables too.
+        Ok(())
     }
 
     fn begin_writing(&mut self, _: &[&Table], lock_timeout: Duration) -> Result<()> {
@@ -210,6 +226,17 @@ impl Database for Sqlite {
         self.link.progress_handler(0, None::<fn() -> bool>)?;
         self.link.busy_timeout(Duration::from_millis(50))?;
         self.patiently(|| self.link.execute_batch("COMMIT"))
+    }
+
+    fn rehearse_commit(&mut self) -> Result<()> {
+        // Only COMMIT checks deferred foreign keys. The hook comes after that, and turns it into a rollback.
+        self.link.commit_hook(Some(|| true))?;
+        self.patiently(|| match self.link.execute_batch("COMMIT") {
+            Err(error) if error.sqlite_extended_error_code() == Some(rusqlite::ffi::SQLITE_CONSTRAINT_COMMITHOOK) => {
+                Ok(())
+            }
+            result => result,
+        })
     }
 }
 

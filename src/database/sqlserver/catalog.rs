@@ -32,7 +32,32 @@ const INDEXES: &str = "
     WHERE i.object_id = @P1 AND i.is_disabled = 0 AND i.is_hypothetical = 0
     ORDER BY i.name, k.key_ordinal";
 
-const TRIGGERS: &str = "SELECT 1 FROM sys.triggers WHERE parent_id = @P1 AND is_disabled = 0";
+const TRIGGERS: &str = "SELECT name FROM sys.triggers WHERE parent_id = @P1 AND is_disabled = 0";
+
+/// The tables that a policy filters, and the views and functions over them.
+const FILTERED: &str = "
+    WITH filtered (id, base, depth) AS (
+        SELECT f.target_object_id, f.target_object_id, 0
+        FROM sys.security_predicates AS f JOIN sys.security_policies AS p ON p.object_id = f.object_id
+        WHERE p.is_enabled = 1 AND f.predicate_type = 0
+        UNION ALL
+        SELECT d.object_id, f.base, f.depth + 1
+        FROM filtered AS f JOIN sys.sql_dependencies AS d ON d.referenced_major_id = f.id
+        WHERE d.referenced_minor_id = 0 AND d.object_id <> f.id AND f.depth < 32)
+    SELECT DISTINCT OBJECT_SCHEMA_NAME(id), OBJECT_NAME(id), OBJECT_NAME(base) FROM filtered";
+
+pub fn filtered_table(database: &mut dyn Database, query: &Query) -> Result<Option<String>> {
+    // Babelfish has no security policies.
+    if database.value(&Query::new("SELECT OBJECT_ID('sys.security_predicates')"))?.is_null() {
+        return Ok(None);
+    }
+    for mut row in database.fields(&Query::new(FILTERED))? {
+        if query.names(&TableName { schema: row.optional_text(), name: row.text() }, super::DIALECT) {
+            return Ok(row.optional_text());
+        }
+    }
+    Ok(None)
+}
 
 pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
     let entry = |mut row: Fields| {
@@ -53,7 +78,7 @@ pub fn describe(database: &mut dyn Database, entry: &TableEntry) -> Result<Table
         columns: about(COLUMNS)?.into_iter().map(column).collect(),
         indexes: indexes(about(INDEXES)?),
         row_id: None,
-        has_triggers: !about(TRIGGERS)?.is_empty(),
+        triggers: about(TRIGGERS)?.iter_mut().map(Fields::text).collect(),
         has_policies: false,
     })
 }
@@ -66,9 +91,7 @@ fn column(mut row: Fields) -> Column {
     column.nullable = row.flag();
     let (has_default, default) = (row.number().is_some_and(|id| id != 0), row.text());
     column.default = has_default.then(|| if default.is_empty() { "a default".into() } else { default });
-    let from_sequence =
-        column.default.as_ref().is_some_and(|default| default.to_uppercase().starts_with("(NEXT VALUE FOR"));
-    column.identity = row.flag() || from_sequence;
+    column.identity = row.flag();
     let (is_computed, is_period) = (row.flag(), row.number().is_some_and(|kind| kind != 0));
     column.computed = is_computed || is_period || column.ty.name == "rowversion";
     column

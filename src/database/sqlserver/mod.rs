@@ -164,9 +164,17 @@ impl Database for SqlServer {
         Ok(self.last_value(&counted)?.whole().unwrap_or_default().unsigned_abs())
     }
 
+    fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
+        catalog::filtered_table(self, query)
+    }
+
     fn begin_reading(&mut self) -> Result<()> {
         // It is never committed, which also undoes what a source's procedure may write.
         self.last_value(&Query::new("BEGIN TRANSACTION")).map(drop)
+    }
+
+    fn begin_staging(&mut self) -> Result<()> {
+        self.begin_reading()
     }
 
     fn begin_writing(&mut self, tables: &[&Table], lock_timeout: Duration) -> Result<()> {
@@ -209,6 +217,10 @@ impl Database for SqlServer {
 
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64> {
         staging::update(self, update, rows)
+    }
+
+    fn rehearse_commit(&mut self) -> Result<()> {
+        self.last_value(&Query::new("ROLLBACK TRANSACTION")).map(drop)
     }
 
     fn commit(&mut self) -> Result<()> {

@@ -19,7 +19,15 @@ fn table() -> Table {
         column("Place", "geography", [-1, 0, 0], 0),
     ];
     let name = TableName { schema: Some("dw".into()), name: "Dim]Book".into() };
-    Table { name, is_view: false, columns, indexes: Vec::new(), row_id: None, has_triggers: false, has_policies: false }
+    Table {
+        name,
+        is_view: false,
+        columns,
+        indexes: Vec::new(),
+        row_id: None,
+        triggers: Vec::new(),
+        has_policies: false,
+    }
 }
 
 fn script(write: &StagedWrite) -> String {

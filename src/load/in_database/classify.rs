@@ -103,7 +103,8 @@ impl Compiled<'_> {
         let has_history = markers.current.is_some() || end.is_some();
         let id =
             self.spec.row_id().or(self.spec.keys().first().map(|key| &key.column)).map(|column| terms.stored(column));
-        let order = [has_history.then(|| current.clone()), start.clone(), end.clone(), number.clone(), id]
+        let is_open = if markers.current.is_some() { open.clone() } else { None };
+        let order = [has_history.then(|| current.clone()), start.clone(), is_open, end.clone(), number.clone(), id]
             .into_iter()
             .flatten();
         let keys = list(self.spec.keys().iter().map(|key| terms.stored(&key.column)));
@@ -127,6 +128,7 @@ impl Compiled<'_> {
                 "{} AS last_number",
                 number.map_or("CAST(NULL AS bigint)".into(), |number| format!("CAST(MAX({number}) {whole} AS bigint)"))
             ),
+            format!("{} AS has_known_flag", bit(terms.has_known_flag())),
             format!("{} AS is_inferred", bit(terms.is_true(markers.inferred.as_ref()))),
             format!("{} AS is_flagged", bit(terms.is_true(markers.missing.as_ref()))),
             format!(
@@ -204,6 +206,7 @@ impl Compiled<'_> {
             ("p.keyless = 1".into(), Why::Keyless),
             ("p.fault IS NOT NULL".into(), Why::Misfit),
             ("p.currents > 1 OR p.is_broken = 1".into(), Why::Broken),
+            ("p.currents = 0 AND p.has_known_flag = 0".into(), Why::Broken),
             ("p.turn > 1".into(), Why::Duplicate),
             ("p.versions IS NULL".into(), Why::First),
             (format!("p.currents = 0 AND {backwards}"), Why::Backwards),

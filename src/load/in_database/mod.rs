@@ -9,7 +9,10 @@ mod conversion;
 mod reason;
 mod review;
 mod script;
+mod server_clock;
+mod signs;
 mod source;
+mod stored_keys;
 mod terms;
 mod writes;
 
@@ -19,7 +22,7 @@ use self::clock::Clock;
 use self::source::SourceSql;
 use self::terms::Terms;
 use super::job::Inputs;
-use super::plan::Plan;
+use super::plan::{Plan, Statements};
 use super::spec::Spec;
 use crate::config::Config;
 use crate::database::{Database, Dialect, Query};
@@ -126,7 +129,10 @@ impl Plan {
         }
         let mut plan = compiled.review(step, times, database)?;
         plan.notes.extend(detour.map(|why| format!("the source's rows passed through dimwiz, as {why}")));
-        plan.statements = Some(compiled.writes().into_iter().map(Query::new).collect());
+        plan.statements = Some(Statements {
+            writes: compiled.writes().into_iter().map(Query::new).collect(),
+            altered_member: compiled.altered_members().map(|members| Query::new(dialect.first_rows(1, &members))),
+        });
         progress.classified(&plan.tally.counts).map(|()| plan)
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::Compiled;
 use super::reason::{ADDING, UPDATING, Why, among};
+use super::signs::number;
 use super::terms::{NEVER, all, bit, list};
-use crate::choices::MissingAction;
 use crate::database::{Column, Database, Query};
 use crate::error::{Error, Result};
 use crate::load::clock::Times;
@@ -34,6 +34,7 @@ impl Compiled<'_> {
         let mut plan =
             Plan::of_rows(self.spec.clone(), self.terms.dialect, step, times, source, stored, &Progress::default())?;
         self.count(&mut plan.tally, database)?;
+        self.count_signs(&mut plan.tally, database)?;
         Ok(plan)
     }
 
@@ -60,7 +61,6 @@ impl Compiled<'_> {
 
     /// Puts the counts of all rows in place of those of the examples.
     fn count(&self, tally: &mut Tally, database: &mut dyn Database) -> Result<()> {
-        let number = |value: &Value<'_>| value.whole().unwrap_or_default().unsigned_abs();
         let sums = list(self.columns().map(|(at, _)| format!("SUM(p.x{at})")));
         let rows = database.rows(&Query::new(format!(
             "SELECT p.why, COUNT(*), MAX(p.line), {sums} FROM {} AS p GROUP BY p.why",
@@ -94,6 +94,8 @@ impl Compiled<'_> {
         };
         (tally.rows_added, tally.rows_updated, tally.adds_first_versions) =
             (rows_with(ADDING), rows_with(UPDATING), rows_with(&[Why::First]) > 0);
+        tally.changed_members = rows_with(UPDATING);
+        tally.adds_later_versions = rows_with(&[Why::Returns, Why::Next]) > 0;
         let is_changed = self.is_changed_older_version();
         if !is_changed.ends_with(NEVER) {
             let sql = format!(
@@ -104,16 +106,19 @@ impl Compiled<'_> {
             );
             tally.rows_updated += number(&database.value(&Query::new(sql))?);
         }
-        if self.spec.rules.missing != MissingAction::Keep {
+        if self.spec.sees_all_members() {
             tally.current_members = number(&database.value(&Query::new(self.count_of_current_members()))?);
         }
         Ok(())
     }
 
     fn source_values(&self) -> String {
-        list(self.columns().map(|(at, mapped)| {
-            self.terms.dialect.selected(&Column { name: format!("c{at}"), ..mapped.column.clone() })
-        }))
+        list((0..self.spec.mapped.len()).map(|at| self.selected("c", at)))
+    }
+
+    /// A value such as `c0` in a select list, read as the mapped column at that place would be.
+    pub(super) fn selected(&self, prefix: &str, at: usize) -> String {
+        self.terms.dialect.selected(&Column { name: format!("{prefix}{at}"), ..self.spec.mapped[at].column.clone() })
     }
 
     /// The first rows of each reason, with the rows that their duplicates lost to; and their members' keys.
@@ -166,13 +171,13 @@ impl Compiled<'_> {
         let listed: Vec<Why> = Why::ALL.iter().map(|each| each.0).filter(is_listed).collect();
         let sql = format!(
             "SELECT p.why, p.fault, p.line, {} FROM {} AS p WHERE {} ORDER BY p.line",
-            self.source_values(),
+            list((0..self.spec.named_count).map(|at| self.selected("c", at))),
             self.plan,
             among(&listed)
         );
         let header: Vec<String> = self
             .spec
-            .mapped
+            .named()
             .iter()
             .map(|mapped| inert(&mapped.column.name).into_owned())
             .chain(["line".into(), "reason".into()])

@@ -3,6 +3,7 @@
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
 
 use super::conversion::{Conversion, convert};
+use super::stored_keys::{self, PaddedKeys};
 use super::terms::{NEVER, Terms, any, bit, case, list};
 use crate::choices::{Duplicates, Role};
 use crate::database::{Column, Database, Dialect, Query, Stage};
@@ -15,7 +16,8 @@ use crate::load::resolve::source_position;
 use crate::load::spec::{Mapped, Spec};
 use crate::progress::Progress;
 use crate::source::Reader;
-use crate::value::{ColumnType, Kind, Row, RowStore, Value};
+use crate::value::likeness::ROUNDED_BY_EXCEL;
+use crate::value::{Cell, ColumnType, Kind, Row, RowStore, Value};
 
 pub struct SourceSql {
     pub select: Query,
@@ -88,12 +90,19 @@ impl SourceSql {
     ) -> Result<Self> {
         let failed = |cause| Error::file("write a temporary file in", &std::env::temp_dir(), cause);
         let (converter, has_blanks) =
-            (Converter::new(terms.spec, times, &[], &reader.columns, reader.spelling)?, reader.is_file());
+            (Converter::new(terms.spec, times, &[], &reader.columns, reader.spellings.clone())?, reader.is_file());
         let mut spool = BufWriter::new(tempfile::tempfile().map_err(failed)?);
         let mut spooled = 0;
+        let padded = PaddedKeys::read(terms, database)?;
+        let mut last_row = None;
         batches::for_each(&converter, reader, &mut Effects::default(), Some(&mut *database), |batch| {
             spooled += 1;
-            let bytes = staged_rows(terms.spec, &batch);
+            let bytes = staged_rows(terms.spec, &batch, &padded);
+            if let Some(open) = batch.open_row.as_ref().filter(|open| !batch.faults.contains_key(&open.row)) {
+                let at = open.row as usize;
+                let cells: Vec<u8> = cells_of(&batch, at, &padded).flat_map(|cell| cell.bytes()).copied().collect();
+                last_row = Some((open.clone(), batch.lines[at], cells));
+            }
             spool.write_all(&bytes.len().to_le_bytes()).and_then(|()| spool.write_all(&bytes)).map_err(failed)?;
             progress.advance(batch.lines.len() as u64)
         })?;
@@ -114,6 +123,12 @@ impl SourceSql {
         database.execute(&Query::new(stage.create_sql()))?;
         database
             .fill(&stage, &mut (0..spooled).map(|_| read_batch(&mut spool, stage.columns.len()).map_err(failed)))?;
+        if let Some((open, line, cells)) = last_row
+            && let Some(fault) = stored_keys::cut_off(terms.spec, &open, Row(&cells), database)?
+        {
+            let fault = terms.dialect.literal(&Value::text(fault));
+            database.execute(&Query::new(format!("UPDATE {} SET c1 = {fault} WHERE c0 = {line}", stage.name)))?;
+        }
         let values =
             list((own.len()..stage.columns.len()).map(|at| format!("{} AS c{}", stage.typed(at), at - own.len())));
         let sql = format!("SELECT s.c0 AS line, s.c1 AS fault, s.c2 AS keyless, {values} FROM {} AS s", stage.name);
@@ -148,17 +163,29 @@ fn converted(
         terms.excerpt(&given, from),
         text(format!("\" does not fit {}", column.ty)),
     ];
-    let mut problems = vec![(misfits, parts.join(if dialect == Dialect::SqlServer { " + " } else { " || " }))];
+    let plus = if dialect == Dialect::SqlServer { " + " } else { " || " };
+    let mut problems = vec![(misfits, parts.join(plus))];
     if default.is_none() && (mapped.role == Role::Key || !column.nullable) {
         let why = if mapped.role == Role::Key { "it is part of the key" } else { "the column is NOT NULL" };
         problems.push((format!("{given} IS NULL"), text(format!("{} is NULL, and {why}", column.name))));
+    }
+    if mapped.role == Role::Key && column.ty.is_text() && from.is_text() {
+        let parts =
+            [text(format!("{} \"", column.name)), terms.excerpt(&given, from), text(format!("\" {ROUNDED_BY_EXCEL}"))];
+        problems.push((dialect.is_rounded_by_excel(&given), parts.join(plus)));
     }
     let or_default =
         |default| terms.cast(format!("COALESCE({value}, {})", terms.collated(default, column)), &column.ty);
     Ok((default.map_or(value.clone(), or_default), problems))
 }
 
-fn staged_rows(spec: &Spec, batch: &Batch) -> Vec<u8> {
+/// A row's mapped cells, with the key as the table spells it.
+fn cells_of<'a>(batch: &'a Batch, at: usize, padded: &'a PaddedKeys) -> impl Iterator<Item = Cell<'a>> {
+    let mut stored = padded.spelling(batch.keys.row(at).0);
+    batch.converted.row(at).map(move |cell| stored.next().unwrap_or(cell))
+}
+
+fn staged_rows(spec: &Spec, batch: &Batch, padded: &PaddedKeys) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(batch.converted.bytes.len() * 3 / 2);
     for (id, (row, line)) in (0..).zip(batch.converted.rows().zip(&batch.lines)) {
         let is_keyless =
@@ -167,7 +194,7 @@ fn staged_rows(spec: &Spec, batch: &Batch) -> Vec<u8> {
         [Value::Int(*line as i64), fault, Value::Int(is_keyless.into())]
             .iter()
             .for_each(|value| value.pack(&mut bytes));
-        for (mapped, cell) in spec.mapped.iter().zip(row) {
+        for (mapped, cell) in spec.mapped.iter().zip(cells_of(batch, id as usize, padded)) {
             match cell.value() {
                 Value::Blank if mapped.column.ty.is_text() => Value::text("").pack(&mut bytes),
                 value => value.pack(&mut bytes),

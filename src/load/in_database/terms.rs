@@ -165,6 +165,13 @@ impl Terms<'_> {
         self.spec.markers.current.as_ref().map(|flag| self.has(&flag.column, &flag.value(true)))
     }
 
+    pub fn has_known_flag(self) -> String {
+        match &self.spec.markers.current {
+            Some(flag) => any([true, false].map(|is_on| self.has(&flag.column, &flag.value(is_on)))),
+            None => ALWAYS.into(),
+        }
+    }
+
     pub fn is_current(self) -> String {
         self.is_flagged_current().or_else(|| self.is_open()).unwrap_or_else(|| ALWAYS.into())
     }

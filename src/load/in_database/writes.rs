@@ -27,6 +27,33 @@ impl Compiled<'_> {
         older.into_iter().chain(current).chain(inserts).collect()
     }
 
+    /// After SELECT: the keys of the members whose current version is not as it was written, where a trigger could
+    /// have altered it.
+    pub(super) fn altered_members(&self) -> Option<String> {
+        if !self.spec.table.may_alter_writes() {
+            return None;
+        }
+        let terms = self.terms;
+        let differences = self.columns().filter_map(|(at, mapped)| {
+            let differs = self.differs_from_source(&mapped.column, at);
+            match mapped.role {
+                Role::Changing | Role::Historical => Some(format!("({differs})")),
+                Role::Fixed => Some(format!("({} AND {differs})", among(&[First, Returns, Fills]))),
+                _ => None,
+            }
+        });
+        Some(format!(
+            "{} FROM {} AS p WHERE {}\n  AND NOT EXISTS (SELECT 1 FROM {} AS d WHERE {} AND {} AND {} = 0)",
+            list((0..self.spec.key_count).map(|at| self.selected("c", at))),
+            self.plan,
+            among(&[First, Returns, Fills, Next, Corrects, Overwrites]),
+            terms.table(),
+            terms.is_of_member(),
+            terms.is_current(),
+            bit(any(differences))
+        ))
+    }
+
     /// The source's value, as it is written.
     fn new_value(&self, at: usize) -> String {
         let mapped = &self.spec.mapped[at];
@@ -117,7 +144,7 @@ impl Compiled<'_> {
         let (markers, rules, fills) = (&self.spec.markers, &self.spec.rules, among(&[Fills]));
         let is_written = |at: usize, role| {
             let reasons: &[_] = match role {
-                Role::Key | Role::Carried => return NEVER.into(),
+                Role::Key | Role::Carried | Role::Reset => return NEVER.into(),
                 Role::Fixed => &[Fills],
                 Role::Historical | Role::Untracked => &[Fills, Corrects],
                 Role::Changing if rules.all_versions => &[Fills, Corrects, Overwrites, Next],

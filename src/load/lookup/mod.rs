@@ -16,7 +16,7 @@ use super::report::LookupCount;
 use crate::choices::NoMatch;
 use crate::config;
 use crate::error::Result;
-use crate::value::{Cell, Row, Spelling, Value};
+use crate::value::{Cell, Row, Spelling, Spellings, Value, Zone};
 
 pub struct Lookup {
     /// Such as `lookup 2 (states.csv)`.
@@ -26,7 +26,8 @@ pub struct Lookup {
     /// Where its columns are in the prepared row.
     matched_at: Vec<usize>,
     taken_at: Vec<usize>,
-    spelling: Spelling,
+    /// Of the columns that it takes.
+    spellings: Spellings,
     infers: Option<Infers>,
 }
 
@@ -70,14 +71,14 @@ impl Effects {
 /// A source row, and over it what lookups have given, each value with the spelling of the file that it came from.
 pub struct Prepared<'a> {
     cells: Vec<Cell<'a>>,
-    spelling: &'a Spelling,
+    spellings: &'a Spellings,
     taken: Vec<Option<(Value<'a>, &'a Spelling)>>,
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(spelling: &'a Spelling, lookups: &[Lookup]) -> Self {
+    pub fn new(spellings: &'a Spellings, lookups: &[Lookup]) -> Self {
         let width = lookups.iter().flat_map(|lookup| &lookup.taken_at).max().map_or(0, |last| last + 1);
-        Self { cells: Vec::new(), spelling, taken: vec![None; width] }
+        Self { cells: Vec::new(), spellings, taken: vec![None; width] }
     }
 
     #[inline]
@@ -91,7 +92,7 @@ impl<'a> Prepared<'a> {
     pub fn get(&self, at: usize) -> (Value<'a>, &'a Spelling) {
         match self.taken.get(at) {
             Some(Some(taken)) => taken.clone(),
-            _ => (self.cells.get(at).map_or(Value::Null, |cell| cell.value()), self.spelling),
+            _ => (self.cells.get(at).map_or(Value::Null, |cell| cell.value()), self.spellings.of(at)),
         }
     }
 
@@ -124,6 +125,11 @@ pub fn prepare<'a>(lookups: &'a [Lookup], row: &mut Prepared<'a>, effects: &mut 
 }
 
 impl Lookup {
+    /// The zone of the times that it takes.
+    pub fn set_zone(&mut self, zone: Zone) {
+        self.spellings.default_to(zone);
+    }
+
     pub fn gives(&self, at: usize) -> bool {
         self.taken_at.contains(&at)
     }
@@ -170,9 +176,9 @@ impl Lookup {
     }
 
     fn give<'a>(&'a self, row: &mut Prepared<'a>, values: impl Iterator<Item = Value<'a>>) {
-        for (&at, value) in self.taken_at.iter().zip(values) {
+        for (taken, (&at, value)) in self.taken_at.iter().zip(values).enumerate() {
             if row.is_null(at) {
-                row.taken[at] = Some((value, &self.spelling));
+                row.taken[at] = Some((value, self.spellings.of(taken)));
             }
         }
     }

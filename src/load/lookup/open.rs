@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::matches::Matches;
 use super::{Effects, Infers, Lookup, dimension};
 use crate::choices::NoMatch;
-use crate::config::{self, ConfigFile, Context};
+use crate::config::{self, ConfigFile, Context, Needs};
 use crate::database::{Column, Connection, Database, TableName};
 use crate::error::{Error, Result, all};
 use crate::load::clock::Times;
@@ -17,9 +17,9 @@ use crate::load::report::LookupCount;
 use crate::load::resolve::{resolve_in, source_position};
 use crate::load::spec::Spec;
 use crate::progress::Cancel;
-use crate::source::{Home, Reader, Wanted};
+use crate::source::{Expected, Home, Reader, Wanted};
 use crate::text::suggest;
-use crate::value::{Cell, Spelling};
+use crate::value::{Cell, Spellings};
 
 /// The dimension that a lookup names.
 pub struct Target {
@@ -34,16 +34,17 @@ impl Target {
     pub fn of(lookup: &config::Lookup, context: Context<'_>, home: Home<'_>) -> Result<Option<Self>> {
         check_settings(lookup)?;
         let Some(path) = &lookup.dimension else { return Ok(None) };
-        let file = ConfigFile::read(&context.path(path)?)?;
-        let context = file.context(context.variables, context.cancel);
         let is_inferred_into = lookup.no_match == NoMatch::Infer;
+        let needs = if is_inferred_into { Needs::Constants } else { Needs::Table };
+        let file = ConfigFile::read(&context.path(path)?)?.expanded(context.variables, needs)?;
+        let context = file.context(context.variables, context.cancel);
         if is_inferred_into {
             file.check_settled()?;
         }
         if Connection::parse(&file.config.dimension.connection, context)
             .is_ok_and(|connection| connection == *home.connection)
         {
-            let spec = resolve_in(&file.config, home.database, None).map_err(|error| file.locate(error))?;
+            let spec = resolve_in(&file.config, home.database).map_err(|error| file.locate(error))?;
             return Ok(Some(Self { spec, elsewhere: None, is_inferred_into }));
         }
         let Opened { database, spec, .. } = Opened::new(&file, context)?;
@@ -170,13 +171,16 @@ impl OpenLookup {
             })
         };
         let (taken_at, width) = (config.take.keys().map(place).collect(), config.matched.len());
-        let (matches, spelling, infers) = match feed {
-            Feed::Rows(reader, positions) => {
+        let (matches, spellings, infers) = match feed {
+            Feed::Rows(mut reader, positions) => {
                 let mut matches = Matches::new(
                     positions[..width].iter().map(|at| reader.types.get(*at).cloned().flatten()),
                     config.multiple,
                 );
-                let spelling = reader.spelling;
+                let taken = &positions[width..];
+                reader.settle(|at| if taken.contains(&at) { Expected::Anything } else { Expected::Unused }, cancel)?;
+                let settled = taken.iter().map(|at| *reader.spellings.of(*at)).collect();
+                let spellings = Spellings { given: reader.spellings.given, settled };
                 reader.read(Some(home), &mut |row| {
                     if let Some(fault) = row.fault {
                         return Err(Error::data(format!("{} line {}: {fault}", config.name(), row.line))
@@ -188,7 +192,7 @@ impl OpenLookup {
                     );
                     cancel.check().map(ControlFlow::Continue)
                 })?;
-                (matches, spelling, None)
+                (matches, spellings, None)
             }
             Feed::Dimension(target, wanted, times) => {
                 let Target { spec, mut elsewhere, .. } = *target;
@@ -200,7 +204,7 @@ impl OpenLookup {
                 };
                 let infers =
                     times.map(|times| infers(spec, times, wanted.split_at(width), known, steps.len(), effects));
-                (matches, Spelling::default(), infers.transpose()?)
+                (matches, Spellings::default(), infers.transpose()?)
             }
         };
         effects.counts.push(LookupCount { lookup: config.name().to_string(), ..LookupCount::default() });
@@ -210,7 +214,7 @@ impl OpenLookup {
             matches,
             matched_at,
             taken_at,
-            spelling,
+            spellings,
             infers,
         })
     }

@@ -8,7 +8,7 @@ use crate::config::{Config, Context};
 use crate::database::Connection;
 use crate::error::Result;
 use crate::load::report::LookupCount;
-use crate::source::{Home, Preview, Reader, Wanted};
+use crate::source::{Expected, Home, Preview, Reader, Wanted};
 
 pub struct Trial {
     /// With the columns that the lookups add. A row that one rejects has a fault.
@@ -21,8 +21,10 @@ pub fn try_lookups(config: &Config, context: Context<'_>, limit: usize) -> Resul
     let mut database = connection.open(context.cancel)?;
     let mut home = Home { connection: &connection, database: database.as_mut() };
     let names = config.source_columns();
-    let reader = Reader::open(&config.source, Wanted { names: &names, ..Wanted::ALL }, context, Some(home.again()))?;
-    let (spelling, mut columns, mut types) = (reader.spelling, reader.columns.clone(), reader.types.clone());
+    let mut reader =
+        Reader::open(&config.source, Wanted { names: &names, ..Wanted::ALL }, context, Some(home.again()))?;
+    reader.settle(|_| Expected::Anything, context.cancel)?;
+    let (spellings, mut columns, mut types) = (reader.spellings.clone(), reader.columns.clone(), reader.types.clone());
     let (mut effects, mut lookups) = (Effects::default(), Vec::new());
     for (at, mut lookup) in config.lookup.iter().cloned().enumerate() {
         if lookup.no_match == NoMatch::Infer {
@@ -35,9 +37,9 @@ pub fn try_lookups(config: &Config, context: Context<'_>, limit: usize) -> Resul
         lookups.push(open.read(&mut columns, &mut effects, &[], home.database, context.cancel)?);
     }
     types.resize(columns.len(), None);
-    let mut prepared = Preview { columns, types, spelling, ..Preview::default() };
+    let mut prepared = Preview { columns, types, spellings: spellings.clone(), ..Preview::default() };
     reader.read(Some(home.database), &mut |raw| {
-        let mut row = Prepared::new(&spelling, &lookups);
+        let mut row = Prepared::new(&spellings, &lookups);
         row.begin(raw.cells);
         prepared.faults.push(if raw.fault.is_some() { raw.fault } else { prepare(&lookups, &mut row, &mut effects)? });
         prepared.rows.push((0..prepared.columns.len()).map(|at| row.get(at).0.into_owned()).collect());

@@ -4,11 +4,15 @@ use std::mem::discriminant;
 
 use super::Resolver;
 use crate::choices::Role;
-use crate::database::Table;
+use crate::database::{Column, Table};
 use crate::load::spec::{Mapped, ParentLink, Spec};
 use crate::rules::{Attribute, Mirror};
 use crate::text::{counted, suggest};
 use crate::value::Kind;
+
+pub fn is_carried_unless_named(table: &Table, column: &Column) -> bool {
+    !(column.identity || column.computed || column.has_default() || table.is_in_unique_index(column))
+}
 
 fn mapped_position(spec: &Spec, table: &Table, name: &str) -> Option<usize> {
     let column = table.column(name)?;
@@ -30,6 +34,22 @@ impl Resolver<'_> {
         spec.mapped.push(Mapped::carried(self.take(setting, name)?));
         spec.rules.attributes.push(Attribute { role: Role::Carried, ..Attribute::default() });
         Some(spec.mapped.len() - 1)
+    }
+
+    /// A new version keeps the columns that the config does not name, but for those that the database gives a value
+    /// or that no two rows may share.
+    pub(super) fn carry_the_rest(&mut self, spec: &mut Spec) {
+        spec.named_count = spec.mapped.len();
+        if !spec.rules.has_end && spec.markers.current.is_none() {
+            return;
+        }
+        for column in &self.table.columns {
+            if is_carried_unless_named(self.table, column) && self.taken.iter().all(|(taken, _)| *taken != column.name)
+            {
+                spec.mapped.push(Mapped { default: None, ..Mapped::carried(column.clone()) });
+                spec.rules.attributes.push(Attribute { role: Role::Carried, ..Attribute::default() });
+            }
+        }
     }
 
     pub(super) fn link_parent(&mut self, spec: &mut Spec) {

@@ -1,12 +1,12 @@
 //! Resolving the settings that say how a table marks its versions.
 
 use super::Resolver;
-use crate::choices::{Detect, EndGap, MissingAction, Role};
+use crate::choices::{Detect, EndGap, Holds, MissingAction, Role};
 use crate::config::Literal;
 use crate::database::Column;
 use crate::load::markers::{Flag, Markers};
 use crate::value::time::{DAY, MILLISECOND, SECOND};
-use crate::value::{Kind, Precision, Ticks, Value};
+use crate::value::{Kind, Precision, Ticks, Value, Zone};
 
 impl Resolver<'_> {
     /// The markers, and the start of a member's first version.
@@ -36,6 +36,20 @@ impl Resolver<'_> {
         (markers, first_start.and_then(|value| value.ticks()))
     }
 
+    pub(super) fn clock(&mut self) -> Zone {
+        let Some(name) = &self.config.history.clock else { return Zone::Local };
+        name.parse().unwrap_or_else(|hint| {
+            self.refuse(&["history", "clock"], format!("there is no time zone \"{name}\""), hint);
+            Zone::Local
+        })
+    }
+
+    /// A source whose missing members are acted on lists each member as it is now.
+    pub(super) fn holds(&self) -> Option<Holds> {
+        self.config.history.effective.as_ref()?;
+        self.config.source.holds.or((self.config.missing.action != MissingAction::Keep).then_some(Holds::State))
+    }
+
     /// Settings that mean nothing without another.
     fn check_companions(&mut self) {
         let (history, inferred) = (&self.config.history, &self.config.inferred);
@@ -53,6 +67,7 @@ impl Resolver<'_> {
             (["inferred", "detect"], by_flag && inferred.flag.is_none(), "inferred.flag"),
             (["inferred", "flag"], !by_flag && inferred.flag.is_some(), "inferred.detect = \"flag\""),
             (["history", "effective"], is_dated && history.start.is_none(), "history.start"),
+            (["source", "holds"], self.config.source.holds.is_some() && !is_dated, "history.effective"),
             (["missing", "action"], expires && !can_expire, end_or_flag),
             (["missing", "action"], expires && is_dated && history.end.is_none(), "history.end"),
             (["missing", "action"], missing.action == MissingAction::Flag && missing.flag.is_none(), "missing.flag"),
@@ -70,13 +85,6 @@ impl Resolver<'_> {
                 &["inferred", "detect"],
                 message,
                 "A dated row of NULLs would pass for a placeholder. Detect them by a flag.",
-            );
-        }
-        if missing.max_percent.is_some_and(|percent| !(0.0..=100.0).contains(&percent)) {
-            self.refuse(
-                &["missing", "max_percent"],
-                "missing.max_percent is not from 0 to 100",
-                "Give a share such as 20.",
             );
         }
         for (setting, _, companion) in needs.iter().filter(|(_, is_alone, _)| *is_alone) {

@@ -3,9 +3,11 @@
 mod derived;
 mod history;
 
-use super::spec::{Mapped, Spec};
+pub use derived::is_carried_unless_named;
+
+use super::spec::{Guard, Mapped, Spec};
 use crate::choices::{Detect, Role};
-use crate::config::{ColumnConfig, Config, Literal, Variables};
+use crate::config::{ColumnConfig, Config, Literal};
 use crate::database::{Column, Database, Table, find_table};
 use crate::error::{Error, ErrorKind, Problem, Result, all};
 use crate::rules::{Attribute, Rules};
@@ -14,18 +16,18 @@ use crate::value::{Kind, Spelling, Value};
 
 /// All that keeps a config from loading this table from a source with these columns.
 pub fn problems(config: &Config, table: &Table, source_columns: &[String]) -> Vec<Problem> {
-    let errors = [resolve(config, table, None).err(), check_source_columns(config, source_columns).err()];
+    let errors = [resolve(config, table).err(), check_source_columns(config, source_columns).err()];
     errors.into_iter().flatten().flat_map(|error| error.problems).collect()
 }
 
-/// Without `variables`, a constant that refers to one is left open.
-pub fn resolve_in(config: &Config, database: &mut dyn Database, variables: Option<&Variables>) -> Result<Spec> {
+/// The config's variables must have been filled in.
+pub fn resolve_in(config: &Config, database: &mut dyn Database) -> Result<Spec> {
     let table = find_table(database, &config.dimension.table).map_err(|error| error.at(&["dimension", "table"]))?;
-    resolve(config, &table, variables)
+    resolve(config, &table)
 }
 
-fn resolve(config: &Config, table: &Table, variables: Option<&Variables>) -> Result<Spec> {
-    let mut resolver = Resolver { config, table, variables, problems: Vec::new(), taken: Vec::new() };
+fn resolve(config: &Config, table: &Table) -> Result<Spec> {
+    let mut resolver = Resolver { config, table, problems: Vec::new(), taken: Vec::new() };
     let spec = resolver.spec();
     unless_any(resolver.problems).map(|()| spec)
 }
@@ -57,7 +59,6 @@ fn unless_any(problems: Vec<Problem>) -> Result<()> {
 struct Resolver<'a> {
     pub config: &'a Config,
     pub table: &'a Table,
-    variables: Option<&'a Variables>,
     problems: Vec<Problem>,
     /// The columns that have a job, each with the setting that gave it.
     pub taken: Vec<(String, String)>,
@@ -156,6 +157,8 @@ impl Resolver<'_> {
             surrogate_key: self.surrogate_key(),
             table: self.table.clone(),
             key_count: mapped.iter().filter(|mapped| mapped.role == Role::Key).count(),
+            named_count: 0,
+            trims_keys: config.source.is_trimmed(),
             mapped,
             rules: Rules {
                 attributes,
@@ -166,6 +169,7 @@ impl Resolver<'_> {
                 adds_placeholders: false,
                 missing: config.missing.action,
                 is_dated: config.history.effective.is_some(),
+                holds: self.holds(),
                 has_start: markers.start.is_some(),
                 has_end: markers.end.is_some(),
                 end_gap: markers.end_gap,
@@ -173,20 +177,42 @@ impl Resolver<'_> {
             },
             markers,
             as_of: config.history.as_of,
-            clock: config.history.clock,
+            clock: self.clock(),
+            max_days_ahead: config.history.max_days_ahead.unwrap_or(2),
+            guard: Guard {
+                is_enabled: config.guard.enabled != Some(false),
+                max_percent: self.percent("guard", config.guard.max_percent),
+                refuses_row_security: config.guard.row_security != Some(false),
+            },
             max_rejected: config.source.max_rejected,
-            max_missing_percent: config.missing.max_percent.unwrap_or(20.0),
+            max_missing_percent: self.percent("missing", config.missing.max_percent).unwrap_or(20.0),
             effective: config.history.effective.clone(),
             deleted: config.source.deleted.as_ref().map(|deleted| (deleted.column.clone(), deleted.value.to_value())),
         };
         self.add_mirrors(&mut spec);
         self.link_parent(&mut spec);
+        self.carry_the_rest(&mut spec);
         spec
+    }
+
+    fn percent(&mut self, section: &str, percent: Option<f64>) -> Option<f64> {
+        if percent.is_some_and(|percent| !(0.0..=100.0).contains(&percent)) {
+            let message = format!("{section}.max_percent is not from 0 to 100");
+            self.refuse(&[section, "max_percent"], message, "Give a share such as 20.");
+        }
+        percent
     }
 
     fn mapped(&mut self, name: &str, config: &ColumnConfig) -> Option<(Mapped, Attribute)> {
         let column = self.take(&["columns", name], name)?;
         let role = config.role;
+        if role == Role::Reset {
+            if *config != Role::Reset.into() {
+                let message = format!("{name} is left to the database, so it has no other settings");
+                self.refuse(&["columns", name], message, "Remove them, or choose another role.");
+            }
+            return None;
+        }
         if role == Role::Carried && config.from.is_some() {
             let hint = "Remove `from`, or choose another role.";
             self.refuse(&["columns", name], format!("{name} is carried, so it has no source column"), hint);
@@ -220,13 +246,7 @@ impl Resolver<'_> {
                 "Remove them, or `value`.",
             );
         }
-        let Literal::Text(text) = literal else { return self.literal(&setting, literal, column) };
-        let expanded = match self.variables {
-            None if text.contains("${") => return Some(Value::Null),
-            variables => variables.map_or_else(|| Ok(text.clone()), |variables| variables.expand(text)),
-        };
-        let text = expanded.map_err(|error| self.problems.extend(error.at(&setting).problems)).ok()?;
-        self.literal(&setting, &Literal::Text(text), column)
+        self.literal(&setting, literal, column)
     }
 
     pub fn has_role(&self, role: Role) -> bool {

@@ -11,10 +11,11 @@ use super::day_of;
 use crate::choices::DateOrder;
 use crate::config::Source;
 use crate::error::{Error, Result};
-use crate::source::Wanted;
+use crate::progress::Cancel;
 use crate::source::file::FileRows;
+use crate::source::{Expected, Wanted};
 use crate::text::plain_name;
-use crate::value::Value;
+use crate::value::{Spelling, Value};
 
 const UNNAMED: &str = "Holiday";
 
@@ -28,6 +29,7 @@ pub fn read(path: &Path, source: &Source) -> Result<HashMap<NaiveDate, String>> 
         Error::data(format!("{} line {line}: {why}", path.display()))
             .hint("Give each holiday a row with its date and its name.")
     };
+    let spellings = file.settle(&vec![Expected::Anything; file.columns.len()], &Cancel::default())?;
     let (columns, mut rows) = (file.columns.iter().map(|name| plain_name(name)).collect::<Vec<_>>(), Vec::new());
     file.read(&mut |row| {
         rows.push((row.line, row.cells.values()));
@@ -41,7 +43,8 @@ pub fn read(path: &Path, source: &Source) -> Result<HashMap<NaiveDate, String>> 
     let mut holidays: HashMap<NaiveDate, IndexSet<String>> = HashMap::new();
     for (line, cells) in &rows {
         let date = &cells[date_at];
-        let day = day_of(date, source).map_err(|why| refuse(*line, &format!("{} {why}", date.quoted())))?;
+        let day =
+            day_of(date, &spellings[date_at]).map_err(|why| refuse(*line, &format!("{} {why}", date.quoted())))?;
         let name = name_at.map(|at| &cells[at]).filter(|name| !name.is_null());
         holidays.entry(day).or_default().insert(name.map_or(UNNAMED.into(), Value::to_string));
     }
@@ -49,6 +52,6 @@ pub fn read(path: &Path, source: &Source) -> Result<HashMap<NaiveDate, String>> 
 }
 
 fn looks_like_date(value: &Value<'_>) -> bool {
-    let in_order = |order| Source { date_order: Some(order), ..Source::default() };
+    let in_order = |order| Spelling { date_order: Some(order), first_year: Some(2000), ..Spelling::default() };
     [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().any(|order| day_of(value, &in_order(order)).is_ok())
 }

@@ -14,7 +14,7 @@ use self::language::Language;
 use super::{Home, RawRow, RawSink};
 use crate::config::{Calendar, Context, Source, WeekStart};
 use crate::error::{Error, Result, all};
-use crate::value::{ColumnType, Kind, Row, TextType, Value, time};
+use crate::value::{ColumnType, Kind, Row, Spelling, TextType, Value, time};
 
 pub struct Days {
     range: (NaiveDate, NaiveDate),
@@ -60,7 +60,7 @@ impl Days {
         for (day, line) in self.range.0.iter_days().take_while(|day| *day <= self.range.1).zip(1..) {
             cells.clear();
             self.describe(day, &mut |_, _, value| value.pack(&mut cells));
-            if sink(RawRow { line, cells: Row(&cells), fault: None })?.is_break() {
+            if sink(RawRow::new(line, Row(&cells)))?.is_break() {
                 break;
             }
         }
@@ -121,8 +121,8 @@ fn weekday(start: WeekStart) -> Weekday {
 }
 
 /// The day that a value names, or why it names none, worded to follow the value.
-fn day_of(value: &Value<'_>, source: &Source) -> Result<NaiveDate, String> {
-    let date = ColumnType::new("a date", Kind::DATE).convert(value.clone(), &super::spelling_of(source));
+fn day_of(value: &Value<'_>, spelling: &Spelling) -> Result<NaiveDate, String> {
+    let date = ColumnType::new("a date", Kind::DATE).convert(value.clone(), spelling);
     match date.map_err(|misfit| misfit.0.into_owned())? {
         Value::Date(ticks) => Ok(time::to_timestamp(ticks).date()),
         _ => Err("is not a date".into()),

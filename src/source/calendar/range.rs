@@ -8,6 +8,7 @@ use super::{blame, day_of};
 use crate::config::{Calendar, Context, LastDay, Literal, Source};
 use crate::database::Database;
 use crate::error::{Error, Result};
+use crate::source::spelling_of;
 use crate::source::{Home, Reader, Wanted};
 
 const MAX_YEARS: u32 = 500;
@@ -21,7 +22,7 @@ pub fn of(
     let written = |setting: &str, day: Option<&Literal>| {
         let hint = format!("Write a date, such as {setting} = 2030-12-31.");
         let day = day.ok_or_else(|| Error::config(format!("the calendar has no `{setting}`")).hint(&hint))?.to_value();
-        day_of(&day, source)
+        day_of(&day, &spelling_of(source)?)
             .map_err(|why| Error::config(format!("the calendar's `{setting}` {} {why}", day.quoted())).hint(hint))
     };
     let to = match &calendar.to {
@@ -59,7 +60,7 @@ fn queried(sql: &str, source: &Source, context: Context<'_>, mut home: Option<Ho
     match values.as_slice() {
         [] => Err(Error::data(gave("no row")).hint(fallback)),
         [value] if value.is_null() => Err(Error::data(gave("NULL")).hint(fallback)),
-        [value] => day_of(value, source)
+        [value] => day_of(value, &spelling_of(source)?)
             .map_err(|why| Error::data(gave(&format!("{}, which {why}", value.quoted()))).hint(one_date)),
         _ => Err(Error::config(gave("more than one value")).hint(one_date)),
     }

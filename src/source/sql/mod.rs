@@ -12,11 +12,11 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
 use self::statement::Checked;
-use super::{Feed, RawRow, RawSink, Reader};
+use super::{Expected, Feed, RawRow, RawSink, Reader};
 use crate::config::Context;
 use crate::database::{Dialect, Query, bind_sqlite};
 use crate::error::{Error, ErrorKind, Result};
-use crate::value::{Row, Value};
+use crate::value::{Row, Spellings, Value};
 
 pub struct Queried {
     link: Connection,
@@ -41,10 +41,15 @@ impl Queried {
         if let Feed::File(file) = &mut rows.feed {
             file.is_wanted.clone_from(&statement.reads);
         }
+        rows.settle(|at| if statement.reads[at] { Expected::Anything } else { Expected::Unused }, context.cancel)?;
+        let given = rows.spellings.given;
+        let settled =
+            statement.origins.iter().map(|origin| origin.map_or(given, |at| *rows.spellings.of(at))).collect();
         Ok(Reader {
             columns: statement.columns.clone(),
             types: statement.origins.iter().map(|origin| rows.types[(*origin)?].clone()).collect(),
-            spelling: rows.spelling,
+            spellings: Spellings { given, settled },
+            sheet: rows.sheet.clone(),
             ordered: statement.is_ordered,
             delimiter: rows.delimiter,
             home_table: None,
@@ -55,7 +60,7 @@ impl Queried {
     pub fn read(self, sink: &mut RawSink<'_>) -> Result<()> {
         let Self { link, rows, names, statement } = self;
         let null = if matches!(rows.feed, Feed::File(_)) { Value::Blank } else { Value::Null };
-        let readings = store::fill(&link, rows, &names)?;
+        let store::Filled { readings, last_line, open_cells } = store::fill(&link, rows, &names)?;
         strays::refuse_comparing_as_text(&statement.written, &names, &readings)?;
         let mut select = link.prepare(&statement.sql)?;
         for (value, number) in statement.written.parameters.iter().zip(1..) {
@@ -69,7 +74,7 @@ impl Queried {
                 let (line, written, fault): (i64, Vec<u8>, String) = row?;
                 let (written, mut cells) = (Row(&written).values(), Vec::new());
                 statement.origins.iter().for_each(|at| at.map_or(&Value::Null, |at| &written[at]).pack(&mut cells));
-                if sink(RawRow { line: line as u64, cells: Row(&cells), fault: Some(fault) })?.is_break() {
+                if sink(RawRow { fault: Some(fault), ..RawRow::new(line as u64, Row(&cells)) })?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }
@@ -99,10 +104,12 @@ impl Queried {
                     (None, None) => value.pack(&mut cells),
                 }
             }
-            let line = line.unwrap_or(position);
-            if reject_up_to(line, sink)?.is_break()
-                || sink(RawRow { line: line as u64, cells: Row(&cells), fault: None })?.is_break()
-            {
+            let mut row = RawRow::new(line.unwrap_or(position) as u64, Row(&cells));
+            if line == Some(last_line as i64) {
+                let is_open = |at: &usize| statement.origins[*at].is_some_and(|origin| open_cells.contains(&origin));
+                row.open_cells = (0..statement.origins.len()).filter(is_open).collect();
+            }
+            if reject_up_to(row.line as i64, sink)?.is_break() || sink(row)?.is_break() {
                 return Ok(());
             }
         }

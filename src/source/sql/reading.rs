@@ -98,7 +98,7 @@ impl Reading {
     fn time(&self, value: &Value<'_>) -> Option<Value<'static>> {
         match value {
             Value::Text(text) if is_digits(text) || !text.contains(|c: char| c.is_ascii_digit()) => None,
-            Value::Text(text) => read_time(text, self.spelling.date_order).ok(),
+            Value::Text(text) => read_time(text, &self.spelling).ok(),
             _ => value.ticks().map(|_| value.clone().into_owned()),
         }
     }

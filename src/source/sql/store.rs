@@ -41,27 +41,42 @@ pub fn create(link: &Connection, columns: &[String]) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Gives how each column was read, which is known only after the last row.
-pub fn fill(link: &Connection, rows: Reader, names: &[String]) -> Result<Vec<Reading>> {
-    let mut readings = vec![Reading::new(rows.spelling); names.len()];
-    let filled = copy(link, rows, &mut readings).and_then(|()| convert(link, names, &mut readings));
-    filled.map(|()| readings).map_err(|error| match error.kind {
+/// What is known only after the last row.
+pub struct Filled {
+    /// How each column was read.
+    pub readings: Vec<Reading>,
+    /// The last row's line, and its cells that may be cut short.
+    pub last_line: u64,
+    pub open_cells: Vec<usize>,
+}
+
+pub fn fill(link: &Connection, rows: Reader, names: &[String]) -> Result<Filled> {
+    let readings = (0..names.len()).map(|at| Reading::new(*rows.spellings.of(at))).collect();
+    let mut filled = Filled { readings, last_line: 0, open_cells: Vec::new() };
+    let done = copy(link, rows, &mut filled).and_then(|()| convert(link, names, &mut filled.readings));
+    done.map(|()| filled).map_err(|error| match error.kind {
         ErrorKind::Database => error.hint("The query works on a copy of the source: make room for temporary files."),
         _ => error,
     })
 }
 
-fn copy(link: &Connection, rows: Reader, readings: &mut [Reading]) -> Result<()> {
+fn copy(link: &Connection, rows: Reader, filled: &mut Filled) -> Result<()> {
     let mut keep = link.prepare("INSERT INTO dimwiz_rows VALUES (?, ?)")?;
     let mut set_aside = link.prepare("INSERT INTO dimwiz_faults VALUES (?, ?, ?)")?;
     rows.read(None, &mut |row| {
         match &row.fault {
             Some(fault) => set_aside.execute((row.line as i64, row.cells.0, fault))?,
             None => {
-                readings.iter_mut().zip(Row(row.cells.0)).for_each(|(each, cell)| each.see(&cell.value(), row.line));
+                filled
+                    .readings
+                    .iter_mut()
+                    .zip(Row(row.cells.0))
+                    .for_each(|(each, cell)| each.see(&cell.value(), row.line));
                 keep.execute((row.line as i64, row.cells.0))?
             }
         };
+        filled.last_line = row.line;
+        filled.open_cells = row.open_cells;
         Ok(ControlFlow::Continue(()))
     })
 }

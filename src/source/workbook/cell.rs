@@ -52,3 +52,13 @@ fn date_or_time(cell: &ExcelDateTime) -> Value<'static> {
         None => number(serial),
     }
 }
+
+/// A whole number as a format of so many zeros shows it. A number column reads that text as the number again.
+pub fn with_zeros(value: Value<'_>, zeros: usize) -> Value<'_> {
+    match value {
+        Value::Int(number @ 0..) if zeros > number.checked_ilog10().unwrap_or(0) as usize + 1 => {
+            Value::text(format!("{number:0zeros$}", zeros = zeros.min(255)))
+        }
+        value => value,
+    }
+}

@@ -1,7 +1,8 @@
 //! A sheet's filled cells, as records.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use calamine::Dimensions;
 
@@ -9,21 +10,20 @@ use super::book::{Book, Place};
 use super::cell;
 use crate::config::Source;
 use crate::error::{Error, Result};
+use crate::source::range::Area;
 use crate::source::records::{Record, Records, TextCells};
-use crate::text::{matches_loosely, suggest};
 use crate::value::{Row, Value};
 
 /// In the rectangle around the filled cells.
 const MAX_CELLS: u64 = 100_000_000;
 const MAX_VALUE_BYTES: usize = 1 << 30;
 const NOT_CALCULATED: &str = "has a formula without a stored result; open the workbook in Excel and save it";
-const MERGED_ACROSS: &str = "is merged across columns and alone in its row, as a note is; remove the row or unmerge it";
+const MERGED_ACROSS: &str =
+    "is merged across columns and alone in its row, as a note is; unmerge it, or drop a footer with source.skip_footer";
 
 #[derive(Default)]
 pub struct Sheet {
     path: PathBuf,
-    /// The names of the workbook's other sheets.
-    pub others: Vec<String>,
     /// Each cell's place, and where its value starts in `values`.
     cells: Vec<(Place, u32)>,
     values: Vec<u8>,
@@ -35,25 +35,24 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn open(path: &Path, source: &Source) -> Result<Self> {
-        let mut book = Book::open(path)?;
-        let names = book.sheet_names();
-        let position = match &source.sheet {
-            Some(sheet) => matches_loosely(sheet, names.iter().map(String::as_str)).first().copied(),
-            None => Some(0),
-        };
-        let Some(name) = position.and_then(|at| names.get(at)) else {
-            let sheet = source.sheet.as_deref().unwrap_or_default();
-            return Err(Error::config(format!("{} has no sheet `{sheet}`", path.display()))
-                .hint(suggest(sheet, names.iter().map(String::as_str)))
-                .at(&["source", "sheet"]));
-        };
-        let others = names.iter().filter(|other| *other != name).cloned().collect();
-        let (mut sheet, text_cells) = (Self { path: path.into(), others, ..Self::default() }, TextCells::new(source));
-        let merged = book.read(name, &mut |place, cell| match cell.map(|cell| cell::read(cell, &text_cells)) {
-            Some((Value::Blank, _)) => Ok(()),
-            Some((value, fault)) => sheet.add(place, &value, fault),
-            None => sheet.add(place, &Value::Null, Some(NOT_CALCULATED.into())),
+    /// The first `most_rows` filled rows of `area`.
+    pub fn read(book: &mut Book, name: &str, area: &Area, source: &Source, most_rows: usize) -> Result<Self> {
+        let mut sheet = Self { path: book.path.clone(), ..Self::default() };
+        let text_cells = TextCells::new(source);
+        let mut rows = 0;
+        let merged = book.read(name, &mut |stored| {
+            let (value, fault) = match stored.value {
+                Some(value) => cell::read(value, &text_cells),
+                None => (Value::Null, Some(NOT_CALCULATED.into())),
+            };
+            if value == Value::Blank || !area.contains(stored.place) {
+                return Ok(ControlFlow::Continue(()));
+            }
+            rows += usize::from(sheet.cells.last().is_none_or(|((row, _), _)| *row != stored.place.0));
+            if rows > most_rows {
+                return Ok(ControlFlow::Break(()));
+            }
+            sheet.add(stored.place, &cell::with_zeros(value, stored.zeros), fault).map(ControlFlow::Continue)
         })?;
         sheet.cells.sort_unstable();
         sheet.spread(&merged)?;

@@ -2,7 +2,7 @@
 
 use crate::config::Variables;
 use crate::database::{LoginKind, Parts, Server};
-use crate::error::{Error, Result};
+use crate::error::{Error, Problem, Result};
 use crate::text;
 use crate::wizard::dialogs::Prompt;
 use crate::wizard::draft::Draft;
@@ -49,7 +49,7 @@ pub fn variable_for(draft: &Draft, parts: &Parts) -> String {
 
 /// What was read with the old value, or failed without one, is read again.
 pub fn keep(draft: &mut Draft, name: &str, secret: String) {
-    draft.home.variables.set(name, secret);
+    draft.home.variables.answer(name, secret);
     draft.forget_what_was_read();
 }
 
@@ -90,20 +90,24 @@ pub fn reminder(draft: &Draft) -> String {
     format!("\nGive it {} in the environment or an --env-file.", names.join(" and "))
 }
 
-/// Asks, once each, for the variables that the connections need and nothing gives.
+/// Asks, once each, for the variables that the config needs and nothing gives.
 pub fn ask_for_unset(draft: &mut Draft) -> Option<Prompt> {
     let unset_in = |connection: &str| {
         let mut names = connection.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
         let name = names.find(|name| !draft.asked_for.contains(*name) && !is_set(&draft.home.variables, name))?;
         Some((name.to_string(), text::redact(connection)))
     };
-    let (name, connection) = connections(draft).into_iter().find_map(unset_in)?;
+    let in_setting = |problem: &Problem| Some((unset_in(&problem.message)?.0, problem.setting.join(".")));
+    let in_connection = connections(draft).into_iter().find_map(unset_in);
+    let is_secret = in_connection.is_some();
+    let (name, place) = in_connection.or_else(|| draft.unset_variables().iter().find_map(in_setting))?;
     draft.asked_for.insert(name.clone());
     let title = format!("Value of {}", reference(&name));
-    let note = format!("For {connection}\nIt is kept until you quit, and never saved. After Esc, F5 asks again.");
+    let note = format!("For {place}\nIt is kept until you quit, and never saved. After Esc, F5 asks again.");
     let answer = move |draft: &mut Draft, value| {
         keep(draft, &name, value);
         Ok(Effect::None)
     };
-    Some(Prompt::new(&title, "", answer).masked().note(&note))
+    let prompt = Prompt::new(&title, "", answer).note(&note);
+    Some(if is_secret { prompt.masked() } else { prompt })
 }

@@ -6,10 +6,11 @@ use ratatui::text::{Span, Text};
 
 use super::script::Script;
 use crate::database::TableName;
-use crate::design::{Proposal, Survey};
+use crate::design::{OddWords, Proposal, Proposed, Survey};
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
 use crate::text::{count, counted};
+use crate::value::Value;
 use crate::wizard::actions::{self, Action, Binding};
 use crate::wizard::draft::Draft;
 use crate::wizard::jobs::Job;
@@ -29,7 +30,7 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(draft: &Draft, table: TableName) -> Self {
-        let (config, home, cancel) = (draft.config.clone(), draft.home.clone(), Cancel::default());
+        let (config, home, cancel) = (draft.expanded().clone(), draft.home.clone(), Cancel::default());
         let (title, watched) = (format!("New table {table}"), cancel.clone());
         let read = move || Ok(Proposal::new(Survey::read(&config, super::context(&home, &watched))?, table));
         let note = panel::prose("Reading all of the source, to choose the types…", theme::QUIET);
@@ -65,6 +66,40 @@ fn key_note(proposal: &Proposal) -> Text<'static> {
     note
 }
 
+/// On a column of numbers or dates that has a few words too.
+fn odd_note(proposal: &Proposal, column: &Proposed) -> Option<Text<'static>> {
+    let words: Vec<String> = proposal.odd_words(column).iter().map(|word| Value::text(word).quoted()).collect();
+    if words.is_empty() {
+        return None;
+    }
+    let words = words.join(" or ");
+    let name = &column.name;
+    let (note, style) = match column.odd_words {
+        None => (
+            format!("! {name} would not be text, but that a cell has {words}. Press → to say what that means."),
+            theme::WARNING,
+        ),
+        Some(OddWords::MakeItText) => {
+            (format!("{name} is text, so {words} is kept. Press → for another answer."), theme::PLAIN)
+        }
+        Some(OddWords::AreNull) => {
+            (format!("{words} is read as NULL, in all columns. Press → for another answer."), theme::PLAIN)
+        }
+        Some(OddWords::AreRejected) => {
+            (format!("A row with {words} in {name} is rejected. Press → for another answer."), theme::PLAIN)
+        }
+    };
+    Some(panel::prose(&note, style))
+}
+
+fn next_answer(answer: Option<OddWords>) -> OddWords {
+    match answer {
+        None | Some(OddWords::AreRejected) => OddWords::MakeItText,
+        Some(OddWords::MakeItText) => OddWords::AreNull,
+        Some(OddWords::AreNull) => OddWords::AreRejected,
+    }
+}
+
 impl View for Columns {
     fn bindings(&self, _: &Draft) -> Vec<Binding> {
         let editing = [
@@ -82,7 +117,14 @@ impl View for Columns {
         let Some(proposal) = self.proposal.as_mut().filter(|_| action != Action::Escape) else {
             return Effect::close();
         };
+        let doubted = proposal.columns.iter().position(|column| proposal.is_in_doubt(column));
+        let has_odd_words =
+            proposal.columns.get(self.cursor.index).is_some_and(|column| !proposal.odd_words(column).is_empty());
         match (action, proposal.columns.get_mut(self.cursor.index)) {
+            (Action::Accept, _) if doubted.is_some() => self.cursor = Cursor::at(doubted.unwrap_or_default()),
+            (Action::Left | Action::Right, Some(column)) if has_odd_words => {
+                column.odd_words = Some(next_answer(column.odd_words));
+            }
             (Action::Move(motion), _) => self.cursor.shift(motion, proposal.columns.len()),
             (Action::Accept, _) => match proposal.design(&draft.config) {
                 Ok(design) => return Effect::open(Script::creating(&self.title, design)),
@@ -114,12 +156,15 @@ impl View for Columns {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
-        let inner = panel::draw(frame, area, &self.title, &draft.place(false), self.note.clone());
+        let on_column =
+            self.proposal.as_ref().and_then(|proposal| odd_note(proposal, proposal.columns.get(self.cursor.index)?));
+        let inner = panel::draw(frame, area, &self.title, &draft.place(false), on_column.unwrap_or(self.note.clone()));
         let Some(proposal) = &self.proposal else { return };
         let rows = proposal.columns.iter().map(|column| {
             let (mark, style, ty) = match (column.is_left_out, column.is_key) {
                 (true, _) => ("", theme::QUIET, "left out".to_string()),
                 (_, true) => ("[x]", theme::TITLE, proposal.type_of(column)),
+                _ if proposal.is_in_doubt(column) => ("[ ]", theme::WARNING, "! text or not?".to_string()),
                 _ => ("[ ]", theme::PLAIN, proposal.type_of(column)),
             };
             vec![

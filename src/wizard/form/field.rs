@@ -146,7 +146,7 @@ impl Field {
         value: Option<T>,
         unset: &str,
         help: &str,
-        set: impl Fn(&mut Config, Option<T>) + 'static,
+        set: impl Fn(&mut Draft, Option<T>) + 'static,
     ) -> Self {
         Self::text(label, value.map(|number| number.to_string()), unset, help, move |draft, text| {
             // A config's integers are signed.
@@ -156,7 +156,20 @@ impl Field {
                     Error::config(format!("\"{text}\" will not do")).hint("Type a whole number, 0 or more.")
                 })
             };
-            set(&mut draft.config, text.map(parse).transpose()?);
+            set(draft, text.map(parse).transpose()?);
+            Ok(())
+        })
+    }
+
+    pub fn percent(label: &str, value: Option<f64>, unset: &str, help: &str, setting: Setting<Option<f64>>) -> Self {
+        Self::text(label, value.map(|percent| format!("{percent}%")), unset, help, move |draft, text| {
+            let parse = |text: String| {
+                let number = text.trim_end_matches(['%', ' ']).replace(',', ".").parse().ok();
+                number.filter(|number| (0.0..=100.0).contains(number)).ok_or_else(|| {
+                    Error::config(format!("\"{text}\" will not do")).hint("Type a percentage from 0 to 100.")
+                })
+            };
+            *setting(&mut draft.config) = text.map(parse).transpose()?;
             Ok(())
         })
     }

@@ -109,15 +109,16 @@ pub fn refresh(draft: &mut Draft) {
     if let Some(connection) = connection.as_ref().filter(|_| draft.lookups.catalog.value().is_some()) {
         draft.recent.remember(connection);
     }
-    let place = lookup.filter(|lookup| Kind::of(lookup).is_some());
+    let expanded = draft.lookups.open.and_then(|at| draft.expanded().lookup.get(at).cloned());
+    let place = expanded.filter(|lookup| Kind::of(lookup).is_some());
     let place = place.map(|lookup| (Source { connection, ..lookup.source() }, lookup.dimension));
     let home = draft.home.clone();
     draft.lookups.contents.ask(place, move |place, cancel| contents(place, home.context(cancel)));
 
-    let lookup: Vec<Lookup> = draft.config.lookup.iter().take_while(|it| lack(it).is_none()).cloned().collect();
+    let lookup: Vec<Lookup> = draft.expanded().lookup.iter().take_while(|it| lack(it).is_none()).cloned().collect();
     let is_wanted = !lookup.is_empty() && draft.preview.value().is_some() && !draft.advisor.is_paused;
     let question = given(&draft.config.dimension.connection).filter(|_| is_wanted).map(|connection| {
-        let mut config = Config { source: draft.config.source.clone(), lookup, ..Config::default() };
+        let mut config = Config { source: draft.expanded().source.clone(), lookup, ..Config::default() };
         config.dimension.connection = connection;
         config
     });

@@ -1,11 +1,11 @@
 //! How a lookup's file is read.
 
 use super::{edit, open};
-use crate::choices::{DateOrder, DecimalMark};
-use crate::config::Lookup;
-use crate::wizard::draft::{Draft, given};
+use crate::config::{Lookup, Source};
+use crate::wizard::draft::Draft;
 use crate::wizard::form::{Field, FormDialog};
 use crate::wizard::pages::split_list;
+use crate::wizard::rare;
 use crate::wizard::view::Effect;
 
 pub fn field(lookup: &Lookup) -> Field {
@@ -24,13 +24,10 @@ fn words(label: &str, value: Option<String>, unset: &str, help: &str, set: fn(&m
 
 fn fields(draft: &Draft) -> Vec<Field> {
     let Some(lookup) = open(draft).cloned() else { return Vec::new() };
-    let plain = "Unambiguous only";
-    let dates = [(None, plain), (Some(DateOrder::DayFirst), "Day first"), (Some(DateOrder::MonthFirst), "Month first")];
-    let marks = [(None, plain), (Some(DecimalMark::Point), "Point (1.5)"), (Some(DecimalMark::Comma), "Comma (1,5)")];
-    let trims = [(lookup.trim.filter(|&trim| trim), "Trim"), (Some(false), "Keep")];
-    let (header, null) = (lookup.header.map(|names| names.join(", ")), given(&lookup.null.join(", ")));
-    vec![
-        words("Sheet", lookup.sheet, "The first", "The name of a workbook's sheet.", |it, text| it.sheet = text),
+    let source = lookup.source();
+    let header = lookup.header.map(|names| names.join(", "));
+    let mut fields = vec![
+        words("Sheet", lookup.sheet, "Find it", "The name of a workbook's sheet.", |it, text| it.sheet = text),
         words("Delimiter", lookup.delimiter, "Find it", "One character, or tab.", |it, text| it.delimiter = text),
         words("Encoding", lookup.encoding, "UTF-8", "Such as windows-1252.", |it, text| it.encoding = text),
         words(
@@ -42,14 +39,31 @@ fn fields(draft: &Draft) -> Vec<Field> {
                 it.header = text.as_deref().map(split_list);
             },
         ),
-        words("NULL is", null, "An empty cell", "Other cells that mean NULL, with commas: NULL, n/a", |it, text| {
-            it.null = split_list(&text.unwrap_or_default());
-        }),
-        Field::options("Spaces", &lookup.trim, &trims, |draft, to| edit(draft, |it| it.trim = to))
-            .help("Whether the spaces around a cell's text are dropped."),
-        Field::options("Dates", &lookup.date_order, &dates, |draft, to| edit(draft, |it| it.date_order = to))
-            .help("How to read a date such as 03/04/2024."),
-        Field::options("Decimal mark", &lookup.decimal, &marks, |draft, to| edit(draft, |it| it.decimal = to))
-            .help("How to read a number such as 1,234."),
-    ]
+    ];
+    fields.extend(rare::spelling(&source, edit_reading));
+    fields.extend(rare::reading(&source, edit_reading));
+    fields
+}
+
+fn edit_reading(draft: &mut Draft, change: &dyn Fn(&mut Source)) {
+    edit(draft, |lookup| {
+        let mut source = lookup.source();
+        change(&mut source);
+        let Source {
+            range, skip_footer, quote, short_rows, date_order, first_year, epoch, decimal, null, trim, ..
+        } = source;
+        *lookup = Lookup {
+            range,
+            skip_footer,
+            quote,
+            short_rows,
+            date_order,
+            first_year,
+            epoch,
+            decimal,
+            null,
+            trim,
+            ..lookup.clone()
+        };
+    });
 }

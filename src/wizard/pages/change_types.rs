@@ -32,7 +32,7 @@ pub static PAGE: Page = Page {
     missing: |_| Vec::new(),
 };
 
-const ROLES: [Role; 5] = [Role::Fixed, Role::Changing, Role::Historical, Role::Untracked, Role::Carried];
+const ROLES: [Role; 6] = [Role::Fixed, Role::Changing, Role::Historical, Role::Untracked, Role::Carried, Role::Reset];
 
 const BINDINGS: &[Binding] = &[
     letter!('f', Action::SetRole(Role::Fixed)).says("fixed", "Fixed (type 0): a change is not allowed"),
@@ -73,6 +73,10 @@ fn meaning(role: Role) -> (&'static str, &'static str) {
             "copy from the version before",
             "Carried: not read from the source. A new version copies the value from the one before; a first version \
              takes the default.",
+        ),
+        Role::Reset => (
+            "leave to the database",
+            "Reset: not read from the source. A new version gets the column's default in the database, or NULL.",
         ),
     }
 }
@@ -134,7 +138,7 @@ impl ChangeTypesPage {
     fn row(&self, draft: &Draft, name: &str, column: &ColumnConfig) -> grid::Row {
         let ty = draft.table.value().and_then(|table| table.column(name)).map(|column| column.ty.to_string());
         let default = column.default.as_ref().map(|value| format!("default {value}"));
-        let differences = draft.advisor.differences().filter(|_| column.role != Role::Carried);
+        let differences = draft.advisor.differences().filter(|_| column.role.has_source());
         let differing = differences.and_then(|all| all.of(name));
         let example = differing.map(|own| own.example.clone()).or_else(|| mapping::example(draft, name, column));
         let previous = column.previous_column.as_ref().map(|name| format!("previous in {name}"));

@@ -7,8 +7,8 @@ use crate::error::Error;
 use crate::wizard::dialogs::{Item, Picker, Prompt};
 use crate::wizard::draft::Draft;
 use crate::wizard::form::Field;
-use crate::wizard::mapping;
 use crate::wizard::view::Effect;
+use crate::wizard::{mapping, rare};
 
 pub fn fields(draft: &Draft) -> Vec<Field> {
     let missing = &draft.config.missing;
@@ -31,6 +31,9 @@ pub fn fields(draft: &Draft) -> Vec<Field> {
     }
     fields.extend((missing.action != MissingAction::Keep).then(|| guard(missing.max_percent)));
     fields.extend([deleted(draft), effective(draft)]);
+    if draft.config.history.effective.is_some() || draft.config.source.holds.is_some() {
+        fields.push(rare::holds(draft));
+    }
     fields
 }
 
@@ -48,16 +51,7 @@ fn switch(draft: &mut Draft, action: MissingAction) {
 fn guard(percent: Option<f64>) -> Field {
     let help = "If more than 10 members and more than this share are missing, the source may be cut short, \
                 so the load is refused until you allow it.";
-    Field::text("At most", percent.map(|percent| format!("{percent}%")), "20%", help, |draft, text| {
-        let parse = |text: String| {
-            let number = text.trim_end_matches(['%', ' ']).replace(',', ".").parse().ok();
-            number.filter(|number| (0.0..=100.0).contains(number)).ok_or_else(|| {
-                Error::config(format!("\"{text}\" will not do")).hint("Type a percentage from 0 to 100.")
-            })
-        };
-        draft.config.missing.max_percent = text.map(parse).transpose()?;
-        Ok(())
-    })
+    Field::percent("At most", percent, "20%", help, |config| &mut config.missing.max_percent)
 }
 
 fn source_column(
@@ -85,6 +79,9 @@ fn effective(draft: &Draft) -> Field {
                 and a late change goes where it belongs.";
     let column = &draft.config.history.effective;
     source_column("Dated by", column.clone(), column.clone(), "The load time", help, |draft, column| {
+        if column.is_none() {
+            draft.config.source.holds = None;
+        }
         draft.config.history.effective = column;
         Effect::None
     })

@@ -20,7 +20,7 @@ fn suggested_filling<'a>(draft: &'a Draft, name: &str) -> Option<(&'a Suggestion
     draft.advisor.suggestions.iter().find_map(|suggestion| match &suggestion.change {
         Change::Map { column, source } if column == name => Some((suggestion, format!("← {source}"))),
         Change::Job(job, column) if column == name => Some((suggestion, job.to_string())),
-        Change::Role(column, Role::Carried) if column == name => Some((suggestion, "carried".to_string())),
+
         _ => None,
     })
 }

@@ -29,9 +29,13 @@ pub fn filling_picker(draft: &Draft, name: &str, column: &Column, role: Option<R
     let mut items: Vec<Item> = from_source.collect();
     if role.is_none() {
         items.push(item("(left out)", |draft, name| done(mapping::unmap, draft, name)).detail("never updated"));
-        items.push(
-            item("(carried)", |draft, name| done(mapping::carry, draft, name)).detail("copied from the version before"),
-        );
+        for (label, detail, role) in [
+            ("(carried)", "copied from the version before", Role::Carried),
+            ("(reset)", "NULL or its default in a new version", Role::Reset),
+        ] {
+            let name = name.to_string();
+            items.push(Item::new(label, move |draft| mapping::without_source(draft, &name, role)).detail(detail));
+        }
         items.push(item("(slice)", ask_slice).detail("load only the rows with one value here"));
         if column.ty.is_integer() && !column.identity {
             items.push(item("(surrogate key)", |draft, name| done(number, draft, name)).detail("numbered by dimwiz"));

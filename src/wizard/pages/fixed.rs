@@ -4,7 +4,7 @@ use super::Page;
 use crate::choices::{Duplicates, OnFixedChange, Role};
 use crate::wizard::draft::Draft;
 use crate::wizard::form::{Field, Form};
-use crate::wizard::mapping;
+use crate::wizard::{mapping, rare};
 
 pub static PAGE: Page = Page {
     title: "Fixed and changing",
@@ -67,7 +67,7 @@ fn fields(draft: &Draft) -> Vec<Field> {
     fields
 }
 
-fn trouble(draft: &Draft) -> [Field; 3] {
+fn trouble(draft: &Draft) -> [Field; 4] {
     let config = &draft.config;
     let duplicates = [
         (Duplicates::Fail, "Fail the load"),
@@ -83,14 +83,15 @@ fn trouble(draft: &Draft) -> [Field; 3] {
             Some(config.source.max_rejected),
             "0",
             "A row is rejected if its key is NULL or a value does not fit its column. More than this many fail the load.",
-            |config, rows| config.source.max_rejected = rows.unwrap_or(0),
+            |draft, rows| draft.config.source.max_rejected = rows.unwrap_or(0),
         ),
         Field::number(
             "Lock wait, in seconds",
             config.dimension.lock_timeout,
             "60",
             "How long to wait for another load of this table to finish.",
-            |config, seconds| config.dimension.lock_timeout = seconds,
+            |draft, seconds| draft.config.dimension.lock_timeout = seconds,
         ),
+        rare::guards(draft),
     ]
 }

@@ -1,14 +1,17 @@
 //! Page 5: how the table tells current versions from expired ones.
 
-use super::{Page, departures, lacking, pickers};
-use crate::choices::{AsOf, Clock, EndGap, MissingAction, Role};
+use super::{Page, departures, lacking, pickers, source};
+use crate::choices::{AsOf, EndGap, MissingAction, Role};
 use crate::config::{Audit, History};
 use crate::database::Column;
 use crate::error::Problem;
+use crate::value::Zone;
 use crate::wizard::design;
+use crate::wizard::dialogs::Item;
 use crate::wizard::draft::{Draft, HistoryMethod};
-use crate::wizard::form::{Field, Form};
+use crate::wizard::form::{Field, Form, Setting};
 use crate::wizard::mapping;
+use crate::wizard::widgets::cut;
 
 pub static PAGE: Page = Page {
     title: "History",
@@ -24,7 +27,7 @@ pub static PAGE: Page = Page {
             table.columns.iter().any(|column| is_time(column) && mapping::entry(config, table, column).is_none())
         };
         has_historical(draft)
-            || config.history != History::default()
+            || config.history != History { clock: config.history.clock.clone(), ..History::default() }
             || config.missing.action != MissingAction::Keep
             || config.audit != Audit::default()
             || draft.table.value().is_some_and(has_spare_time)
@@ -55,9 +58,39 @@ fn missing(draft: &Draft) -> Vec<Problem> {
         choose("Flag column")
     } else if draft.config.missing.action == MissingAction::Flag && draft.config.missing.flag.is_none() {
         lacking("no flag for missing members is chosen", "Go to Their flag and press Enter.")
+    } else if let Some((column, _)) = unclear_columns(draft).into_iter().find(|(_, role)| role.is_none()) {
+        lacking(
+            &format!("{} has no source, and may belong to one version only", column.name),
+            "Go to its name at the end of this page, and say what a new version gets.",
+        )
     } else {
         Vec::new()
     }
+}
+
+fn unclear_columns(draft: &Draft) -> Vec<(&Column, Option<Role>)> {
+    draft.table.value().map(|table| draft.advisor.unclear_columns(&draft.config, table)).unwrap_or_default()
+}
+
+fn questions(draft: &Draft) -> Vec<Field> {
+    let mut fields = Vec::new();
+    for (column, role) in unclear_columns(draft) {
+        let answer = |(choice, label): (Role, &str)| {
+            let name = column.name.clone();
+            Item::new(label, move |draft| mapping::without_source(draft, &name, choice)).current(role == Some(choice))
+        };
+        let mut items: Vec<Item> = [(Role::Reset, "NULL"), (Role::Carried, "A copy")].map(answer).into();
+        if role.is_none() {
+            items.insert(0, Item::new("! Not said yet", |_| {}).current(true));
+        }
+        let field = Field::choice(&cut(&column.name, 16), items).help(format!(
+            "{} has no source. A date key, a hash or a batch belongs to one version, and a copy would be wrong. \
+             Copy only what describes the member.",
+            column.name
+        ));
+        fields.push(if fields.is_empty() { field.under("What a new version gets in these columns") } else { field });
+    }
+    fields
 }
 
 fn switch_method(draft: &mut Draft, method: HistoryMethod) {
@@ -113,6 +146,7 @@ fn fields(draft: &Draft) -> Vec<Field> {
     fields.extend(design::history_columns(draft));
     fields.extend(bookkeeping(draft));
     fields.extend(departures::fields(draft));
+    fields.extend(questions(draft));
     fields.into_iter().map(Field::half).collect()
 }
 
@@ -195,9 +229,15 @@ fn bookkeeping(draft: &Draft) -> [Field; 4] {
             "A column that numbers a member's versions from 1.",
             |config| &mut config.history.version,
         ),
-        Field::one_of("Clock", &history.clock, &[(Clock::Local, "Local time"), (Clock::Utc, "UTC")], |config| {
-            &mut config.history.clock
-        })
-        .help("The time zone of the times written to columns that hold none."),
+        clock(history),
     ]
+}
+
+fn clock(history: &History) -> Field {
+    let setting: Setting<_> = |config| &mut config.history.clock;
+    let here = Zone::local_name().filter(|name| name != "utc");
+    let mut zones = vec![("", "Local time"), ("utc", "UTC")];
+    zones.extend(here.as_deref().map(|name| (name, name)));
+    let help = "The zone of the times in columns that hold none, such as Europe/Berlin. Local time is that of whichever machine runs the load.";
+    source::or_other("Clock", source::named(&history.clock, &zones, setting), help, setting)
 }

@@ -154,6 +154,7 @@ impl Entry {
                 },
             },
             (None, Some(config), _) if config.value.is_some() => Span::raw("a constant"),
+            (None, Some(config), _) if config.role == Role::Reset => Span::raw("the database"),
             (None, Some(_), _) => Span::raw("the version before"),
             (None, None, Some(purpose)) => Span::styled(purpose.clone(), theme::ACCENT),
             (None, None, None) => evidence::left_out(draft, &self.name),
@@ -190,8 +191,8 @@ impl Entry {
             }
             (None, Some(purpose)) => format!("{name} does not come from the source ({purpose})."),
             (None, None) => format!(
-                "{name} is never updated, and gets the database's default in new versions. \
-                 Leave it so if it is a history, audit or inferred column: later pages ask for those."
+                "{name} is never updated. A new version copies it, unless it has a default or is unique. \
+                 Later pages ask for history, audit and inferred columns."
             ),
         }
     }

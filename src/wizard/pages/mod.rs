@@ -69,10 +69,10 @@ pub fn position_of(setting: &[&str]) -> usize {
 fn page_of(problem: &Problem) -> &'static Page {
     let setting: Vec<&str> = problem.setting.iter().map(String::as_str).collect();
     match setting.as_slice() {
-        ["source", "duplicates" | "max_rejected"] | ["dimension", "lock_timeout"] | ["fixed" | "changing", ..] => {
-            &fixed::PAGE
-        }
-        ["source", "deleted", ..] | ["missing", ..] => &history::PAGE,
+        ["source", "duplicates" | "max_rejected"]
+        | ["dimension", "lock_timeout"]
+        | ["fixed" | "changing" | "guard", ..] => &fixed::PAGE,
+        ["source", "deleted" | "holds", ..] | ["missing", ..] => &history::PAGE,
         ["source", ..] => &source::PAGE,
         ["columns", _, "placeholder"] | ["inferred", ..] => &inferred::PAGE,
         ["columns", _, "default" | "previous_column" | "current_column"] => &change_types::PAGE,

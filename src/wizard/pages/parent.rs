@@ -71,7 +71,7 @@ fn ask_key(draft: &mut Draft) -> Effect {
 fn ask_part(draft: &Draft, title: &str, at: usize) -> Effect {
     let current = draft.config.parent.as_ref().and_then(|parent| parent.business_key.get(at));
     let parts = mapping::with_role(&draft.config, Role::Key).len();
-    let items = draft.config.columns.iter().filter(|(_, column)| column.role != Role::Carried).map(|(name, column)| {
+    let items = draft.config.columns.iter().filter(|(_, column)| column.role.has_source()).map(|(name, column)| {
         let chosen = name.clone();
         let item = Item::new(name, move |draft| {
             let Some(parent) = &mut draft.config.parent else { return };

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 
 use super::preview::{self, PreviewGrid};
 use super::{Page, calendar, lacking, pickers};
-use crate::choices::{DateOrder, DecimalMark};
+
 use crate::config::{Calendar, Source};
 use crate::error::Problem;
 use crate::wizard::actions::{self, Action, Binding, Input, Motion};
@@ -14,7 +14,7 @@ use crate::wizard::draft::{Draft, SourceKind, given};
 use crate::wizard::form::{Field, Form, Setting};
 use crate::wizard::view::{Effect, View};
 use crate::wizard::widgets::panel;
-use crate::wizard::{connecting, importing};
+use crate::wizard::{connecting, importing, rare};
 
 const FILE_FIELD: usize = 1;
 pub const EXTENSIONS: &[&str] = &["csv", "tsv", "tab", "psv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"];
@@ -57,8 +57,8 @@ fn fields(draft: &Draft) -> Vec<Field> {
     );
     let rest = match draft.source_kind {
         SourceKind::File => file_fields(draft),
-        SourceKind::Table => vec![database(draft), table(draft)],
-        SourceKind::Query => vec![database(draft), query(draft)],
+        SourceKind::Table => vec![database(draft), table(draft), rare::more_on_source(&draft.config.source)],
+        SourceKind::Query => vec![database(draft), query(draft), rare::more_on_source(&draft.config.source)],
         SourceKind::Calendar => {
             let options = draft.config.source.calendar.iter().flat_map(calendar::fields).chain([sql(draft)]);
             options.map(Field::half).chain(draft.source_needs_database().then(|| database(draft))).collect()
@@ -76,8 +76,13 @@ fn switch_kind(draft: &mut Draft, kind: SourceKind) {
         ..Source::default()
     };
     let earlier = draft.aside.sources.shift_remove(&kind).unwrap_or_else(fresh);
-    draft.config.source =
-        Source { duplicates: old.duplicates, max_rejected: old.max_rejected, deleted: old.deleted, ..earlier };
+    draft.config.source = Source {
+        duplicates: old.duplicates,
+        max_rejected: old.max_rejected,
+        deleted: old.deleted,
+        holds: old.holds,
+        ..earlier
+    };
     draft.source_kind = kind;
 }
 
@@ -128,8 +133,8 @@ fn file_fields(draft: &Draft) -> Vec<Field> {
     }
     let mut options = if draft.is_workbook() { vec![sheet(draft)] } else { text_options(draft) };
     options.insert(0, header(draft));
-    options.extend(value_options(source));
-    options.push(sql(draft));
+    options.extend(rare::spelling(source, rare::edit_source));
+    options.extend([sql(draft), rare::more_on_source(source)]);
     fields.extend(options.into_iter().map(Field::half));
     fields
 }
@@ -147,7 +152,7 @@ fn choose_file(draft: &mut Draft, file: String) {
 }
 
 /// A choice of text values, which also lists one that was written into the config by other means.
-fn named(current: &Option<String>, options: &[(&str, &str)], setting: Setting<Option<String>>) -> Vec<Item> {
+pub(super) fn named(current: &Option<String>, options: &[(&str, &str)], setting: Setting<Option<String>>) -> Vec<Item> {
     let unlisted = current.as_deref().filter(|value| options.iter().all(|(listed, _)| listed != value));
     let item = |(value, name): (&str, &str)| {
         let value = given(value);
@@ -157,7 +162,12 @@ fn named(current: &Option<String>, options: &[(&str, &str)], setting: Setting<Op
     options.iter().copied().chain(unlisted.map(|value| (value, value))).map(item).collect()
 }
 
-fn or_other(label: &'static str, mut items: Vec<Item>, help: &'static str, setting: Setting<Option<String>>) -> Field {
+pub(super) fn or_other(
+    label: &'static str,
+    mut items: Vec<Item>,
+    help: &'static str,
+    setting: Setting<Option<String>>,
+) -> Field {
     let answer = move |draft: &mut Draft, text: String| {
         *setting(&mut draft.config) = given(&text);
         Ok(Effect::None)
@@ -168,9 +178,13 @@ fn or_other(label: &'static str, mut items: Vec<Item>, help: &'static str, setti
 
 fn sheet(draft: &Draft) -> Field {
     let sheets = draft.sheets.value().map_or(&[][..], Vec::as_slice);
-    let first = sheets.first().map_or("The first".to_string(), |name| format!("The first ({name})"));
+    let found = draft.preview.value().and_then(|preview| preview.sheet.as_ref());
+    let found = match (found, &draft.config.source.sheet) {
+        (Some(name), None) => format!("Found ({name})"),
+        _ => "Find it".to_string(),
+    };
     let options: Vec<(&str, &str)> =
-        [("", first.as_str())].into_iter().chain(sheets.iter().map(|name| (name.as_str(), name.as_str()))).collect();
+        [("", found.as_str())].into_iter().chain(sheets.iter().map(|name| (name.as_str(), name.as_str()))).collect();
     Field::choice("Sheet", named(&draft.config.source.sheet, &options, |config| &mut config.source.sheet))
         .help("The sheet that holds the rows. Titles above the column names are passed over.")
 }
@@ -221,33 +235,6 @@ fn text_options(draft: &Draft) -> Vec<Field> {
             "A byte-order mark decides by itself. Excel's plain CSV is windows-1252 in Western Europe and the Americas.",
             encoding,
         ),
-    ]
-}
-
-fn value_options(source: &Source) -> Vec<Field> {
-    let dates = [
-        (None, "Unambiguous only"),
-        (Some(DateOrder::DayFirst), "Day first"),
-        (Some(DateOrder::MonthFirst), "Month first"),
-    ];
-    let marks = [
-        (None, "Unambiguous only"),
-        (Some(DecimalMark::Point), "Point (1.5)"),
-        (Some(DecimalMark::Comma), "Comma (1,5)"),
-    ];
-    let trims = [(source.trim.filter(|&trim| trim), "Trim"), (Some(false), "Keep")];
-    let null_help = "Cells that mean NULL besides the empty one, separated by commas: NULL, n/a";
-    vec![
-        Field::one_of("Spaces", &source.trim, &trims, |config| &mut config.source.trim)
-            .help("Whether the spaces around a cell's text are dropped."),
-        Field::one_of("Dates", &source.date_order, &dates, |config| &mut config.source.date_order)
-            .help("03/04/2024 has two readings. Until you say which, a row with such a date is rejected."),
-        Field::one_of("Decimal mark", &source.decimal, &marks, |config| &mut config.source.decimal)
-            .help("1,234 has two readings. Until you say which, a row with such a number is rejected."),
-        Field::text("NULL is", given(&source.null.join(", ")), "An empty cell", null_help, |draft, text| {
-            draft.config.source.null = preview::split_list(&text.unwrap_or_default());
-            Ok(())
-        }),
     ]
 }
 

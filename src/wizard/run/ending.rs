@@ -2,10 +2,12 @@
 
 use ratatui::text::Text;
 
-use crate::error::ErrorKind;
+use super::Purpose;
+use crate::error::{ErrorKind, Problem};
 use crate::load::{LoadReport, Outcome, Report, Status};
 use crate::rules::Output;
 use crate::text::{count, counted};
+use crate::wizard::draft::given;
 use crate::wizard::lookups::tally;
 use crate::wizard::widgets::{panel, sentence, theme};
 
@@ -15,7 +17,14 @@ pub fn writes_anything(report: &Report) -> bool {
     report.loads.iter().any(|load| load.rows_added + load.rows_updated + load.placeholders > 0)
 }
 
-pub fn result(outcome: &Outcome) -> Text<'static> {
+/// The wizard has keys for what a hint offers a command-line flag for.
+fn without_flags(problem: &Problem) -> Problem {
+    let sentences = problem.hint.iter().flat_map(|hint| hint.split_inclusive(". "));
+    let hint: String = sentences.filter(|words| !words.starts_with("--") && !words.contains("with --")).collect();
+    Problem { hint: given(hint.trim_end()), ..problem.clone() }
+}
+
+pub fn result(outcome: &Outcome, purpose: Purpose) -> Text<'static> {
     let report = &outcome.report;
     let mut text = Text::default();
     match &outcome.error {
@@ -27,7 +36,8 @@ pub fn result(outcome: &Outcome) -> Text<'static> {
             if error.kind != ErrorKind::Database {
                 text.extend(panel::prose("The load is refused. Nothing was written.", theme::BAD.patch(theme::STRONG)));
             }
-            text.extend(panel::problems(&error.problems));
+            let shown = if purpose == Purpose::Watch { Problem::clone } else { without_flags };
+            text.extend(panel::problems(&error.problems.iter().map(shown).collect::<Vec<_>>()));
             report.loads.iter().for_each(|load| text.extend(panel::prose(&lookups(load), theme::PLAIN)));
         }
         None => {

@@ -4,12 +4,13 @@ use super::explorer::Explorer;
 use super::topic::Topic;
 use super::{Purpose, RunScreen};
 use crate::wizard::actions::{self, Action, Binding, Motion, letter};
+use crate::wizard::rare::Remedy;
 use crate::wizard::view::Effect;
 use crate::wizard::widgets::buttons;
 
 const EXECUTE: Binding = letter!('x', Action::Execute).says("execute", "Load the table; asks first");
-const ALLOW: Binding =
-    letter!('a', Action::AllowMissing).says("allow", "Allow this load to act on the missing members; asks first");
+const ALLOW: Binding = letter!('a', Action::Allow).says("allow", "Let this one load past the guard; asks first");
+const REMEDY: Binding = letter!('o', Action::Remedy).says("options", "Open the setting that the message names");
 const AGAIN: Binding = letter!('r', Action::DryRun).says("dry run", "Read the source and the table again");
 const EXPORT: Binding = letter!('e', Action::Export).says("export", "Write the rows to a workbook or a CSV file");
 const COLUMNS: Binding = letter!('c', Action::ShowColumns).says("columns", "Show how often each column differs");
@@ -48,6 +49,7 @@ impl RunScreen {
             let exploring = exploring(actions::ENTER).chain([actions::TAB.says("", SHOW_ROWS)]).filter(|_| has_plan);
             execute
                 .or(self.is_guarded().then_some(ALLOW))
+                .or(self.remedy().map(|_| REMEDY))
                 .into_iter()
                 .chain(exploring)
                 .chain([AGAIN, actions::BACK, actions::SAVE, QUIT])
@@ -99,6 +101,7 @@ impl RunScreen {
                 let subject = load.zip(self.configs.get(self.position()));
                 return subject.map_or(Effect::None, |(load, file)| self.export.ask(load, file, topic));
             }
+            Action::Remedy => return self.remedy().map_or(Effect::None, Remedy::open),
             Action::Execute => return self.ask_to_load(),
             _ => return Effect::Do(action),
         }

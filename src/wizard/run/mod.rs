@@ -24,13 +24,14 @@ use super::actions::{Action, Binding, Input};
 use super::dialogs::Confirm;
 use super::draft::{Draft, place_name, source_name};
 use super::jobs::Job;
+use super::rare::Remedy;
 use super::view::{Effect, View};
 use super::widgets::grid::Cursor;
 use super::widgets::{cut, panel, theme};
 use crate::config::{ConfigFile, Context};
 use crate::database::Connection;
-use crate::error::{ErrorKind, Problem};
-use crate::load::{LoadReport, Options, Outcome, Status};
+use crate::error::{ErrorKind, Guarded, Problem};
+use crate::load::{Allowed, LoadReport, Mode, Options, Outcome, Status};
 use crate::progress::Progress;
 use counters::Counters;
 use explorer::Explorer;
@@ -48,7 +49,7 @@ pub enum Purpose {
     DryRun,
     /// A dry run that ends in the question whether to load.
     AskToLoad,
-    /// The same, past the guard on missing members.
+    /// The same, past the guards that refused the one before.
     AskToAllow,
     Load,
     /// `run --tui`, which has no wizard to go back to.
@@ -61,7 +62,7 @@ pub struct RunScreen {
     places: Vec<String>,
     purpose: Purpose,
     is_dry: bool,
-    allows_missing: bool,
+    allowed: Allowed,
     progress: Arc<Progress>,
     started: Instant,
     job: Job<Finished>,
@@ -98,8 +99,8 @@ impl RunScreen {
             places: configs.iter().map(place).collect(),
             configs,
             purpose,
-            is_dry: options.dry_run,
-            allows_missing: options.allow_missing,
+            is_dry: options.mode != Mode::Load,
+            allowed: options.allowed,
             progress,
             started: Instant::now(),
             job: Job::spawn(move || Finished::run(&files, &options, &shared)),
@@ -135,16 +136,37 @@ impl RunScreen {
         self.finished.as_ref()?.fingerprint.filter(|_| !self.is_check_waived.get())
     }
 
-    /// Consent covers the missing members that the user has seen, and not whatever a later source lacks.
-    pub fn has_consent_for_missing(&self) -> bool {
-        self.allows_missing && self.previewed().is_some()
+    /// What the next run may do. Consent covers the changes that the user has seen, and not those of a later source.
+    pub fn consent(&self, next: Purpose) -> Allowed {
+        match next {
+            Purpose::AskToAllow => Allowed {
+                missing: self.is_held_by(Guarded::MissingMembers),
+                mass_change: self.is_held_by(Guarded::MassChange),
+            },
+            Purpose::Load if self.previewed().is_some() => self.allowed,
+            _ => Allowed::default(),
+        }
     }
 
-    /// Whether only the guard against a source that is cut short refuses the load.
+    /// Those that the wizard could mend.
+    fn problems(&self) -> &[Problem] {
+        match self.outcome() {
+            Some(Outcome { error: Some(error), .. }) if self.purpose != Purpose::Watch => &error.problems,
+            _ => &[],
+        }
+    }
+
+    fn is_held_by(&self, guard: Guarded) -> bool {
+        self.problems().iter().any(|problem| problem.guard == Some(guard))
+    }
+
+    /// Whether only guards refuse the load.
     fn is_guarded(&self) -> bool {
-        let is_guard = |problem: &Problem| problem.hint.as_ref().is_some_and(|hint| hint.contains("--allow-missing"));
-        let error = self.outcome().and_then(|outcome| outcome.error.as_ref());
-        self.purpose != Purpose::Watch && error.is_some_and(|error| error.problems.iter().all(is_guard))
+        !self.problems().is_empty() && self.problems().iter().all(|problem| problem.guard.is_some())
+    }
+
+    fn remedy(&self) -> Option<&'static Remedy> {
+        Remedy::of(self.problems())
     }
 
     /// `last_dry_run` outlives this screen, so that the next can show how the counts moved.
@@ -244,7 +266,13 @@ impl RunScreen {
             None if self.progress.cancel.is_cancelled() => "Cancelling, and rolling back…",
             None => "Esc cancels, and leaves the table as it was.",
             Some(_) if self.purpose == Purpose::Watch => "Enter closes this screen and prints the report.",
+            Some(_) if self.is_guarded() && self.is_held_by(Guarded::MassChange) => {
+                "Enter lists the rows. If the changes are real, press a."
+            }
             Some(_) if self.is_guarded() => "Enter lists the missing members. If they have really gone, press a.",
+            Some(_) if self.remedy().is_some() => {
+                "Press o for the setting that is named, or correct the source. Then press r."
+            }
             Some(Outcome { error: Some(error), .. }) => match error.kind {
                 ErrorKind::Data => "Correct the source and press r, or press Esc to change your answers.",
                 _ => "Press r to start again with a dry run, or Esc to change your answers.",
@@ -305,7 +333,9 @@ impl View for RunScreen {
         let pace = seconds.map(|seconds| counters::pace(counters.now.read, seconds)).unwrap_or_default();
         let [top, rest] = panel::split(frame, inner, Topic::counters(config).len() as u16, &pace);
         counters.draw(frame, top, &mut self.picked, load.is_some());
-        let result = self.outcome().map_or_else(|| counters::phase(&now, rest.width), ending::result);
+        let result = self
+            .outcome()
+            .map_or_else(|| counters::phase(&now, rest.width), |outcome| ending::result(outcome, self.purpose));
         self.result_height = rest.height.max(1).into();
         if load.is_some() && panel::lines_of(&panel::wrapped(result.clone()), rest.width) > rest.height {
             panel::rule(frame, Rect { y: rest.bottom(), height: 1, ..rest }, "PgUp and PgDn show more");

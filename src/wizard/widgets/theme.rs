@@ -24,7 +24,7 @@ pub fn of_role(role: Role) -> Style {
         Role::Fixed => of_output(Output::Fixed),
         Role::Changing => of_output(Output::Changing),
         Role::Historical => of_output(Output::Historical),
-        Role::Untracked | Role::Carried => PLAIN,
+        Role::Untracked | Role::Carried | Role::Reset => PLAIN,
     }
 }
 
