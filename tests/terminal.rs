@@ -40,6 +40,7 @@ impl Terminal {
         command.args(arguments);
         command.cwd(folder);
         command.env("DIMWIZ_CONFIG_DIR", folder);
+        command.env("TZ", "Europe/Berlin");
         let child = pair.slave.spawn_command(command)?;
         let mut reader = pair.master.try_clone_reader()?;
         let (sender, output) = mpsc::channel();
@@ -137,6 +138,7 @@ City = "historical"
 [history]
 start = "ValidFrom"
 end = "ValidTo"
+clock = "Europe/Berlin"
 "#;
     assert_eq!(fs::read_to_string(folder.path().join("DimStore.toml"))?, expected);
     let versions = "select concat_ws(' ', Code, Name, City, iif(ValidTo is null, 'current', 'expired')) from DimStore order by Code, ValidFrom";

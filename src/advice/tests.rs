@@ -10,6 +10,7 @@ struct Studied {
     findings: Findings,
     accepted: Config,
     warnings: Vec<String>,
+    unclear: Vec<String>,
 }
 
 /// `sql` makes the tables `Staging` and `DimItem`. Their namesakes are mapped, as the wizard maps them.
@@ -32,9 +33,11 @@ fn studied_on(connection: &str, [source, dimension]: [&str; 2], context: Context
     config.columns.extend(namesakes.map(|column| (column.name.clone(), Role::Changing.into())));
     let findings = study_in(database.as_mut(), &config, table.clone(), source, limit).unwrap();
     findings.suggestions.iter().for_each(|suggestion| assert!(suggestion.change.apply(&mut config)));
+    let unclear =
+        unclear_columns(&config, &table, &findings).into_iter().map(|(column, _)| column.name.clone()).collect();
     let now = differences(neutral(&config, &table), context).unwrap();
     let warnings = warnings(&config, &table, &findings, Some(&now)).into_iter().map(|warning| warning.text).collect();
-    Studied { findings, accepted: config, warnings }
+    Studied { findings, accepted: config, warnings, unclear }
 }
 
 impl Studied {
@@ -75,7 +78,6 @@ fn a_table_with_history_shows_its_conventions() {
         "ItemAlternateKey: business key",
         "Versions end 1 day before the next",
         "Price: historical",
-        "Note: carried",
     ];
     assert_eq!(studied.changes(), expected);
     assert_eq!(studied.warnings, [""; 0]);
@@ -150,7 +152,7 @@ fn damage_is_warned_of() {
         "City is historical and differs in 5 of 5 rows, 5 of them only in case",
         "Seen is historical and differs in 5 of 5 rows (",
         "Tag would reject 1 of 6 source rows: \"too long\" has 8 characters",
-        "Owner is NOT NULL, and a new member has no version",
+        "Owner is NOT NULL and nothing fills it",
     ];
     let warnings = studied(sql, 100).warnings;
     assert_eq!(warnings.len(), starts.len(), "{warnings:?}");
@@ -238,4 +240,20 @@ fn postgres() {
 #[ignore = "needs a server in DIMWIZ_TEST_SQLSERVER"]
 fn sqlserver() {
     finds_the_conventions_on(&std::env::var("DIMWIZ_TEST_SQLSERVER").unwrap(), "datetime");
+}
+
+#[test]
+fn a_column_that_may_belong_to_one_version_gets_a_question_and_no_role() {
+    let sql = "
+        create table Staging (Code text, City text);
+        insert into Staging values ('a', 'Riga'), ('b', 'Cork');
+        create table DimItem (ItemKey integer primary key, Code text, City text, ValidFrom date, ValidTo date, Memo text,
+            StartDateKey int, RowHash text, BatchId int, etl_run_id int, dbt_scd_id text, Xyz int);
+        insert into DimItem values
+            (1, 'a', 'Oslo', '2020-01-01', '2021-01-01', 'vip', 20200101, 'h1', 1, 1, 'x', 5),
+            (2, 'a', 'Riga', '2021-01-01', null, 'vip', 20210101, 'h2', 2, 2, 'y', 6),
+            (3, 'b', 'Cork', '2020-01-01', null, null, 20200101, 'h3', 1, 1, 'z', 5);";
+    let studied = studied(sql, 100);
+    assert_eq!(studied.unclear, ["StartDateKey", "RowHash", "BatchId", "etl_run_id", "dbt_scd_id", "Xyz"]);
+    assert_eq!(studied.accepted.columns.keys().collect::<Vec<_>>(), ["Code", "City"]);
 }

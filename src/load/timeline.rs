@@ -54,7 +54,7 @@ impl Timeline {
                 member.is_placeholder(at, &spec.rules).then_some("placeholder"),
                 remark(at),
             ];
-            let values = spec.mapped.iter().zip(&version.cells).skip(spec.key_count);
+            let values = spec.named().iter().zip(&version.cells).skip(spec.key_count);
             Period {
                 surrogate_key: version.surrogate_key,
                 start: version.start.map(|start| spec.markers.show(start)),

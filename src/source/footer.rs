@@ -228,8 +228,8 @@ impl Sums {
         }
     }
 
-    /// Whether the row has only numbers besides its label, and sums a column or, with a label, leaves a column empty
-    /// that the data always fills.
+    /// Whether the row has only numbers besides its label, and sums a column or, with a label, counts the rows or
+    /// leaves a column empty that the data always fills.
     pub fn is_total(&self, record: &Record) -> bool {
         let mut cells: Vec<(usize, Value<'_>)> = record.filled().collect();
         let label = cells.first().filter(|(_, first)| self.number(first).is_none()).map(|(_, first)| first.to_string());
@@ -245,8 +245,9 @@ impl Sums {
         };
         let stated = Row(&record.cells).map(|cell| cell.value().is_filled()).chain(std::iter::repeat(false));
         let leaves_out = stated.zip(&self.columns).any(|(is_filled, column)| !is_filled && column.filled == self.rows);
+        let counts = numbers.iter().any(|(_, number)| *number == self.rows as f64);
         numbers.iter().any(sums)
-            || (label.is_some_and(|label| is_total_label(label.trim())) && self.rows > 0 && leaves_out)
+            || (label.is_some_and(|label| is_total_label(label.trim())) && self.rows > 0 && (counts || leaves_out))
     }
 
     fn number(&self, value: &Value<'_>) -> Option<f64> {

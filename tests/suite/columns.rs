@@ -167,3 +167,22 @@ database_tests!(
         w.holds(r#""$odd table""#, "* \n S1 | West");
     }
 );
+
+database_tests!(
+    fn a_column_that_the_config_does_not_name_is_carried_unless_the_database_has_a_say(w: &Warehouse) {
+        for way in crate::harness::WAYS {
+            let w = &w.another();
+            w.stores_with(
+                "starts date, ends date, memo varchar(9), batch integer, state varchar(9) default 'new', ticket integer",
+                "history = { start = 'starts', end = 'ends' } \n columns.batch = 'reset'",
+            );
+            w.execute("create unique index $tickets on $dim (ticket)");
+            w.before(
+                "code | region | starts | memo | batch | state | ticket \n S1 | North | 2020-01-01 | vip | 7 | old | 1",
+            );
+            w.stage_stores("code | region \n S1 | West");
+            w.load_by(way, &[]).unwrap();
+            w.holds("$dim where ends is null", "memo | batch | state | ticket \n vip | NULL | new | NULL");
+        }
+    }
+);

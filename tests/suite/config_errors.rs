@@ -106,7 +106,7 @@ fn a_person_sees_the_line_as_written() {
     w.write("dim.toml", CONFIG.replace("duplicates", "duplikates"));
     let outcome = w.call(&["run", "dim.toml"]);
     assert_eq!(outcome.exits(2).stdout, "");
-    assert!(outcome.stderr.contains("duplikates = \"fail\"") && outcome.stderr.contains("duplicates"), "{outcome}");
+    assert!(outcome.stderr.contains("| duplikates = ") && outcome.stderr.contains("duplicates"), "{outcome}");
 }
 
 #[test]

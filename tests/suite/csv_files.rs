@@ -113,7 +113,8 @@ fn a_row_of_another_width_is_rejected_unless_the_surplus_is_empty() {
 
 #[test]
 fn null_has_only_the_spellings_given() {
-    assert_stored(&column_of("varchar(9)", ""), &[("NULL", "'NULL'"), ("n/a", "n/a")]);
+    assert_stored(&column_of("varchar(9)", ""), &[("NULL", "NULL"), ("Null", "Null"), ("n/a", "n/a")]);
+    assert_stored(&column_of("varchar(9)", "source.null = []"), &[("NULL", "'NULL'")]);
     let settings = "source.null = ['NULL', 'n/a']";
     assert_stored(&column_of("varchar(9)", settings), &[("NULL", "NULL"), ("n/a", "NULL"), ("", "NULL"), ("na", "na")]);
     assert_stored(&column_of("integer", settings), &[("n/a", "NULL")]);
@@ -143,7 +144,9 @@ fn bytes_that_are_not_valid_fail_the_load_however_many_rejections_are_allowed() 
 #[test]
 fn a_date_with_one_reading_needs_no_setting() {
     let spellings = ["2024-03-25", "2024/03/25", "20240325", "25/03/2024", "03/25/2024", "25.3.2024", "25 Mar 2024"];
-    assert_stored(&column_of("date", ""), &spellings.map(|spelling| (spelling, "2024-03-25")));
+    for spelling in spellings {
+        assert_stored(&column_of("date", ""), &[(spelling, "2024-03-25")]);
+    }
     assert_stored(&column_of("date", ""), &[("04/04/2024", "2024-04-04")]);
 }
 
@@ -166,7 +169,9 @@ fn a_date_against_the_given_order_is_rejected() {
 fn a_number_with_one_reading_needs_no_setting() {
     let cases =
         [("9,876.5", "9876.5"), ("9.876,5", "9876.5"), ("9,5", "9.5"), ("9.876", "9.876"), ("1,000,000", "1000000")];
-    assert_stored(&column_of("decimal(12,3)", ""), &cases);
+    for case in cases {
+        assert_stored(&column_of("decimal(12,3)", ""), &[case]);
+    }
 }
 
 #[test]
@@ -179,5 +184,38 @@ fn a_number_with_two_readings_needs_decimal() {
 #[test]
 fn a_point_before_three_digits_has_two_readings_between_semicolons() {
     let w = column_of("decimal(12,3)", "");
-    w.load(TODAY, "nr;v \n 1;9.876 \n 2;9.87").refuses("rejected 1, new 1").says(&["9.876", "decimal"]);
+    w.load(TODAY, "nr;v \n 1;9.876 \n 2;9").refuses("rejected 1, new 1").says(&["9.876", "decimal"]);
+}
+
+#[test]
+fn a_column_settles_its_own_date_order() {
+    let w = Warehouse::sqlite();
+    w.create("$dim", "nr integer, a date, b date");
+    w.configure("columns = { nr = 'key', a = 'changing', b = 'changing' }");
+    w.load(TODAY, "nr,a,b \n 1,03/04/2024,03/04/2024 \n 2,25/12/2024,12/25/2024").gives("new 2");
+    w.holds("$dim where nr = 1", "a | b \n 2024-04-03 | 2024-03-04");
+    let disagreeing = ["03/04/2024", "25/12/2024", "26/12/2024", "12/25/2024"];
+    load_cells(&column_of("date", ""), &disagreeing).refuses("rejected 2, new 2").says(&["source.date_order"]);
+}
+
+#[test]
+fn a_file_settles_its_decimal_mark_for_integers_too() {
+    let w = Warehouse::sqlite();
+    w.create("$dim", "nr integer, price decimal(9,3), stock integer");
+    w.configure("columns = { nr = 'key', price = 'changing', stock = 'changing' }");
+    w.load(TODAY, "nr;price;stock \n 1;1.234;12.000 \n 2;9,5;7").gives("new 2");
+    w.after("price | stock \n 1234 | 12000 \n 9.5 | 7");
+    w.load(TODAY, "nr;price;stock \n 1;9,5;1 \n 2;9,5;1 \n 3;9.5;1").exits(1).says(&["line 4", "source.decimal"]);
+}
+
+#[test]
+fn two_digit_years_and_times_since_1970_need_their_setting() {
+    load_cells(&column_of("date", ""), &["31-Jan-24"]).exits(1).says(&["source.first_year"]);
+    let years = [("31-Jan-49", "2049-01-31"), ("31/01/50", "1950-01-31")];
+    assert_stored(&column_of("date", "source.first_year = 1950"), &years);
+    load_cells(&column_of("timestamp", ""), &["1717200000"]).exits(1).says(&["source.epoch"]);
+    for (unit, cell) in [("seconds", "1717203600"), ("milliseconds", "1717203600000")] {
+        let settings = format!("source = {{ epoch = '{unit}', zone = 'Europe/Berlin' }}");
+        assert_stored(&column_of("timestamp", &settings), &[(cell, "2024-06-01 03:00:00")]);
+    }
 }

@@ -22,8 +22,8 @@ fn columns_that_are_only_lined_up_are_refused() {
 fn ssms_spells_null_and_adds_the_time() {
     let file = "\u{feff}code,opened,manager,region\r\nS1,2001-05-01 00:00:00.000,Zoë,North\r\nS2,NULL,Raj,NULL\r\n\r\n\
                 Completion time: 2025-03-10T06:15:00.25+01:00\r\n";
-    assert_loads_like_the_clean_file("source.null = ['NULL']", file);
-    load_file("", file).1.refuses("new 1, rejected 1").says(&["line 3", "source.null"]);
+    assert_loads_like_the_clean_file("", file);
+    load_file("source.null = []", file).1.refuses("new 1, rejected 1").says(&["line 3", "source.null"]);
 }
 
 #[test]
@@ -70,6 +70,6 @@ fn a_date_that_excel_saved_as_its_serial_is_named_as_one() {
 }
 
 #[test]
-fn a_workbook_named_as_text_is_refused() {
-    load_file("", b"PK\x03\x04rest").1.exits(1).says(&["workbook", ".xlsx"]);
+fn a_damaged_workbook_named_as_text_is_refused() {
+    load_file("", b"PK\x03\x04rest").1.exits(1).says(&["workbook", "Excel"]);
 }

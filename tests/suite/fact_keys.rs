@@ -127,7 +127,8 @@ fn cells_pass_unaltered_while_keys_are_cleaned() {
     keys(w, format!("code,a,b\n{}\n  \n", rows.join("\r\n")), "--infer --unknown 0").exits(0);
     let keyed: String = rows.iter().zip([2, 0, 4, 3, 4]).map(|(row, key)| format!("{row},{key}\n")).collect();
     assert_eq!(w.read("out.csv"), format!("code,a,b,id\n{keyed}"));
-    keys(w, "code,a\nS1,\"5\" nail\n", "--unknown 0").exits(1).says(&["line 2", "closing quote"]);
+    keys(w, "code,a\nS1,\"5\" nail\n", "--unknown 0").exits(0);
+    assert_eq!(w.read("out.csv"), "code,a,id\nS1,\"\"\"5\"\" nail\",2\n");
 }
 
 #[test]
@@ -233,4 +234,23 @@ fn the_customer_example_totals_sales_by_where_the_customer_was() {
          Ghent    | florist@example.com | 3.00
          Leuven   | garage@example.com  | 4.50",
     );
+}
+
+#[test]
+fn the_output_never_replaces_the_env_file() {
+    let w = &Warehouse::sqlite();
+    w.stores_in_use("");
+    w.write("out.csv", "PW=secret\n");
+    keys(w, "code\nS1\n", "--env-file out.csv").exits(2).says(&["--env-file"]);
+    assert_eq!(w.read("out.csv"), "PW=secret\n");
+}
+
+#[test]
+fn the_facts_settle_their_date_order_and_messages_name_flags() {
+    let w = &Warehouse::sqlite();
+    w.stores_in_use("");
+    keys(w, "code,day\nS1,01/02/2022\nS1,25/12/2021\n", "--date day").exits(0);
+    assert_eq!(w.read("out.csv"), "code,day,id\nS1,01/02/2022,2\nS1,25/12/2021,1\n");
+    keys(w, "code,day\nS1,25/12/21\n", "--date day").exits(1).says(&["--first-year"]);
+    keys(w, "code,day\nS1,25/12/21\n", "--date day --first-year 1950").exits(0);
 }

@@ -96,6 +96,7 @@ impl Settings {
             ),
             &format!(
                 "source = {{ duplicates = '{duplicates}', max_rejected = 99 }}
+                 guard.enabled = false
                  fixed.on_change = '{on_fixed_change}'
                  changing.all_versions = {all_versions}
                  missing.action = '{missing}'
@@ -107,6 +108,7 @@ impl Settings {
         );
         for (wanted, setting) in [
             (!self.dated, "history.effective = '-'"),
+            (self.dated, "source.holds = 'changes'"),
             (self.flag, "history.flag = 'live'"),
             (self.open_end, &format!("history.open_end = {OPEN_END}")),
             (self.day_gap, "history.end_gap = '1 day'"),

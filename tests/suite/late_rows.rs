@@ -39,7 +39,7 @@ database_tests!(
     }
 
     fn at_the_start_of_a_version_it_corrects_it_in_place(w: &Warehouse) {
-        store_with_a_gap(w, "");
+        store_with_a_gap(w, "source.holds = 'changes'");
         w.load_feed(&["2020-01-01,,S1,2001-05-01,Tom,West"]).gives("historical 1").reports("late", 1);
         w.after("id | manager | region \n 1 | Tom | West \n 2 | Raj | East");
     }

@@ -3,6 +3,7 @@
 use crate::harness::{TODAY, Warehouse};
 
 const EXPIRE: &str = "missing.action = 'expire'";
+const EXPIRE_IN_A_FEED: &str = "missing.action = 'expire' \n source.holds = 'changes'";
 const S1: &str = "S1,2001-05-01,Mia,East";
 
 fn flagged_stores(w: &Warehouse, settings: &str) {
@@ -96,7 +97,7 @@ database_tests!(
     }
 
     fn a_member_that_returns_with_only_late_rows_restarts_at_the_load_time(w: &Warehouse) {
-        w.dated_stores(EXPIRE);
+        w.dated_stores(EXPIRE_IN_A_FEED);
         w.before("code | region | revision | starts | ends \n S1 | North | 1 | 2020-01-01 | 2024-01-01");
         w.load_feed(&["2020-01-01,,S1,,,North", "2022-01-01,,S1,,,West"])
             .gives("unchanged 1, new 1")
@@ -110,7 +111,7 @@ database_tests!(
     }
 
     fn a_member_that_its_own_rows_bring_back_does_not_restart_as_well(w: &Warehouse) {
-        w.dated_stores(EXPIRE);
+        w.dated_stores(EXPIRE_IN_A_FEED);
         w.before("code | region | revision | starts | ends \n S1 | North | 1 | 2020-01-01 | 2024-01-01");
         w.load_feed(&["2021-01-01,DELETE,S1,,,", "2022-01-01,,S1,,,West"]).gives("historical 1, new 1");
         w.after("region | starts | ends \n North | 2020-01-01 | 2021-01-01 \n West | 2022-01-01 | NULL");
@@ -118,9 +119,12 @@ database_tests!(
 );
 
 #[test]
-fn the_guard_needs_both_more_than_ten_members_and_more_than_the_share() {
+fn the_guard_holds_for_more_than_ten_and_the_share_or_more_than_two_and_half() {
     for (current, remaining, settings, is_refused) in [
-        (11, 1, "", false),
+        (3, 1, "", false),
+        (4, 1, "", true),
+        (20, 10, "", false),
+        (19, 9, "", true),
         (12, 1, "", true),
         (55, 44, "", false),
         (54, 43, "", true),
@@ -149,4 +153,31 @@ fn missing_csv_lists_the_members_acted_on() {
     w.call(&["run", "dim.toml", "--json", "--dry-run", "--outputs", "out"]).gives("new 1");
     let file = w.read("out/dim/missing.csv");
     assert!(file.starts_with("code,") && file.contains("\nS1,") && file.lines().count() == 2, "{file}");
+}
+
+#[test]
+fn a_file_that_is_still_being_written_ends_no_member() {
+    use std::io::Write;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    let w = Warehouse::sqlite();
+    w.stores_in_use(EXPIRE);
+    w.write_stores(&[S1]);
+    let before = w.snapshot();
+    let mut file = std::fs::File::options().append(true).open(w.path("source.csv")).unwrap();
+    file.write_all(b"\n").unwrap();
+    let has_ended = AtomicBool::new(false);
+    let outcome = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !has_ended.load(Ordering::Relaxed) {
+                std::thread::sleep(std::time::Duration::from_millis(200));
+                file.write_all(format!("{S1}\n").as_bytes()).unwrap();
+            }
+        });
+        let outcome = w.call(&["run", "dim.toml", "--json"]);
+        has_ended.store(true, Ordering::Relaxed);
+        outcome
+    });
+    outcome.exits(1).says(&["source.csv changed"]);
+    assert_eq!(w.snapshot(), before);
 }

@@ -114,10 +114,10 @@ fn a_table_without_rowid_keeps_history() {
 #[test]
 fn a_replace_clause_in_the_table_cannot_make_a_load_delete_rows() {
     let w = Warehouse::sqlite();
-    w.create("$dim", "code text unique on conflict replace, region text, live boolean");
+    w.create("$dim", "code text, region text, live boolean, unique (region) on conflict replace");
     w.configure("columns = { code = 'key', region = 'historical' } \n history.flag = 'live'");
     w.before("code | region | live \n S1 | North | 1");
-    w.write("source.csv", "code,region\nS1,West\n");
+    w.write("source.csv", "code,region\nS2,North\n");
     w.call(&["run", "dim.toml"]).exits(3);
     w.after("region | live \n North | 1");
 }

@@ -60,3 +60,44 @@ fn no_error_shows_a_password() {
     w.write("dim.toml", "[dimension]\nconnection = 'User ID=etl;Password=sesame\n");
     run(&[]);
 }
+
+#[test]
+fn a_variable_works_in_every_text_value() {
+    let w = Warehouse::sqlite();
+    w.stores_with("origin varchar(9)", "");
+    w.configure(
+        "dimension = { table = '${PREFIX}dim', slice = { origin = '${SYS}' } }
+         columns = { region = { role = 'changing', default = '${SYS} land' } }",
+    );
+    w.write_stores(&["S1,,,"]);
+    w.write("vars.env", "export SYS=CRM # the sales system\n");
+    let prefix = format!("PREFIX={}", w.expand("$dim").trim_end_matches("dim"));
+    w.run(&["dim.toml", "--set", &prefix, "--env-file", "vars.env"]).gives("new 1");
+    w.run(&["dim.toml", "--set", &prefix, "--set", "SYS=ERP", "--set", "SSY=1"])
+        .gives("new 1")
+        .warns("--set SSY is not used");
+    w.after("origin | region \n CRM | CRM land \n ERP | ERP land");
+    w.run(&["dim.toml", "--set", &prefix]).exits(2).says(&["${SYS} is not set"]);
+}
+
+#[test]
+fn in_a_query_it_points_to_the_parameter() {
+    let w = Warehouse::sqlite();
+    w.stores("source.query = \"select * from source where region = '${CITY}'\"");
+    w.write_stores(&["S1,,,Oslo"]);
+    w.run(&["dim.toml", "--set", "CITY=Oslo"]).exits(2).says(&["@CITY"]);
+}
+
+#[test]
+fn a_password_in_the_wrong_place_is_never_shown() {
+    let w = Warehouse::sqlite();
+    w.stores("");
+    w.write("prod.env", "PW=hunter2\n");
+    w.write("quoted.env", "PW=\"hunter2\"\n");
+    w.write("pass.toml", "[dimension]\npass = \"hunter2\"\n");
+    for arguments in [&["prod.env"][..], &["quoted.env"], &["pass.toml"], &["dim.toml", "PW=hunter2"]] {
+        for command in ["run", "check", "sql"] {
+            w.call(&[&[command], arguments].concat()).exits(2).never_shows("hunter2");
+        }
+    }
+}

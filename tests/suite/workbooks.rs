@@ -1,6 +1,6 @@
 //! Excel workbooks.
 
-use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Table, TableColumn, Workbook, Worksheet};
 
 use crate::harness::cells::column_of;
 use crate::harness::{Outcome, STORES_HEADER, TODAY, Warehouse};
@@ -65,11 +65,11 @@ fn assert_stored(column_type: &str, cells: &[Cell], stored: &[&str]) {
 }
 
 #[test]
-fn the_first_sheet_is_read_unless_another_is_named() {
+fn of_several_sheets_with_the_header_one_must_be_named() {
     let sheets = || [sheet("Shops", &[STORES_HEADER, "S1,,,"]), sheet("Kiosks", &[STORES_HEADER, "K1,,,", "K2,,,"])];
     let w = Warehouse::sqlite();
     w.stores("");
-    load_sheets(&w, sheets()).gives("new 1");
+    load_sheets(&w, sheets()).exits(2).says(&["source.sheet", "Shops", "Kiosks"]);
     w.configure("source.sheet = 'Kiosks'");
     load_sheets(&w, sheets()).gives("new 2");
     w.configure("source.sheet = 'Kiosk'");
@@ -77,11 +77,14 @@ fn the_first_sheet_is_read_unless_another_is_named() {
 }
 
 #[test]
-fn a_cover_sheet_points_to_the_others() {
+fn the_visible_sheet_that_has_the_header_is_read_and_named() {
     let w = Warehouse::sqlite();
     w.stores("");
-    let sheets = [sheet("Cover", &["Exported today"]), sheet("Shops", &[STORES_HEADER, "S1,,,"])];
-    load_sheets(&w, sheets).exits(2).says(&["first sheet", "source.sheet", "Shops"]);
+    let mut hidden = sheet("Old", &[STORES_HEADER, "K1,,,", "K2,,,"]);
+    hidden.set_hidden(true);
+    let outcome =
+        load_sheets(&w, [sheet("Cover", &["Exported today"]), hidden, sheet("Shops", &[STORES_HEADER, "S1,,,"])]);
+    assert_eq!(outcome.gives("new 1").json()["loads"][0]["sheet"], "Shops");
 }
 
 #[test]
@@ -178,4 +181,49 @@ fn a_formula_that_was_never_calculated_is_not_zero() {
 #[test]
 fn a_number_that_excel_cut_to_15_digits_is_rejected() {
     load_cells("varchar(20)", &[Number(4_111_111_111_111_110.0)]).1.refuses("rejected 1").says(&["15 digits"]);
+}
+
+#[test]
+fn a_number_with_a_format_of_zeros_is_text_as_the_sheet_shows_it() {
+    let w = Warehouse::sqlite();
+    w.create("$dim", "code varchar(9), size integer");
+    w.configure("columns = { code = 'key', size = 'changing' }");
+    let mut sheet = sheet("Data", &["code,size"]);
+    sheet.write_row_with_format(1, 0, [501, 7], &Format::new().set_num_format("00000")).unwrap();
+    load_sheets(&w, [sheet]).gives("new 1");
+    w.after("code | size \n 00501 | 7");
+}
+
+#[test]
+fn a_second_table_is_no_member_and_a_range_picks_a_block() {
+    let lines = ["Shops", STORES_HEADER, "S1,,Mia,North", "S2,,Raj,South", "", "Area,,Head,Size", "North,,Ida,12"];
+    let w = Warehouse::sqlite();
+    w.stores("");
+    load_sheets(&w, [sheet("Data", &lines)]).refuses("new 2, rejected 2").says(&["source.range"]);
+    for range in ["A2:D4", "Shops", "Block"] {
+        let w = Warehouse::sqlite();
+        w.stores(&format!("source = {{ file = 'source.xlsx', range = '{range}' }}"));
+        let mut data = sheet("Data", &lines);
+        let columns: Vec<_> = STORES_HEADER.split(',').map(|name| TableColumn::new().set_header(name)).collect();
+        data.add_table(1, 0, 3, 3, &Table::new().set_name("Shops").set_columns(&columns)).unwrap();
+        let mut workbook = Workbook::new();
+        workbook.push_worksheet(data);
+        workbook.define_name("Block", "=Data!$A$2:$D$4").unwrap().save(w.path("source.xlsx")).unwrap();
+        w.run(&["dim.toml"]).gives("new 2");
+    }
+}
+
+#[test]
+fn a_workbook_is_known_by_its_content() {
+    let w = Warehouse::sqlite();
+    w.stores("");
+    load_sheets(&w, [sheet("Data", &[STORES_HEADER, "S1,,,"])]).gives("new 1");
+    for name in ["source.xls", "source.csv"] {
+        std::fs::copy(w.path("source.xlsx"), w.path(name)).unwrap();
+        w.configure(&format!("source.file = '{name}'"));
+        w.run(&["dim.toml"]).gives("unchanged 1");
+    }
+    w.write("text.xls", format!("{STORES_HEADER}\nS1,,,\n").replace(',', "\t"));
+    w.configure("source.file = 'text.xls'");
+    w.run(&["dim.toml"]).gives("unchanged 1");
 }

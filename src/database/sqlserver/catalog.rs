@@ -32,6 +32,11 @@ const INDEXES: &str = "
     WHERE i.object_id = @P1 AND i.is_disabled = 0 AND i.is_hypothetical = 0
     ORDER BY i.name, k.key_ordinal";
 
+/// Babelfish says of every index that it has no filter.
+const FILTERED_IN_BABELFISH: &str = "
+    SELECT CAST(c.relname AS sysname) FROM pg_catalog.pg_index AS i JOIN pg_catalog.pg_class AS c ON c.oid = i.indexrelid
+    WHERE CAST(i.indrelid AS int) = @P1 AND i.indpred IS NOT NULL";
+
 const TRIGGERS: &str = "SELECT name FROM sys.triggers WHERE parent_id = @P1 AND is_disabled = 0";
 
 /// The tables that a policy filters, and the views and functions over them.
@@ -70,13 +75,22 @@ pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
 
 pub fn describe(database: &mut dyn Database, entry: &TableEntry) -> Result<Table> {
     let parameters = vec![Value::text(super::DIALECT.table(&entry.name))];
-    let id = database.value(&Query { sql: "SELECT OBJECT_ID(@P1)".into(), parameters })?;
+    let found = database.rows(&Query { sql: "SELECT OBJECT_ID(@P1), @@VERSION".into(), parameters })?.concat();
+    let id = found.first().cloned().unwrap_or_default();
+    let is_babelfish = found.last().is_some_and(|version| version.to_string().starts_with("Babelfish"));
     let mut about = |sql: &str| database.fields(&Query { sql: sql.into(), parameters: vec![id.clone()] });
+    let mut indexes = indexes(about(INDEXES)?);
+    if is_babelfish && !indexes.is_empty() {
+        let filtered: Vec<String> = about(FILTERED_IN_BABELFISH)?.iter_mut().map(Fields::text).collect();
+        for index in &mut indexes {
+            index.is_filtered = filtered.contains(&index.name);
+        }
+    }
     Ok(Table {
         name: entry.name.clone(),
         is_view: entry.is_view,
         columns: about(COLUMNS)?.into_iter().map(column).collect(),
-        indexes: indexes(about(INDEXES)?),
+        indexes,
         row_id: None,
         triggers: about(TRIGGERS)?.iter_mut().map(Fields::text).collect(),
         has_policies: false,

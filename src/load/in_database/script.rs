@@ -190,7 +190,7 @@ fn guard(dialect: Dialect, condition: &str, message: &str) -> Vec<String> {
         // DO takes one literal, and a name in the condition may hold a backslash.
         Dialect::Postgres => {
             let block =
-                format!("BEGIN IF {condition} THEN RAISE EXCEPTION USING MESSAGE = {}; END IF; END", text(&message));
+                format!("BEGIN IF ({condition}) THEN RAISE EXCEPTION USING MESSAGE = {}; END IF; END", text(&message));
             vec![format!("DO E'{}'", block.replace('\\', "\\\\").replace('\'', "''"))]
         }
         // Only a trigger can raise an error here. The rollback takes the plan's table with it, which every write reads.

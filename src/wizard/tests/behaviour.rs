@@ -94,5 +94,7 @@ fn a_historical_column_is_asked_for_its_history_on_the_history_page() {
     session.shows("5 of 7").shows("Historical columns need a way to tell versions apart");
     session.press("Space ^n").shows("No start column is chosen");
     session.press("Enter StartDate Enter ^n").shows("No end column is chosen");
-    session.press("Down Enter EndDate Enter ^n").shows("6 of 7");
+    session.press("Down Enter EndDate Enter ^n").shows("Status has no source, and may belong to one version only");
+    session.press("End Enter NULL Enter ^n").shows("6 of 7");
+    session.press("7").shows("Reset         Status");
 }

@@ -205,3 +205,12 @@ fn postgres() {
 fn sqlserver() {
     on(&std::env::var("DIMWIZ_TEST_SQLSERVER").expect("a server"));
 }
+
+#[test]
+fn a_word_in_a_column_of_numbers_is_shown_and_asked_about() {
+    let mut session = with_shops(SQLITE);
+    session.replace("shops.csv", "Dock,12,", "Dock,12,1,2021-06-01,false\n00125,Pier,TBC,");
+    session.press("Enter New Enter Enter").shows("! text or not?");
+    session.press("Enter").shows("Staff would not be text").shows("\"TBC\"");
+    session.press("Right Right").shows("is read as NULL").press("Enter").shows("`Staff` integer");
+}

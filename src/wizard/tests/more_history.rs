@@ -79,3 +79,38 @@ fn a_late_change_is_drawn_before_and_after_and_a_deletion_ends_a_version() {
     session.press("Esc x Left Enter").shows("is loaded");
     assert_eq!(column(&session, "City || Until"), "Oslo2021-06-01,Riga2023-01-01,-,Lyon2024-01-01");
 }
+
+#[test]
+fn a_mass_change_is_allowed_on_a_key() {
+    let rows = |city: &str| (0..12).map(|shop| format!("S{shop},{city},,\n")).collect::<String>();
+    let mut session = shops(&rows("Oslo"), "");
+    session.press("^r x Left Enter").shows("is loaded").replace("shops.csv", "Oslo", "OSLO");
+    session.press("r").shows("City differs only in case").shows("press a");
+    assert!(!session.screen().contains("--"), "{}", session.screen());
+    session.press("a Left Enter").shows("12 updated");
+}
+
+#[test]
+fn a_refusal_leads_to_the_setting_that_it_names() {
+    let mut session = shops("B,Riga,2020-01-01,\n", "effective = 'At'");
+    session.press("^r").shows("source.holds").press("o").shows("What the source holds");
+    session.press("Right Esc r x Left Enter").shows("is loaded");
+    assert_eq!(column(&session, "City"), "Oslo,Cork,Riga");
+}
+
+#[test]
+fn an_unset_variable_is_asked_for_and_stays_a_variable() {
+    let mut session = shops("A,Riga,,\n", "first_start = '${FIRST}'");
+    session.shows("For history.first_start").press("1900-01-01 Enter ^r").shows("would add 1 row");
+    session.press("Esc 7 Tab End").shows("${FIRST}");
+}
+
+#[test]
+fn execute_writes_no_other_time_or_deletion_than_was_shown() {
+    for (old, new) in [("2024-01-01", "2024-02-02"), (",U", ",D")] {
+        let mut session = shops("B,Riga,2024-01-01,U\n", "effective = 'At'");
+        session.press("5 End Up Up Enter Op Enter D Enter ^r").shows("would add").replace("shops.csv", old, new);
+        session.press("x Left Enter").shows("The data has changed");
+        assert_eq!(column(&session, "City"), "Oslo,Cork,Lyon");
+    }
+}

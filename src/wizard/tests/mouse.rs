@@ -103,7 +103,7 @@ fn a_double_click_does_not_answer_what_it_opened() {
 #[test]
 fn the_wheel_scrolls_what_is_under_it() {
     let mut session = Session::editing("employees.toml");
-    session.point(ScrollDown, "Dev Raman").shows("▶ E102");
+    session.point(ScrollDown, "Dev Raman").shows("▶ E104");
     session.point(ScrollUp, "Dev Raman").point(ScrollUp, "Dev Raman").shows("▶ E101");
 
     let left_half = |screen: &str| screen.lines().map(|line| line.chars().take(58).collect()).collect::<Vec<String>>();

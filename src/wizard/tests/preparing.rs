@@ -125,6 +125,9 @@ fn a_calendar_shows_its_days_and_is_saved() {
 #[test]
 fn sql_over_a_file_shows_in_the_rows() {
     let mut session = stores("");
-    session.press("End Enter selectSpace*,Code||AreaSpaceasSpaceTagSpacefromSpacesource ^s").shows("Tag").shows("BW");
+    session
+        .press("End Up Enter selectSpace*,Code||AreaSpaceasSpaceTagSpacefromSpacesource ^s")
+        .shows("Tag")
+        .shows("BW");
     assert!(!session.press("Delete").screen().contains("BW"));
 }

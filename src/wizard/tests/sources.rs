@@ -21,7 +21,7 @@ fn a_file_without_a_header_row_gets_its_names() {
 fn a_reading_option_shows_in_the_rows_at_once() {
     let mut session = with_file("Code,City\nA,n/a\n");
     session.shows("A     n/a");
-    session.press("End Up Enter n/a Enter").shows("A     NULL");
+    session.press("End Up Up Enter ,n/a Enter").shows("A     NULL");
 }
 
 #[test]

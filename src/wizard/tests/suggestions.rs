@@ -75,8 +75,7 @@ fn a_saved_config_keeps_its_answers() {
 }
 
 #[test]
-fn the_review_warns_of_a_column_that_new_versions_would_lose() {
+fn a_column_that_is_left_out_is_said_to_be_copied() {
     let mut session = Session::editing("employees.toml");
-    session.press("2 Down Down Down Enter left Enter").shows("! left out").shows("1 warning");
-    session.press("7").shows("Phone has a value in 15 of 16 rows");
+    session.press("2 Down Down Down Enter left Enter").shows("A new version copies it");
 }

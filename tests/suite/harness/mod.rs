@@ -11,6 +11,7 @@ mod outcome;
 mod running;
 mod stores;
 mod warehouse;
+mod ways;
 
 pub use address::Address;
 pub use database::Kind;
@@ -20,6 +21,7 @@ pub use outcome::Outcome;
 pub use running::{Running, until};
 pub use stores::{STORES_HEADER, TODAY};
 pub use warehouse::Warehouse;
+pub use ways::{WAYS, Way};
 
 pub const ENGINES: [&str; 2] = ["local", "database"];
 

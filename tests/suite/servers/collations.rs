@@ -30,6 +30,7 @@ tests_on!([postgres, sqlserver]
 
     fn the_database_is_asked_about_keys_of_any_characters(w: &Warehouse) {
         keyed_by(w, "secondary", "Latin1_General_CI_AS");
+        w.configure("source.null = []");
         w.load(TODAY, "code,region \n \"a\"\",{b}\",East \n c\\,West \n NULL,South").gives("new 3");
     }
 

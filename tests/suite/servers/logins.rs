@@ -44,3 +44,23 @@ tests_on!([postgres, sqlserver]
         run_through(w, &address, &[]).exits(3).says(&[&address.database, "name of the database"]);
     }
 );
+
+tests_on!([postgres]
+    fn row_security_that_applies_to_the_login_refuses_the_load(w: &Warehouse) {
+        let login = login_that_may(w, "select, insert, update");
+        w.execute("alter table $dim enable row level security; create policy $all on $dim using (true)");
+        run_through(w, &login, &[]).exits(2).says(&["row security", "guard.row_security"]);
+        w.call(&["run", "dim.toml", "--dry-run"]).exits(0);
+        w.configure("guard.row_security = false");
+        run_through(w, &login, &[]).gives(EVERY_WRITE);
+    }
+
+    fn row_security_on_the_source_counts_where_members_may_be_missing(w: &Warehouse) {
+        let login = login_that_may(w, "select, insert, update");
+        w.stage_stores("code \n S7");
+        w.execute("alter table $staging enable row level security; grant select on $staging to $clerk");
+        run_through(w, &login, &[]).exits(0);
+        w.configure("missing.action = 'expire'");
+        run_through(w, &login, &[]).exits(2).says(&["row security on", "staging", "missing"]);
+    }
+);

@@ -232,7 +232,7 @@ tests_on!([postgres, sqlserver]
         w.before("code | region | given | kept | unmapped | live \n S1 | North | <a>1</a> | <b>é</b> | <c>3</c> | 1");
         let source = "code,opened,manager,region,given \n S1,,,East,<a>2</a>";
         w.load(TODAY, source).gives("historical 1");
-        w.holds("$dim where region = 'East'", "given | kept | unmapped \n <a>2</a> | <b>é</b> | NULL");
+        w.holds("$dim where region = 'East'", "given | kept | unmapped \n <a>2</a> | <b>é</b> | <c>3</c>");
         w.configure("columns.given = 'changing'");
         w.load(TODAY, source).exits(2).says(&["given", "xml", "untracked"]);
     }
