@@ -6,7 +6,7 @@ use super::origin::{Evaluator, Origin, Row, Traced};
 use super::sql;
 use super::translation::Translation;
 use super::xml::{Element, Ssis, is_true, unescape};
-use crate::choices::{DateOrder, DecimalMark};
+use crate::choices::{DateOrder, DecimalMark, Quote};
 use crate::config::Literal;
 
 enum Selection {
@@ -105,9 +105,14 @@ impl<'a> Translation<'a> {
         self.carried_text(component.get("name"), query.replace("\r\n", "\n").trim())
     }
 
-    fn workbook(&mut self, component: Element<'a>, selection: Selection) {
-        // SSIS keeps the spaces around a cell, so the dimension has them too.
+    /// SSIS keeps the spaces around a cell and the word NULL, so the dimension has them too.
+    fn take_cells_as_they_are(&mut self) {
         self.config.source.trim = Some(false);
+        self.config.source.null = Some(Vec::new());
+    }
+
+    fn workbook(&mut self, component: Element<'a>, selection: Selection) {
+        self.take_cells_as_they_are();
         let manager = self.manager(component);
         self.config.source.file = manager.clone().err();
         if let Ok(manager) = manager {
@@ -133,14 +138,15 @@ impl<'a> Translation<'a> {
         };
         let range = range.trim_matches(['\'', '`', '[', ']']).replace("''", "'");
         self.config.source.sheet = range.rsplit_once('$').map(|(sheet, _)| sheet.into());
-        if !is_whole || !range.ends_with('$') {
-            let todo = "It reads part of a sheet, and the config reads a whole one. Check source.sheet, and choose the rows by source.query.";
+        self.config.source.range = range.rsplit('$').next().filter(|block| !block.is_empty()).map(Into::into);
+        if !is_whole {
+            let todo = "It reads the sheet through a query, and the config reads all its rows. Check source.sheet, and choose the rows by source.query.";
             self.unsettled(component, &written, todo);
         }
     }
 
     fn flat_file(&mut self, component: Element<'a>) {
-        self.config.source.trim = Some(false);
+        self.take_cells_as_they_are();
         let manager = match self.manager(component) {
             Ok(manager) => manager,
             Err(reference) => return self.config.source.file = Some(reference),
@@ -162,6 +168,9 @@ impl<'a> Translation<'a> {
             [one] if one.len() == 1 => Some(one.clone()),
             _ => None,
         };
+        if unescape(file.setting("TextQualifier")) == "<none>" {
+            source.quote = Some(Quote::None);
+        }
         let skips = |setting| !matches!(file.setting(setting), "" | "0");
         let unread = [
             ("Format", !matches!(file.setting("Format"), "" | "Delimited")),
