@@ -65,7 +65,7 @@ impl Plan {
             seen.push(sign);
             signs.entry(sign).or_default().note(|| {
                 let key = self.spec.describe_key(first.cells.iter().copied());
-                format!("{key}: {} → {}", old.value().quoted(), new.value().quoted())
+                format!("{key}: {} -> {}", old.value().quoted(), new.value().quoted())
             });
         };
         if let (Some(before), Some(after)) = (replay.before.current(), replay.after.current()) {

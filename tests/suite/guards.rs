@@ -22,8 +22,8 @@ fn stores(like: &Warehouse, stored: &str, source: &str) -> Warehouse {
 database_tests!(
     fn each_sign_refuses_the_load_until_it_is_allowed(w: &Warehouse) {
         for (bad, words) in [
-            ("00s# | NULL | Äng #", ["manager would lose its value in 11 of the 21", "\"Mia\" → NULL"]),
-            ("00s# | Mia | ÄNG#", ["region differs only in case", "→ \"ÄNG"]),
+            ("00s# | NULL | Äng #", ["manager would lose its value in 11 of the 21", "\"Mia\" -> NULL"]),
+            ("00s# | Mia | ÄNG#", ["region differs only in case", "-> \"ÄNG"]),
             ("s# | Mia | Äng #", ["11 of the 21 keys", "for the stored \"00s"]),
         ] {
             for way in WAYS {
