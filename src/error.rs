@@ -186,3 +186,9 @@ impl std::error::Error for Error {}
 pub fn missing_set_hint(name: &str) -> String {
     format!("To give {name} a value, put --set before it.")
 }
+
+/// Windows keeps others from a file that a program such as Excel has open.
+pub fn is_open_elsewhere(cause: &std::io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows) && cause.raw_os_error() == Some(SHARING_VIOLATION)
+}

@@ -21,8 +21,15 @@ pub fn printable_lines(text: &str) -> String {
 
 /// The same for JSON, whose own rules escape only the controls below the space.
 pub fn printable_json(json: &str) -> String {
-    let shown = |c: char| if c > ' ' && is_obeyed(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-    json.chars().map(shown).collect()
+    // Plain ASCII also survives PowerShell, which reads a program's output in the console's code page.
+    let mut ascii = String::with_capacity(json.len());
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ ..=b'~') => ascii.push(byte.into()),
+            _ => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii
 }
 
 pub fn is_obeyed(c: char) -> bool {
@@ -191,7 +198,7 @@ mod tests {
     #[test]
     fn lines_keep_their_layout_and_json_its_meaning() {
         assert_eq!(printable_lines("a\tb\r\nc\rd\u{9b}"), "a\tb\nc\\rd\\u{9b}");
-        assert_eq!(printable_json("{\n\"\u{9b}\u{202e}é\"}"), "{\n\"\\u009b\\u202eé\"}");
+        assert_eq!(printable_json("{\n\"\u{9b}\u{202e}é\"}"), "{\n\"\\u009b\\u202e\\u00e9\"}");
     }
 
     #[test]

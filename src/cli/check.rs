@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::out::OutFlag;
 use super::variables::VariableFlags;
 use super::{print, report, watch};
 use crate::check::{self, Check};
@@ -13,6 +14,7 @@ use crate::load::Report;
 use crate::text::printable;
 
 #[derive(clap::Args)]
+#[command(mut_arg("out", |out| out.requires("repair_sql")))]
 pub struct Arguments {
     /// The config of the dimension
     config: PathBuf,
@@ -23,6 +25,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "json")]
     repair_sql: bool,
     #[command(flatten)]
+    out: OutFlag,
+    #[command(flatten)]
     variables: VariableFlags,
 }
 
@@ -32,7 +36,9 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         if arguments.repair_sql {
             file.check_settled()?;
         }
-        check::check(&file, file.context(variables, &watch::cancelled_by_signal()))
+        let cancel = watch::cancelled_by_signal();
+        arguments.out.check(&file, file.context(variables, &cancel))?;
+        check::check(&file, file.context(variables, &cancel))
     });
     let check = checked.inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
     let error = check.error();
@@ -47,7 +53,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
             .for_each(|(name, value)| object[name] = value.clone());
         print::json(&object)?;
     } else if arguments.repair_sql {
-        print::result(&if check.repairs.is_empty() {
+        arguments.out.write(&if check.repairs.is_empty() {
             "-- There is nothing to repair.".into()
         } else {
             check.repairs.join("\n")

@@ -6,6 +6,7 @@ mod edit;
 mod history;
 mod import;
 mod keys;
+mod out;
 mod print;
 mod report;
 mod run;
@@ -64,7 +65,7 @@ enum Command {
     /// Write a config for each SCD component of SSIS packages
     Import(import::Arguments),
     /// Print the JSON Schema of a config, for editors
-    Schema,
+    Schema(out::OutFlag),
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -94,7 +95,7 @@ impl Command {
             Self::Keys(arguments) => keys::execute(&arguments),
             Self::Sql(arguments) => sql::execute(&arguments),
             Self::Import(arguments) => import::execute(&arguments),
-            Self::Schema => print::json(&config::json_schema()),
+            Self::Schema(out) => out.write(&print::as_json(&config::json_schema())?),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Call::command(), "dimwiz", &mut script);

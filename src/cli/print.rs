@@ -19,7 +19,11 @@ pub fn result(text: &str) -> Result<()> {
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
-    result(&printable_json(&serde_json::to_string_pretty(value).map_err(unprinted)?))
+    result(&as_json(value)?)
+}
+
+pub fn as_json(value: &impl Serialize) -> Result<String> {
+    Ok(printable_json(&serde_json::to_string_pretty(value).map_err(unprinted)?))
 }
 
 fn unprinted(cause: impl std::fmt::Display) -> Error {

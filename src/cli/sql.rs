@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::out::OutFlag;
 use super::variables::VariableFlags;
-use super::{print, watch};
+use super::watch;
 use crate::config::ConfigFile;
 use crate::error::Result;
 use crate::load::{self, Allowed, LoadTime, Options};
@@ -21,6 +22,8 @@ pub struct Arguments {
     #[arg(long)]
     allow_mass_change: bool,
     #[command(flatten)]
+    out: OutFlag,
+    #[command(flatten)]
     variables: VariableFlags,
 }
 
@@ -32,7 +35,10 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
             variables: variables.clone(),
             ..Options::default()
         };
-        load::script(&ConfigFile::read(&arguments.config)?, &options, &watch::cancelled_by_signal())
+        let file = ConfigFile::read(&arguments.config)?;
+        let cancel = watch::cancelled_by_signal();
+        arguments.out.check(&file, file.context(variables, &cancel))?;
+        load::script(&file, &options, &cancel)
     })?;
-    print::result(script.trim_end())
+    arguments.out.write(script.trim_end())
 }

@@ -9,6 +9,8 @@ use crate::value::{ColumnType, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TableName {
+    /// The linked server and the database, or only the database, where it is not in the connection's own.
+    pub elsewhere: Vec<String>,
     pub schema: Option<String>,
     pub name: String,
 }
@@ -127,7 +129,15 @@ impl TableName {
     pub fn parse(written: &str) -> Self {
         let mut parts = name_parts(written);
         let name = parts.pop().unwrap_or_default();
-        Self { name, schema: (!parts.is_empty()).then(|| parts.join(".")) }
+        Self { name, schema: parts.pop(), elsewhere: parts }
+    }
+
+    pub fn new(schema: Option<String>, name: String) -> Self {
+        Self { elsewhere: Vec::new(), schema, name }
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = &String> {
+        self.elsewhere.iter().chain(&self.schema).chain([&self.name])
     }
 }
 
@@ -138,7 +148,7 @@ impl fmt::Display for TableName {
             true => part.clone(),
             false => format!("[{}]", part.replace(']', "]]")),
         };
-        f.pad(&self.schema.iter().chain([&self.name]).map(spelled).collect::<Vec<_>>().join("."))
+        f.pad(&self.parts().map(spelled).collect::<Vec<_>>().join("."))
     }
 }
 
@@ -196,7 +206,7 @@ impl Fields {
 /// From rows of a schema, a name, whether it is a view, and a search rank.
 pub(super) fn entries(rows: Vec<Fields>) -> Vec<TableEntry> {
     let entry = |mut row: Fields| TableEntry {
-        name: TableName { schema: row.optional_text(), name: row.text() },
+        name: TableName::new(row.optional_text(), row.text()),
         is_view: row.flag(),
         search_rank: row.number().map(|rank| rank as usize),
     };
@@ -219,29 +229,38 @@ pub(super) fn indexes(rows: Vec<Fields>) -> Vec<Index> {
 
 pub fn find_table(database: &mut dyn Database, written: &str) -> Result<Table> {
     let entries = database.tables()?;
-    let (mut name, as_one_name) = (TableName::parse(written), TableName { schema: None, name: written.to_string() });
+    find_listed(database, &entries, written)?.ok_or_else(|| no_table(database, &entries, written))
+}
+
+/// A table that is only read may also be one that the database does not list.
+pub fn find_source_table(database: &mut dyn Database, written: &str) -> Result<Table> {
+    let entries = database.tables()?;
+    if let Some(table) = find_listed(database, &entries, written)? {
+        return Ok(table);
+    }
+    database.describe_unlisted(&TableName::parse(written))?.ok_or_else(|| no_table(database, &entries, written))
+}
+
+fn find_listed(database: &mut dyn Database, entries: &[TableEntry], written: &str) -> Result<Option<Table>> {
+    let mut name = TableName::parse(written);
     // SSMS puts the database before the schema.
-    if let Some((_, schema)) = name
-        .schema
-        .as_ref()
-        .and_then(|schema| schema.split_once('.'))
-        .filter(|(first, _)| first.eq_ignore_ascii_case(&database.place().database))
-    {
-        name.schema = Some(schema.to_string()).filter(|schema| !schema.is_empty());
+    if matches!(&name.elsewhere[..], [only] if only.eq_ignore_ascii_case(&database.place().database)) {
+        name = TableName::new(name.schema.filter(|schema| !schema.is_empty()), name.name);
     }
-    let found = [name, as_one_name].iter().find_map(|name| best_entry(&entries, name));
-    match found {
-        Some(entry) => {
-            let mut table = database.describe(entry)?;
-            table.find_key_with_sequence();
-            Ok(table)
-        }
-        None => {
-            let spelled: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
-            let message = format!("{} has no table `{written}`", database.place().database);
-            Err(Error::config(message).hint(suggest(written, spelled.iter().map(String::as_str))))
-        }
-    }
+    // Dots may also be part of a name.
+    let (schema, last) = written.rsplit_once('.').unwrap_or_default();
+    let readings = [name, TableName::new(None, written.into()), TableName::new(Some(schema.into()), last.into())];
+    let mut local = readings.iter().filter(|name| name.elsewhere.is_empty());
+    let Some(entry) = local.find_map(|name| best_entry(entries, name)) else { return Ok(None) };
+    let mut table = database.describe(entry)?;
+    table.find_key_with_sequence();
+    Ok(Some(table))
+}
+
+fn no_table(database: &dyn Database, entries: &[TableEntry], written: &str) -> Error {
+    let spelled: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
+    let message = format!("{} has no table `{written}`", database.place().database);
+    Error::config(message).hint(suggest(written, spelled.iter().map(String::as_str)))
 }
 
 fn best_entry<'a>(entries: &'a [TableEntry], wanted: &TableName) -> Option<&'a TableEntry> {
@@ -265,7 +284,7 @@ mod tests {
     #[test]
     fn names_come_back_from_their_spelling() {
         for (schema, name) in [("dbo", "Dim Book"), ("a.b", "x]y.z"), ("s", "\"q\""), ("s", "[b]")] {
-            let name = TableName { schema: Some(schema.into()), name: name.into() };
+            let name = TableName::new(Some(schema.into()), name.into());
             assert_eq!(TableName::parse(&name.to_string()), name);
         }
         assert_eq!(name_parts("[dbo].\"a\"\"b\""), ["dbo", "a\"b"]);

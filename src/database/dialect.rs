@@ -31,7 +31,9 @@ impl Dialect {
     }
 
     pub fn table(self, name: &TableName) -> String {
-        name.schema.iter().chain([&name.name]).map(|part| self.quote(part)).collect::<Vec<_>>().join(".")
+        // In `Staging..Customer` the schema is left out.
+        let spelled = |part: &String| if part.is_empty() { String::new() } else { self.quote(part) };
+        name.parts().map(spelled).collect::<Vec<_>>().join(".")
     }
 
     pub fn temporary_table(self, name: &str) -> String {
@@ -61,7 +63,13 @@ impl Dialect {
         let cast = match &column.ty.kind {
             _ if self != Self::SqlServer => return name,
             Kind::Decimal { .. } if column.ty.name.ends_with("money") => "decimal(19,4)",
-            Kind::Text(text) if text.code_page.is_some_and(|page| page != CodePage::WESTERN) => "nvarchar(max)",
+            Kind::Text(text) if text.code_page.is_some_and(|page| page != CodePage::WESTERN) => {
+                // After the cast, nothing would tell a `char`'s padding from its text.
+                if text.padded {
+                    return format!("RTRIM(CAST({name} AS nvarchar(max))) AS {name}");
+                }
+                "nvarchar(max)"
+            }
             Kind::Other { binary: true } => "varbinary(max)",
             Kind::Other { binary: false } => "nvarchar(max)",
             _ => return name,

@@ -1,13 +1,10 @@
 //! What the two servers' drivers share: running their futures to the end, and the words for what goes wrong.
 
-use std::path::Path;
 use std::time::Duration;
 
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use tokio::runtime::{Builder, Runtime};
 
-use super::Server;
+use super::{Dialect, Server};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Cancel;
 
@@ -72,25 +69,17 @@ impl Drop for Driver {
 }
 
 pub fn cannot_connect(server: &Server, cause: &str) -> Error {
-    let hint = match server.instance.is_some() && server.port.is_none() {
-        true => {
-            "Check the name, and that SQL Server Browser runs and is let through (UDP 1434); or name the server as host,port."
-        }
-        false => {
-            "Check the host and port, that the server runs and takes TCP connections, and that no firewall is in the way."
-        }
-    };
-    Error::database(format!("cannot connect to {} at {}: {cause}", server.dialect.name(), server.address())).hint(hint)
-}
-
-/// The certificates of a `ca_file`.
-pub fn authorities(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    let certificates = CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    match certificates.map_err(|cause| Error::file("read", path, cause))? {
-        none if none.is_empty() => Err(Error::config(format!("{} holds no certificate in PEM form", path.display()))
-            .hint("Export it as Base-64 text, which starts with -----BEGIN CERTIFICATE-----.")),
-        certificates => Ok(certificates),
+    let is_sql_server = server.dialect == Dialect::SqlServer;
+    let mut hint = String::from(if server.address.instance.is_some() && server.address.port.is_none() {
+        "Check the name, and that SQL Server Browser runs and is let through (UDP 1434); or name the server as host,port."
+    } else {
+        "Check the host and port, that the server runs and takes TCP connections, and that no firewall is in the way."
+    });
+    if is_sql_server {
+        hint +=
+            " SQL Server Express and Developer come with TCP/IP off: enable it in SQL Server Configuration Manager.";
     }
+    Error::database(format!("cannot connect to {} at {}: {cause}", server.dialect.name(), server.address())).hint(hint)
 }
 
 pub fn connection_lost(cause: &str) -> Error {

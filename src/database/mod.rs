@@ -11,15 +11,17 @@ mod script;
 mod sqlite;
 mod sqlserver;
 mod staging;
+mod tls;
 
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-pub use catalog::{Column, Index, Table, TableEntry, TableName, find_table};
+pub use catalog::{Column, Index, Table, TableEntry, TableName, find_source_table, find_table};
 pub use connection::{Certificate, Connection, Encryption, Login, LoginKind, Parts, Server, connect};
 pub use dialect::Dialect;
 pub use query::Query;
 pub(crate) use sqlite::bind as bind_sqlite;
+pub use sqlserver::offered_fingerprint;
 pub use staging::Stage;
 
 use crate::error::{Error, Result};
@@ -66,6 +68,21 @@ pub trait Database: Send {
 
     /// A table that the query reads, and of which row security hides rows from the login.
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>>;
+
+    /// Fails if the query reads a column of which the login gets a mask or a cipher, and not the value.
+    fn check_unmasked(&mut self, _query: &Query) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether the login's language takes the text 2024-03-05 for 3 May.
+    fn reads_day_first(&self) -> bool {
+        false
+    }
+
+    /// A table that can be read but is not among [`Self::tables`], such as a synonym or one in another database.
+    fn describe_unlisted(&mut self, _name: &TableName) -> Result<Option<Table>> {
+        Ok(None)
+    }
 
     /// Limits the wait for another writer from now on, where even describing a table has to wait for one.
     fn wait_for_locks(&mut self, _timeout: Duration) {}

@@ -4,7 +4,7 @@ use super::{Column, Dialect, TableName};
 use crate::config::Variables;
 use crate::error::{Error, Result};
 use crate::text::same_but_for_case;
-use crate::value::Value;
+use crate::value::{Spelling, Value, read_time};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
@@ -54,13 +54,15 @@ impl Query {
             // As in `EXEC Changes @Since = @Since`.
             let names_argument = in_call && all[at + 1..].iter().find(|next| is_code(next)) == Some(&"=");
             let name = token.strip_prefix('@').filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_'));
+            // PostgreSQL's operators `<@` and `^@`, as in `tags<@ARRAY['a']`.
+            let may_end_operator = dialect == Dialect::Postgres && matches!(all[..at].last(), Some(&("<" | "^")));
             let text = match name.filter(|_| !names_argument).map(|name| (name, variables.parameter(name))) {
                 None => token.to_string(),
                 Some((_, Some(value))) if dialect == Dialect::Sqlite => {
                     query.parameter(dialect, parameter_value(value))
                 }
                 Some((_, Some(value))) => query.parameter(dialect, Value::text(value.to_string())),
-                Some((_, None)) if has_own_names => token.to_string(),
+                Some((_, None)) if has_own_names || may_end_operator => token.to_string(),
                 Some((name, None)) => {
                     let message = format!("the query's parameter @{name} has no value");
                     return Err(Error::config(message).hint(format!("Give it one with --set {name}=…")));
@@ -69,6 +71,37 @@ impl Query {
             query.sql += &text;
         }
         Ok(query)
+    }
+
+    /// For a login whose language would misread them as text, binds the parameters that are ISO dates as dates.
+    pub fn with_typed_dates(mut self) -> Self {
+        for parameter in &mut self.parameters {
+            let text = parameter.to_string();
+            let is_iso = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', ..]);
+            if is_iso && let Ok(time @ (Value::Date(_) | Value::Timestamp(_))) = read_time(&text, &Spelling::default())
+            {
+                *parameter = time.into_owned();
+            }
+        }
+        self
+    }
+
+    /// The tokens that are code. A word after a dot is a name, whatever else it could be, and so is left out.
+    fn keywords(&self, dialect: Dialect) -> Vec<&str> {
+        let code: Vec<&str> = tokens(&self.sql, dialect).filter(|token| is_code(token)).collect();
+        let is_name = |at: usize| {
+            matches!(&code[..at], [.., owner, "."] if !owner.starts_with(|c: char| c.is_ascii_digit()))
+                && code[at].starts_with(char::is_alphabetic)
+        };
+        (0..code.len()).filter(|at| !is_name(*at)).map(|at| code[at]).collect()
+    }
+
+    /// Whether it names such a column, or selects all.
+    pub(super) fn may_select(&self, column: &str, dialect: Dialect) -> bool {
+        let code: Vec<&str> = tokens(&self.sql, dialect).filter(|token| is_code(token)).collect();
+        let selects_all = |pair: &[&str]| pair[0] == "*" && is_among(pair[1], ", from");
+        code.windows(2).any(selects_all)
+            || code.iter().any(|word| same_but_for_case(&TableName::parse(word).name, column))
     }
 
     pub(crate) fn tokens(&self, dialect: Dialect) -> impl Iterator<Item = &str> {
@@ -82,7 +115,11 @@ impl Query {
             let is_mark = matches!((dialect, token), (Dialect::Sqlite, "?") | (Dialect::Postgres, "$"));
             let name = tokens.next_if(|_| is_mark).map_or(token.to_string(), |number| format!("{token}{number}"));
             let value = (1..).zip(&self.parameters).find(|(number, _)| dialect.parameter(*number) == name);
-            sql += &value.map_or(name, |(_, value)| format!("({})", dialect.literal(value)));
+            sql += &match value {
+                None => name,
+                Some((_, date @ Value::Date(_))) => format!("CAST({} AS date)", dialect.literal(date)),
+                Some((_, value)) => format!("({})", dialect.literal(value)),
+            };
         }
         sql
     }
@@ -101,17 +138,22 @@ impl Query {
     pub fn can_nest(&self, dialect: Dialect) -> bool {
         let first = tokens(&self.sql, dialect).find(|token| token.starts_with(char::is_alphabetic));
         let is_one_select = first.is_some_and(|word| is_among(word, "select"))
-            && !tokens(&self.sql, dialect).any(|token| is_among(token, "; option"));
+            && !self.keywords(dialect).iter().any(|token| is_among(token, "; option"));
         dialect != Dialect::SqlServer || (is_one_select && !self.is_ordered(dialect))
     }
 
-    /// Whether the outermost statement has an `ORDER BY`.
+    /// Whether the last statement, which gives the rows, ends in an `ORDER BY` of its own.
     pub fn is_ordered(&self, dialect: Dialect) -> bool {
         let mut depth = 0;
-        tokens(&self.sql, dialect).any(|token| {
-            depth += i32::from(token == "(") - i32::from(token == ")");
-            depth == 0 && token.eq_ignore_ascii_case("order")
-        })
+        let mut is_ordered = false;
+        for pair in self.keywords(dialect).windows(2) {
+            depth += i32::from(pair[0] == "(") - i32::from(pair[0] == ")");
+            if depth == 0 && is_among(pair[0], "select exec execute") {
+                is_ordered = false;
+            }
+            is_ordered |= depth == 0 && is_among(pair[0], "order") && is_among(pair[1], "by");
+        }
+        is_ordered
     }
 
     /// The T-SQL with an expression in place of each of these variables. A procedure's arguments cannot be expressions.
@@ -126,7 +168,7 @@ impl Query {
     /// The first word by which T-SQL would change more than a variable or a temporary table. SQL Server has no
     /// read-only transactions that would refuse it.
     pub(super) fn writing_word(&self) -> Option<&str> {
-        let words: Vec<&str> = tokens(&self.sql, Dialect::SqlServer).filter(|token| is_code(token)).collect();
+        let words = self.keywords(Dialect::SqlServer);
         let writes = |at: &usize| {
             let target = words[at + 1..].iter().find(|word| !is_among(word, "into from table"));
             is_among(words[*at], "insert into update delete truncate create alter drop grant commit rollback")
@@ -279,6 +321,29 @@ mod tests {
         let names = |sql| Query::new(sql).names(&TableName::parse("stg.Customer"), Dialect::SqlServer);
         assert!(names("select * from [stg] . [customer]") && names("select * from Customer c"));
         assert!(!names("select 'Customer' from dbo.Customer -- Customer"));
+    }
+
+    #[test]
+    fn names_and_operators_are_not_taken_for_keywords_and_parameters() {
+        for sql in ["select s.order from t s", "select 1 as order from t", "select 1 order by 1; select a from t"] {
+            assert!(!Query::new(sql).is_ordered(Dialect::Postgres), "{sql}");
+        }
+        assert!(Query::new("(select 1.) union select 2. order /**/ by 1").is_ordered(Dialect::Postgres));
+        assert!(Query::new("select t.option, t.update from t").writing_word().is_none());
+        let mut variables = Variables::default();
+        variables.set("most", "9");
+        let query = Query::written("select a<@ARRAY[1], b <@ c, n<@most", Dialect::Postgres, &variables).unwrap();
+        assert_eq!(query.sql, "select a<@ARRAY[1], b <@ c, n<$1");
+    }
+
+    #[test]
+    fn only_iso_dates_are_typed() {
+        let parameters = ["2024-03-05", "2024-03-05 10:30", "05/03/2024", "2024-03-xx"].map(Value::text).into();
+        let query = Query { sql: "@P1 @P2 @P3 @P4".into(), parameters }.with_typed_dates();
+        assert_eq!(
+            query.with_literals(Dialect::SqlServer),
+            "CAST('2024-03-05' AS date) ('2024-03-05T10:30:00') (N'05/03/2024') (N'2024-03-xx')"
+        );
     }
 
     #[test]

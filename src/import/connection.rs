@@ -4,7 +4,7 @@ use super::origin::{Evaluator, Origin, Row, Traced};
 use super::package::{manager_name, overrides};
 use super::translation::Translation;
 use super::xml::{Element, Ssis};
-use crate::database::{LoginKind, Parts, Server};
+use crate::database::{Certificate, Parts, Server};
 
 /// The element inside a manager that holds what is particular to its kind.
 pub fn details(manager: Element<'_>) -> Element<'_> {
@@ -82,7 +82,13 @@ impl<'a> Translation<'a> {
                 *part = value;
             }
         }
-        if parts.login != LoginKind::Windows {
+        if parts.certificate == Certificate::Verify && !parts.server.contains(".database.windows.net") {
+            self.warn(format!(
+                "dimwiz checks the certificate of {}, which the package may not have done. If it is refused, `dimwiz edit` offers to pin it.",
+                parts.server
+            ));
+        }
+        if parts.login.has_secret() {
             parts.secret = format!("${{{variable}_PASSWORD}}");
             self.warn(format!("Passwords are not imported. Set {variable}_PASSWORD to that of {name}."));
         }

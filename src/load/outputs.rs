@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 use super::plan::Plan;
 use super::source_rows::RowId;
 use super::spec::Mapped;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, is_open_elsewhere};
 use crate::progress::Cancel;
 use crate::rules::Output;
 use crate::text::{inert, same_name};
@@ -19,9 +19,11 @@ pub const MISSING: &str = "missing";
 const LATE: &str = "late";
 
 /// Removes the files of an earlier run. One of the run's `inputs` may be such a file that a user has corrected.
-pub fn clear(folder: &Path, inputs: &[(&str, PathBuf)]) -> Result<()> {
+/// Gives a warning for each that has to stay.
+pub fn clear(folder: &Path, inputs: &[(&str, PathBuf)]) -> Result<Vec<String>> {
     let names = Output::ALL.map(Output::name).into_iter().chain([MISSING, LATE]);
-    let earlier: Vec<_> = names.map(|name| folder.join(file_name(name))).filter(|path| path.exists()).collect();
+    let paths = names.map(|name| folder.join(file_name(name))).flat_map(|path| [spare(&path), path]);
+    let earlier: Vec<_> = paths.filter(|path| path.exists()).collect();
     for path in &earlier {
         let real = path.canonicalize().ok();
         if let Some((what, _)) = inputs.iter().find(|(_, input)| real.is_some() && input.canonicalize().ok() == real) {
@@ -29,13 +31,26 @@ pub fn clear(folder: &Path, inputs: &[(&str, PathBuf)]) -> Result<()> {
             return Err(Error::config(message).hint("Move that file, or give another folder."));
         }
     }
+    let mut warnings = Vec::new();
     for path in &earlier {
-        // Another run that started at the same time may have been first.
-        if let Some(cause) = fs::remove_file(path).err().filter(|cause| cause.kind() != ErrorKind::NotFound) {
-            return Err(Error::file("replace", path, cause));
+        match fs::remove_file(path) {
+            Ok(()) => {}
+            // Another run that started at the same time may have been first.
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+            Err(cause) if is_open_elsewhere(&cause) => warnings.push(format!(
+                "{} is of an earlier run, and open in another program; such rows of this run go to {}",
+                path.display(),
+                spare(path).display()
+            )),
+            Err(cause) => return Err(Error::file("replace", path, cause)),
         }
     }
-    Ok(())
+    Ok(warnings)
+}
+
+/// For the rows of a file that someone has left open in Excel. That is no reason to miss a night's load.
+fn spare(path: &Path) -> PathBuf {
+    path.with_extension("new.csv")
 }
 
 fn file_name(name: &str) -> String {
@@ -136,7 +151,13 @@ impl OutputFile {
 
     pub fn finish(self) -> Result<()> {
         let file = self.writer.into_inner().map_err(|cause| cause.into_error());
-        let named = file.and_then(|file| file.as_file().sync_all().and_then(|()| Ok(file.persist(&self.path)?)));
+        let named = file.and_then(|file| {
+            file.as_file().sync_all()?;
+            match file.persist(&self.path) {
+                Err(held) if cfg!(windows) => Ok(held.file.persist(spare(&self.path))?),
+                named => Ok(named?),
+            }
+        });
         named.map(drop).map_err(|cause| Error::file("write", &self.path, cause))
     }
 }

@@ -75,7 +75,8 @@ fn fingerprint(plans: &[Plan]) -> u64 {
 pub fn run(files: &[ConfigFile], options: &Options, progress: &Progress) -> Outcome {
     let expanded = all(files.iter().map(|file| file.expanded(&options.variables, Needs::All)));
     let files = expanded.as_deref().unwrap_or(files);
-    let mut run = Run { files, options, progress, loads: Vec::new(), steps: Vec::new(), is_stale: false };
+    let mut run =
+        Run { files, options, progress, loads: Vec::new(), steps: Vec::new(), warnings: Vec::new(), is_stale: false };
     let error = match &expanded {
         Ok(_) => run.clear_outputs().and_then(|()| run.load_all()).err(),
         Err(unset) => Some(run.clear_outputs().err().unwrap_or(unset.clone())),
@@ -85,6 +86,7 @@ pub fn run(files: &[ConfigFile], options: &Options, progress: &Progress) -> Outc
         load.seconds = (load.seconds * 1e3).round() / 1e3;
     }
     if let Some(first) = run.loads.first_mut() {
+        first.warnings.append(&mut run.warnings);
         first.warnings.extend(options.variables.unused());
     }
     let report = match &error {
@@ -103,6 +105,8 @@ struct Run<'a> {
     loads: Vec<LoadReport>,
     /// The loads' plans, each after those of the placeholders that it infers.
     steps: Vec<Plan>,
+    /// Those that are of no one load.
+    warnings: Vec<String>,
     is_stale: bool,
 }
 
@@ -126,6 +130,7 @@ impl<'a> Run<'a> {
         let mut sources = Vec::new();
         for (position, inputs) in self.prepare(&connection, database)? {
             let stamp = inputs.reader.stamp();
+            stamp.iter().try_for_each(Stamp::check_closed)?;
             self.plan(position, inputs, database).map_err(|error| files[position].locate(error))?;
             let Some(stamp) = stamp else { continue };
             if self.loads.last().is_some_and(|load| load.missing > 0) {
@@ -193,7 +198,7 @@ impl<'a> Run<'a> {
     }
 
     /// Comes first, so that a run that fails early leaves no older files that could be taken for its own.
-    fn clear_outputs(&self) -> Result<()> {
+    fn clear_outputs(&mut self) -> Result<()> {
         for (at, file) in self.files.iter().enumerate() {
             let Some(folder) = self.outputs_folder(file) else { continue };
             if self.files[..at].iter().any(|other| other.name().eq_ignore_ascii_case(&file.name())) {
@@ -201,7 +206,7 @@ impl<'a> Run<'a> {
                 return Err(Error::config(message).hint("Rename one of them."));
             }
             let inputs: Vec<_> = self.files.iter().flat_map(|file| self.context(file).inputs(&file.config)).collect();
-            outputs::clear(&folder, &inputs)?;
+            self.warnings.extend(outputs::clear(&folder, &inputs)?);
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ use self::calendar::Days;
 use self::file::FileRows;
 use self::sql::Queried;
 use crate::config::{Context, Source};
-use crate::database::{Column, Connection, Database, Query, TableName, find_table};
+use crate::database::{Column, Connection, Database, Query, TableName, find_source_table};
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
 use crate::text::same_name;
@@ -188,8 +188,7 @@ impl Reader {
             (Some(table), _) => {
                 select_table(database, table, wanted).map_err(|error| error.at(&["source", "table"]))?
             }
-            (_, sql) => Query::written(sql.as_deref().unwrap_or_default(), database.dialect(), context.variables)
-                .and_then(|query| database.columns_of(&query).map(|columns| (query, columns, None)))
+            (_, sql) => select_by_query(database, sql.as_deref().unwrap_or_default(), context)
                 .map_err(|error| error.at(&["source", "query"]))?,
         };
         let ordered = query.is_ordered(database.dialect());
@@ -288,12 +287,30 @@ fn spelling_of(source: &Source) -> Result<Spelling> {
     })
 }
 
+fn select_by_query(
+    database: &mut dyn Database,
+    sql: &str,
+    context: Context<'_>,
+) -> Result<(Query, Vec<Column>, Option<TableName>)> {
+    let mut query = Query::written(sql, database.dialect(), context.variables)?;
+    if database.reads_day_first() {
+        query = query.with_typed_dates();
+    }
+    let columns = database.columns_of(&query)?;
+    database.check_unmasked(&query)?;
+    Ok((query, columns, None))
+}
+
 fn select_table(
     database: &mut dyn Database,
     name: &str,
     wanted: Wanted<'_>,
 ) -> Result<(Query, Vec<Column>, Option<TableName>)> {
-    let mut table = find_table(database, name)?;
+    let mut table = find_source_table(database, name)?;
+    let used: Vec<&Column> = table.columns.iter().filter(|column| wanted.includes(&column.name)).collect();
+    if !used.is_empty() {
+        database.check_unmasked(&Query::select(database.dialect(), &table.name, &used))?;
+    }
     // With a name missing, all the columns stay, for the message to suggest from.
     let has_all = wanted.names.iter().all(|name| table.columns.iter().any(|column| same_name(name, &column.name)));
     if wanted.only && has_all && !wanted.names.is_empty() {

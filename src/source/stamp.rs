@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, is_open_elsewhere};
 use crate::progress::Cancel;
 
 /// An export that only pauses goes on within this time.
 const STILL_FOR: Duration = Duration::from_secs(2);
+
+#[cfg(windows)]
+const SHARE_READ_AND_DELETE: u32 = 1 | 4;
 
 #[derive(Clone)]
 pub struct Stamp {
@@ -49,6 +52,21 @@ impl Stamp {
             thread::sleep(Duration::from_millis(50));
         }
         self.check()
+    }
+
+    /// That no program has the file open for writing. Only Windows can tell.
+    pub fn check_closed(&self) -> Result<()> {
+        let mut options = fs::File::options();
+        #[cfg(windows)]
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, SHARE_READ_AND_DELETE);
+        match options.read(true).open(&self.path) {
+            Err(cause) if is_open_elsewhere(&cause) => Err(Error::data(format!(
+                "{} is open for writing in another program, so it may be incomplete",
+                self.path.display()
+            ))
+            .hint("Wait for its export to finish, or save it and close it in Excel.")),
+            _ => Ok(()),
+        }
     }
 
     pub fn check(&self) -> Result<()> {

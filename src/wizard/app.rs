@@ -93,6 +93,11 @@ impl App {
         {
             self.dialogs.push(Box::new(prompt));
         }
+        if self.run.is_none()
+            && let Some(question) = connecting::ask_to_pin(&mut self.draft)
+        {
+            self.dialogs.push(Box::new(question));
+        }
         self.pages.iter_mut().for_each(|(_, view)| view.follow(&self.draft));
         if let Some(action) = self.deferred.take_if(|_| !self.draft.is_busy()) {
             self.notice = None;

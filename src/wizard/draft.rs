@@ -44,7 +44,7 @@ pub struct Draft {
     pub lookups: Lookups,
     pub entry: Entry,
     pub recent: Recent,
-    /// The unset variables that the user has been asked for.
+    /// The unset variables that the user has been asked for, and the connections whose certificate was asked about.
     pub asked_for: HashSet<String>,
     /// The unsettled entries that the config was opened with, and the one that the user is dealing with.
     pub imported: Vec<Unsettled>,

@@ -260,3 +260,17 @@ fn settings_of_the_local_engine_are_refused_by_name() {
     w.run(&["dim.toml", "--engine", "database"]).exits(2).says(&["history.effective", "lookup"]);
     assert!(w.call(&["sql", "dim.toml"]).exits(2).stderr.contains("history.effective"));
 }
+
+#[test]
+fn a_script_goes_to_a_file_that_the_config_does_not_need() {
+    let w = &Warehouse::sqlite();
+    staged_stores(w, "code \n S3");
+    w.configure("columns.region = { role = 'historical', default = 'Öst' }");
+    assert_eq!(w.call(&["sql", "dim.toml", "--out", "load.sql"]).exits(0).stdout, "");
+    assert_eq!(w.read("load.sql"), w.call(&["sql", "dim.toml"]).stdout);
+    w.call(&["check", "dim.toml", "--repair-sql", "--out", "repair.sql"]).exits(0);
+    assert!(w.read("repair.sql").contains("CREATE INDEX"));
+    for needed in ["dim.toml", "warehouse.db"] {
+        assert!(w.call(&["sql", "dim.toml", "--out", needed]).exits(2).stderr.contains("would replace"));
+    }
+}

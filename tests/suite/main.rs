@@ -49,5 +49,6 @@ mod transactions;
 mod types_3_and_6;
 mod values;
 mod variables;
+mod windows;
 mod workbooks;
 mod zones;

@@ -43,7 +43,7 @@ tests_on!([postgres, sqlserver]
         for engine in ENGINES {
             let w = &w.another();
             w.create("$staging", w.either("nr integer, seen timestamptz", "nr integer, seen datetimeoffset"));
-            w.fill("$staging", "nr | seen \n 1 | 2024-01-01 23:30:00 -08:00");
+            w.execute("insert into $staging values (1, '2024-01-01 23:30:00 -08:00')");
             w.create("$dim", "nr integer, seen date, met timestamp");
             w.configure(
                 "source = { file = '-', table = '$staging' } \n history.clock = 'America/Los_Angeles'

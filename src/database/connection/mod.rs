@@ -1,14 +1,17 @@
 //! Connection strings: `sqlite:PATH`, URLs, and ADO.NET and OLE DB strings.
 
+mod libpq;
 mod pairs;
 mod parts;
 mod server;
+mod settings;
 mod url;
 
 use std::path::PathBuf;
 
-pub use parts::{Certificate, LoginKind, Parts};
-pub use server::{Encryption, Login, Server};
+pub use libpq::Session;
+pub use parts::{Certificate, LoginKind, PIN_SETTING, Parts};
+pub use server::{Address, Encryption, Entra, Login, Pin, Server};
 
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
@@ -33,10 +36,17 @@ impl Connection {
         let text = expanded.trim();
         if let Some(path) = text.strip_prefix("sqlite:") {
             let path = context.expanded_path(path.strip_prefix("//").unwrap_or(path))?;
-            return Ok(Self::Sqlite(path.canonicalize().unwrap_or(path)));
+            return Ok(Self::Sqlite(dunce::canonicalize(&path).unwrap_or(path)));
         }
         let mut server = Server::parse(text)?;
-        server.ca_file = server.ca_file.map(|path| context.expanded_path(&path.to_string_lossy())).transpose()?;
+        for path in server.files_mut() {
+            *path = context.expanded_path(&path.to_string_lossy())?;
+        }
+        if let (Dialect::Postgres, Login::Password { password, .. }) = (server.dialect, &mut server.login)
+            && password.is_empty()
+        {
+            *password = context.variables.expand("${PGPASSWORD}").unwrap_or_default();
+        }
         Ok(Self::Server(Box::new(server)))
     }
 
@@ -143,6 +153,20 @@ mod tests {
         assert!(verifies("mssql://h/d") && verifies("postgres://u@h/d") && verifies("Server=h;Encrypt=Strict"));
         assert!(verifies("postgres://u@h/d?sslmode=require&sslrootcert=ca.pem"));
         assert!(!verifies("postgres://u@h/d?sslmode=require") && !verifies("Server=h;Trust Server Certificate=True"));
+    }
+
+    #[test]
+    fn pasted_settings_are_honoured_or_harmless() {
+        let harmless = "Column Encryption Setting=Enabled;Replication=False;User Instance=False;Description=Nightly;\
+                        Network=DBMSSOCN;Asynchronous Processing=True;Connection Reset=True;Authentication=NotSpecified";
+        assert!(parsed(&format!("Server=h;{harmless}")).unwrap() == parsed("Server=h").unwrap());
+        let mirrored = parsed(r"Server=a;Failover Partner=b\dw,1500;Current Language=British").unwrap();
+        assert_eq!(mirrored.candidates().iter().map(Server::address).collect::<Vec<_>>(), ["a", r"b\dw,1500"]);
+        let replicated = parsed("postgres://u@a:1,[::1]:2,c/d?gssencmode=disable&keepalives=1").unwrap();
+        assert_eq!(replicated.candidates().iter().map(Server::address).collect::<Vec<_>>(), ["a:1", "::1:2", "c"]);
+        for other_database in ["Server=h;User Instance=True", "Server=h;AttachDbFilename=dw.mdf"] {
+            assert!(parsed(other_database).err().unwrap().message().contains("user instance"));
+        }
     }
 
     #[test]

@@ -2,11 +2,13 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::server::{Settings, known_name};
+use super::server::{Entra, Login};
+use super::settings::{Settings, known_name};
 use super::{pairs, split};
 use crate::database::Dialect;
 use crate::error::Result;
 
+pub const PIN_SETTING: &str = "certificate_sha256";
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'$').remove(b'{').remove(b'}').remove(b'_').remove(b'-').remove(b'.');
 const RESERVED_IN_OPTION: &AsciiSet = &RESERVED.remove(b'/');
@@ -16,12 +18,22 @@ pub enum LoginKind {
     Windows,
     Password,
     Token,
+    EntraDefault,
+    ServicePrincipal,
+    ManagedIdentity,
+}
+
+impl LoginKind {
+    pub fn has_secret(self) -> bool {
+        matches!(self, Self::Password | Self::Token | Self::ServicePrincipal)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Certificate {
     Verify,
     CaFile,
+    Pinned,
     Trust,
 }
 
@@ -38,6 +50,9 @@ pub struct Parts {
     pub secret: String,
     pub certificate: Certificate,
     pub ca_file: String,
+    pub tenant: String,
+    /// The setting that pins a certificate.
+    pin: Option<(String, String)>,
     others: Vec<(String, String)>,
     /// A setting such as `sslmode=prefer`, which waives the certificate and so holds only along with trust.
     waiver: Option<(String, String)>,
@@ -58,6 +73,8 @@ impl Parts {
             secret: String::new(),
             certificate: Certificate::Verify,
             ca_file: String::new(),
+            tenant: String::new(),
+            pin: None,
             others: Vec::new(),
             waiver: None,
         }
@@ -75,10 +92,21 @@ impl Parts {
             _ => host,
         };
         let is_integrated = settings.is_on("integrated_security")? || settings.text("user").is_none();
-        let (login, secret) = match settings.text("access_token") {
-            Some(token) => (LoginKind::Token, token.to_string()),
-            None if is_integrated && dialect == Dialect::SqlServer => (LoginKind::Windows, String::new()),
-            None => (LoginKind::Password, value("password")),
+        let login = match settings.login(dialect) {
+            Ok(Login::Token(_)) => LoginKind::Token,
+            Ok(Login::Entra(Entra::Default { .. })) => LoginKind::EntraDefault,
+            Ok(Login::Entra(Entra::ManagedIdentity { .. })) => LoginKind::ManagedIdentity,
+            // Its secret may be still to come.
+            _ if settings.names_service_principal() => LoginKind::ServicePrincipal,
+            _ if is_integrated && dialect == Dialect::SqlServer => LoginKind::Windows,
+            _ => LoginKind::Password,
+        };
+        let is_entra =
+            matches!(login, LoginKind::EntraDefault | LoginKind::ManagedIdentity | LoginKind::ServicePrincipal);
+        let secret = match login {
+            LoginKind::Token => value("access_token"),
+            _ if login.has_secret() => value("password"),
+            _ => String::new(),
         };
         let ca_file = settings.text("ca_file").filter(|file| *file != "system").unwrap_or_default().to_string();
         let (_, is_waived) = settings.encryption()?;
@@ -89,15 +117,31 @@ impl Parts {
         };
         let (database, user) = (value("database"), value("user"));
         let mut parts = Self { server, database, login, user, secret, certificate, ca_file, ..Self::new(dialect) };
+        parts.tenant = value("tenant_id");
         for setting in written {
             match known_name(&setting.0) {
                 None | Some("server" | "port" | "database" | "user" | "password" | "access_token") => {}
-                Some("integrated_security" | "trust_server_certificate" | "ca_file") => {}
+                Some("integrated_security" | "trust_server_certificate" | "ca_file" | "tenant_id") => {}
+                Some("authentication") if is_entra => {}
+                Some("server_certificate" | "certificate_sha256") if setting.1.is_empty() => {}
+                Some("server_certificate" | "certificate_sha256") => {
+                    parts.certificate = Certificate::Pinned;
+                    parts.pin = Some(setting);
+                }
                 Some("encrypt" | "sslmode") if is_waived => parts.waiver = Some(setting),
                 Some(_) => parts.others.push(setting),
             }
         }
         Ok(parts)
+    }
+
+    pub fn has_pin(&self) -> bool {
+        self.pin.is_some()
+    }
+
+    pub fn pin(&mut self, fingerprint: &str) {
+        self.certificate = Certificate::Pinned;
+        self.pin = Some((PIN_SETTING.into(), fingerprint.into()));
     }
 
     /// Drops settings, by the first of the names that drivers give them.
@@ -123,6 +167,7 @@ impl Parts {
         let certificate = match (self.certificate, &self.waiver) {
             (Certificate::Verify, _) => None,
             (Certificate::CaFile, _) => Some((ca_file, self.ca_file.as_str())),
+            (Certificate::Pinned, _) => self.pin.as_ref().map(|(name, value)| (name.as_str(), value.as_str())),
             (Certificate::Trust, Some((name, value))) => Some((name.as_str(), value.as_str())),
             (Certificate::Trust, None) => Some((trust, "true")),
         };
@@ -150,6 +195,18 @@ impl Parts {
             LoginKind::Windows => settings.push(("Integrated Security", "true")),
             LoginKind::Password => settings.extend([("User ID", self.user.as_str()), ("Password", &self.secret)]),
             LoginKind::Token => settings.push(("Access Token", &self.secret)),
+            LoginKind::EntraDefault => {
+                settings.extend([("Authentication", "Active Directory Default"), ("User ID", &self.user)])
+            }
+            LoginKind::ManagedIdentity => {
+                settings.extend([("Authentication", "Active Directory Managed Identity"), ("User ID", &self.user)]);
+            }
+            LoginKind::ServicePrincipal => settings.extend([
+                ("Authentication", "Active Directory Service Principal"),
+                ("Tenant ID", &self.tenant),
+                ("User ID", &self.user),
+                ("Password", &self.secret),
+            ]),
         }
         settings.extend(self.options("CA File", "TrustServerCertificate"));
         let pair = |(name, value): (&str, &str)| {
@@ -174,6 +231,9 @@ mod tests {
             r"mssql://me:a;b@h\i:1500/d?encrypt=strict",
             "Data Source=tcp:h,1;Initial Catalog='a;b';Provider=SQLNCLI11.1;Integrated Security=SSPI;Pooling=no",
             "Server=h;Access Token=abc;TrustServerCertificate=yes;Command Timeout=9",
+            "Server=h;Authentication=ActiveDirectoryServicePrincipal;UID=app;PWD=s;Tenant ID=t;ServerCertificate=a.cer",
+            "Server=h;Authentication=Active Directory MSI;UID=app",
+            "postgres://me@a:1,b:2/d?target_session_attrs=primary",
             "Server=h;UID=me;PWD={ a}}\"};Encrypt=False",
         ] {
             let again = Parts::parse(text).unwrap().written();

@@ -4,32 +4,67 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::FORMS;
+use super::libpq::Libpq;
+use super::settings::Settings;
+use super::url;
 use crate::database::Dialect;
 use crate::error::{Error, Result};
-use crate::text::{plain_name, suggest};
+use crate::text::plain_name;
+
+/// With the default interval, long enough for a serverless database to wake.
+const RETRIES: u32 = 7;
+const RETRY_SECONDS: u32 = 10;
 
 /// It holds a password, so there is no `Debug`.
 #[derive(Clone, PartialEq)]
 pub struct Server {
     pub dialect: Dialect,
-    pub host: String,
-    pub instance: Option<String>,
-    pub port: Option<u16>,
+    pub address: Address,
+    /// Tried in turn where it does not answer.
+    pub partners: Vec<Address>,
     pub database: String,
     pub login: Login,
     pub encryption: Encryption,
     pub trusts_certificate: bool,
     pub ca_file: Option<PathBuf>,
+    /// False where it is enough that the authority has signed the certificate.
+    pub checks_name: bool,
     pub name_in_certificate: Option<String>,
+    pub pin: Option<Pin>,
+    /// For a server that says it is busy for now.
+    pub retries: u32,
+    pub retry_interval: Duration,
     pub connect_timeout: Duration,
     pub command_timeout: Option<Duration>,
     pub application: String,
     /// SQL Server's `ApplicationIntent=ReadOnly` and `MultiSubnetFailover`.
     pub read_only: bool,
     pub multi_subnet: bool,
-    /// PostgreSQL's `options`.
-    pub options: String,
+    pub language: Option<String>,
+    pub libpq: Libpq,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Address {
+    pub host: String,
+    pub instance: Option<String>,
+    pub port: Option<u16>,
+}
+
+/// The one certificate that the server must show.
+#[derive(Clone, PartialEq)]
+pub enum Pin {
+    File(PathBuf),
+    /// In lower-case hexadecimal digits.
+    Sha256(String),
+}
+
+/// A way to get a token from Microsoft Entra.
+#[derive(Clone, PartialEq)]
+pub enum Entra {
+    Default { client: Option<String> },
+    ServicePrincipal { client: String, secret: String, tenant: Option<String> },
+    ManagedIdentity { client: Option<String> },
 }
 
 #[derive(Clone, PartialEq)]
@@ -37,6 +72,7 @@ pub enum Login {
     Windows,
     Password { user: String, password: String },
     Token(String),
+    Entra(Entra),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,128 +82,35 @@ pub enum Encryption {
     Required,
     /// TDS 8.0: TLS before anything else.
     Strict,
+    /// PostgreSQL's `prefer`.
     Optional,
     Disabled,
 }
 
-/// Each setting's name, then the others that drivers give it.
-const NAMES: &[&[&str]] = &[
-    &["server", "datasource", "address", "addr", "networkaddress", "host"],
-    &["port"],
-    &["database", "initialcatalog", "dbname"],
-    &["user", "userid", "uid", "username"],
-    &["password", "pwd"],
-    &["access_token"],
-    &["integrated_security", "trustedconnection"],
-    &["authentication"],
-    &["encrypt", "useencryptionfordata"],
-    &["sslmode"],
-    &["trust_server_certificate", "trustcert"],
-    &["ca_file", "sslrootcert", "servercertificate", "trustservercertificateca"],
-    &["host_name_in_certificate"],
-    &["connect_timeout", "connectiontimeout", "timeout", "logintimeout"],
-    &["command_timeout", "generaltimeout"],
-    &["application_name", "app"],
-    &["application_intent"],
-    &["multi_subnet_failover"],
-    &["options"],
-    &["provider", "driver"],
-];
-
-/// What SSIS and SSMS put in their strings, and means nothing to one connection of this driver.
-const IGNORED: &str = "autotranslate persistsecurityinfo pooling minpoolsize maxpoolsize multipleactiveresultsets marsconn \
-    marsconnection packetsize workstationid wsid useprocedureforprepare tagwithcolumncollationwhenpossible oledbservices \
-    connectretrycount connectretryinterval transparentnetworkipresolution datatypecompatibility networklibrary enlist \
-    loadbalancetimeout connectionlifetime ipaddresspreference poolblockingperiod typesystemversion serverspn \
-    initialfilename extendedproperties localeidentifier usefmtonly channelbinding";
-
-pub(super) fn known_name(written: &str) -> Option<&'static str> {
-    let plain = plain_name(written);
-    NAMES.iter().find(|names| names.iter().any(|each| plain_name(each) == plain)).map(|names| names[0])
-}
-
-fn holds_secret(value: &str) -> bool {
-    let plain = plain_name(value);
-    ["password=", "pwd=", "accesstoken="].iter().any(|name| plain.contains(name))
-}
-
-pub(super) struct Settings(Vec<(&'static str, String)>);
-
 impl Settings {
-    pub(super) fn new(written: Vec<(String, String)>) -> Result<Self> {
-        let mut known: Vec<(&str, String)> = Vec::new();
-        for (name, value) in written {
-            let plain = plain_name(&name);
-            let follows_secret = known.iter().any(|(name, _)| matches!(*name, "password" | "access_token" | "port"));
-            let is_name = name.chars().all(|c| c.is_alphabetic() || matches!(c, ' ' | '_' | '-'));
-            match known_name(&name) {
-                // Messages repeat a server, user or database, and so does the server's own log.
-                Some(name) if !matches!(name, "password" | "access_token") && holds_secret(&value) => {
-                    return Err(Error::config(format!("the connection's {name} runs on into its password"))
-                        .hint("Put ; between Name=value pairs, and ? and & between a URL's. PostgreSQL takes a URL."));
-                }
-                Some(name) => known.push((name, value)),
-                None if IGNORED.split_whitespace().any(|ignored| ignored == plain) => {}
-                // What follows a password or a port may be the rest of a password.
-                None if follows_secret => {
-                    let hint = suggest(&name, NAMES.iter().map(|names| names[0]))
-                        + "\nIf it is part of the password, write ${NAME} for the password.";
-                    return Err(
-                        Error::config("the connection has an unknown setting after its password or port").hint(hint)
-                    );
-                }
-                None if !is_name || holds_secret(&format!("{name}=")) || plain.starts_with("password") => {
-                    return Err(Error::config("the connection is of no known form").hint(FORMS));
-                }
-                None => {
-                    let hint = suggest(&name, NAMES.iter().map(|names| names[0]));
-                    return Err(Error::config(format!("the connection has an unknown setting `{name}`")).hint(hint));
-                }
-            }
-        }
-        Ok(Self(known))
+    pub(super) fn names_service_principal(&self) -> bool {
+        self.text("authentication").is_some_and(|method| plain_name(method) == "activedirectoryserviceprincipal")
     }
 
-    /// The last of a name counts.
-    pub(super) fn text(&self, name: &str) -> Option<&str> {
-        self.0
-            .iter()
-            .rfind(|(each, _)| *each == name)
-            .map(|(_, value)| value.as_str())
-            .filter(|value| !value.is_empty())
-    }
-
-    /// Each choice is its spellings, with spaces between them.
-    fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(value) = self.text(name) else { return Ok(None) };
-        let plain = plain_name(value);
-        match choices.iter().find(|(spellings, _)| spellings.split(' ').any(|each| each == plain)) {
-            Some((_, choice)) => Ok(Some(*choice)),
-            None => Err(Error::config(format!("the connection's {name} cannot be `{value}`"))
-                .hint(suggest(value, choices.iter().filter_map(|(spellings, _)| spellings.split(' ').next())))),
-        }
-    }
-
-    pub(super) fn is_on(&self, name: &str) -> Result<bool> {
-        Ok(self.choice(name, &[("true yes 1 sspi", true), ("false no 0", false)])?.unwrap_or(false))
-    }
-
-    /// Zero is no limit.
-    fn seconds(&self, name: &str, default: u32) -> Result<Option<Duration>> {
-        let wrong =
-            |_| Error::config(format!("the connection's {name} is no number")).hint("Give it in whole seconds.");
-        let seconds = self.text(name).map_or(Ok(default), str::parse).map_err(wrong)?;
-        Ok((seconds > 0).then(|| Duration::from_secs(seconds.into())))
-    }
-
-    fn login(&self, dialect: Dialect) -> Result<Login> {
+    pub(super) fn login(&self, dialect: Dialect) -> Result<Login> {
         if let Some(token) = self.text("access_token") {
             return Ok(Login::Token(token.into()));
         }
-        if let Some(method) = self.text("authentication").filter(|method| plain_name(method) != "sqlpassword") {
-            return Err(Error::config(format!("dimwiz cannot sign in by `{method}` itself")).hint(
-                "Replace it with Access Token=${TOKEN}, from: az account get-access-token --resource https://database.windows.net/",
-            ));
+        let method = self.text("authentication").unwrap_or_default();
+        let client = self.text("user").map(String::from);
+        match plain_name(method).as_str() {
+            "" | "notspecified" | "sqlpassword" => {}
+            "activedirectorydefault" => return Ok(Login::Entra(Entra::Default { client })),
+            "activedirectorymanagedidentity" | "activedirectorymsi" => {
+                return Ok(Login::Entra(Entra::ManagedIdentity { client }));
+            }
+            _ if self.names_service_principal() => return self.service_principal().map(Login::Entra),
+            _ => {
+                return Err(Error::config(format!("dimwiz cannot sign in by `{method}`")).hint(
+                    "Run `az login`, and write Authentication=Active Directory Default. For a scheduler, write Active \
+                     Directory Service Principal or Active Directory Managed Identity.",
+                ));
+            }
         }
         match self.text("user").filter(|_| self.is_on("integrated_security") != Ok(true)) {
             Some(user) => {
@@ -180,13 +123,68 @@ impl Settings {
         }
     }
 
+    fn service_principal(&self) -> Result<Entra> {
+        let (Some(user), Some(secret)) = (self.text("user"), self.text("password")) else {
+            return Err(Error::config("a service principal needs its client id and secret")
+                .hint("Add User ID=CLIENT_ID;Password=${SECRET};Tenant ID=TENANT_ID."));
+        };
+        let (client, tenant) = user.split_once('@').unzip();
+        Ok(Entra::ServicePrincipal {
+            client: client.unwrap_or(user).into(),
+            secret: secret.into(),
+            tenant: self.text("tenant_id").or(tenant).map(Into::into),
+        })
+    }
+
+    fn pin(&self, dialect: Dialect) -> Result<Option<Pin>> {
+        let pin = match (self.text("certificate_sha256"), self.text("server_certificate")) {
+            (Some(written), _) => {
+                let digits = written.replace([':', ' '], "").to_lowercase();
+                if digits.len() != 64 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+                    return Err(Error::config("the connection's certificate_sha256 is not 64 hexadecimal digits")
+                        .hint(
+                            "Windows shows a SHA-1 thumbprint, which is shorter. Connect without it to see this one.",
+                        ));
+                }
+                Pin::Sha256(digits)
+            }
+            (None, Some(file)) => Pin::File(file.into()),
+            (None, None) => return Ok(None),
+        };
+        if dialect == Dialect::Postgres {
+            return Err(Error::config("only a SQL Server connection can pin a certificate")
+                .hint("Give the certificate's file as sslrootcert, with sslmode=verify-ca."));
+        }
+        Ok(Some(pin))
+    }
+
+    /// To ignore these would be to load another database than the one that is meant.
+    fn refuse_private_database(&self) -> Result<()> {
+        if self.is_on("user_instance")? || self.text("attach_db_filename").is_some() {
+            return Err(Error::config("the connection is for a user instance or a database file, which dimwiz cannot open")
+                .hint("Attach the database to the server, name it in Database, and remove User Instance and AttachDbFilename."));
+        }
+        Ok(())
+    }
+
+    fn partners(&self, dialect: Dialect) -> Result<Vec<Address>> {
+        match self.text("failover_partner") {
+            None => Ok(Vec::new()),
+            Some(hosts) if dialect == Dialect::Postgres => {
+                hosts.split(',').map(url::split_port).map(|(host, port)| Address::parse(host, port)).collect()
+            }
+            Some(partner) => Ok(vec![Address::parse(partner, None)?]),
+        }
+    }
+
     /// How much is encrypted, and whether that choice also waives the check of the certificate.
     pub(super) fn encryption(&self) -> Result<(Encryption, bool)> {
         use Encryption::{Disabled, Optional, Required, Strict, Usual};
         let has_ca = self.text("ca_file").is_some();
         let encrypt = [
             ("true yes 1 mandatory", (Required, false)),
-            ("false no 0 optional", (Optional, true)),
+            // Microsoft's clients then encrypt only the login, and check no certificate. This encrypts the rest too.
+            ("false no 0 optional", (Required, true)),
             ("strict", (Strict, false)),
         ];
         let sslmode = [
@@ -209,16 +207,20 @@ impl Server {
             return Err(Error::config(format!("the connection is for {provider}, which is not SQL Server"))
                 .hint("Name a workbook or text file in source.file, and PostgreSQL by a postgres:// URL."));
         }
-        let (host, instance, port) = split_address(settings.text("server").unwrap_or_default())?;
-        let wrong_port = |_| {
-            Error::config("the connection's port is no number from 1 to 65535").hint("Check the part after the host.")
-        };
+        settings.refuse_private_database()?;
         let (encryption, is_unchecked) = settings.encryption()?;
+        let mode = settings.text("sslmode").map(plain_name);
         Ok(Self {
             dialect,
-            host,
-            instance,
-            port: port.or(settings.text("port")).map(|port| port.trim().parse().map_err(wrong_port)).transpose()?,
+            address: Address::parse(settings.text("server").unwrap_or_default(), settings.text("port"))?,
+            partners: settings.partners(dialect)?,
+            checks_name: !matches!(mode.as_deref(), Some("verify-ca" | "require")),
+            pin: settings.pin(dialect)?,
+            retries: settings.number("connect_retry_count")?.unwrap_or(RETRIES),
+            retry_interval: settings
+                .seconds("connect_retry_interval", RETRY_SECONDS)?
+                .unwrap_or(Duration::from_secs(1)),
+            language: settings.text("language").map(Into::into),
             database: settings.text("database").unwrap_or_default().into(),
             login: settings.login(dialect)?,
             encryption,
@@ -232,27 +234,60 @@ impl Server {
                 .choice("application_intent", &[("readonly", true), ("readwrite", false)])?
                 .unwrap_or(false),
             multi_subnet: settings.is_on("multi_subnet_failover")?,
-            options: settings.text("options").unwrap_or_default().into(),
+            libpq: Libpq::new(&settings)?,
         })
     }
 
     /// As that kind of server's users write it.
     pub fn address(&self) -> String {
+        let Address { host, instance, port } = &self.address;
         let separator = if self.dialect == Dialect::SqlServer { ',' } else { ':' };
-        let instance = self.instance.as_ref().map(|instance| format!("\\{instance}")).unwrap_or_default();
-        let port = self.port.map(|port| format!("{separator}{port}")).unwrap_or_default();
-        format!("{}{instance}{port}", self.host)
+        let instance = instance.as_ref().map(|instance| format!("\\{instance}")).unwrap_or_default();
+        let port = port.map(|port| format!("{separator}{port}")).unwrap_or_default();
+        format!("{host}{instance}{port}")
+    }
+
+    /// Itself, and then each of its partners with the same settings.
+    pub fn candidates(&self) -> Vec<Self> {
+        let addresses = [&self.address].into_iter().chain(&self.partners);
+        addresses.map(|address| Self { address: address.clone(), partners: Vec::new(), ..self.clone() }).collect()
+    }
+
+    /// The files that the connection names.
+    pub(super) fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let pinned = match &mut self.pin {
+            Some(Pin::File(path)) => Some(path),
+            _ => None,
+        };
+        let Libpq { client_certificate, client_key, password_file, .. } = &mut self.libpq;
+        [&mut self.ca_file, client_certificate, client_key, password_file].into_iter().flatten().chain(pinned)
     }
 
     pub fn may_go_unencrypted(&self) -> bool {
-        let is_local = self.host.eq_ignore_ascii_case("localhost")
-            || self.host.starts_with('/')
-            || self.host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         match self.encryption {
-            Encryption::Usual => is_local && self.ca_file.is_none(),
+            _ if self.pin.is_some() => false,
+            Encryption::Usual => self.address.is_local() && self.ca_file.is_none(),
             Encryption::Required | Encryption::Strict => false,
             Encryption::Optional | Encryption::Disabled => true,
         }
+    }
+}
+
+impl Address {
+    /// A port within `written` comes before `port`.
+    fn parse(written: &str, port: Option<&str>) -> Result<Self> {
+        let (host, instance, own_port) = split_address(written)?;
+        let wrong_port = |_| {
+            Error::config("the connection's port is no number from 1 to 65535").hint("Check the part after the host.")
+        };
+        let port = own_port.or(port).map(|port| port.trim().parse().map_err(wrong_port)).transpose()?;
+        Ok(Self { host, instance, port })
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.host.eq_ignore_ascii_case("localhost")
+            || self.host.starts_with('/')
+            || self.host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
     }
 }
 

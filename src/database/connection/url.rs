@@ -12,6 +12,12 @@ pub fn escape(value: &str) -> String {
     utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()
 }
 
+/// `host`, `host:port` or `[::1]:port`.
+pub fn split_port(address: &str) -> (&str, Option<&str>) {
+    let (host, port) = if address.ends_with(']') { (None, None) } else { address.rsplit_once(':').unzip() };
+    (host.unwrap_or(address).trim_matches(['[', ']']), port)
+}
+
 /// The parts after the scheme, under the names that they have in an ADO.NET string.
 pub fn settings(url: &str) -> Result<Vec<(String, String)>> {
     // A password may hold an unescaped `@`, and so may the value of an option.
@@ -23,12 +29,16 @@ pub fn settings(url: &str) -> Result<Vec<(String, String)>> {
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let (rest, options) = rest.split_once('?').unwrap_or((rest, ""));
     let (address, database) = rest.split_once('/').unwrap_or((rest, ""));
-    let (host, port) = address.rsplit_once(':').filter(|_| !address.ends_with(']')).unwrap_or((address, ""));
+    // After a comma comes SQL Server's port, or PostgreSQL's next host.
+    let is_list = |(_, more): &(&str, &str)| !more.starts_with('$') && more.trim().parse::<u32>().is_err();
+    let (address, partners) = address.split_once(',').filter(is_list).unwrap_or((address, ""));
+    let (host, port) = split_port(address);
     let parts = [
         ("user", user),
         ("password", password),
-        ("server", host.trim_matches(['[', ']'])),
-        ("port", port),
+        ("server", host),
+        ("port", port.unwrap_or_default()),
+        ("failover_partner", partners),
         ("database", database),
     ];
     let options = options

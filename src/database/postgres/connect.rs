@@ -1,56 +1,143 @@
-//! Logging in to PostgreSQL.
+//! Logging in to PostgreSQL, as libpq would.
 
-use std::sync::Arc;
-
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{self, CryptoProvider};
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::pki_types::PrivateKeyDer;
+use rustls::pki_types::pem::PemObject;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::errors::cause;
-use crate::database::driver::{KEEPALIVE, authorities, cannot_connect};
+use super::password_file;
+use crate::database::connection::Session;
+use crate::database::driver::{Driver, cannot_connect};
+use crate::database::tls::{self, Trust};
 use crate::database::{Encryption, Login, Server};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
-pub async fn log_in(server: &Server, tls: MakeRustlsConnect) -> Result<Client> {
-    let mut config = Config::new();
-    config
-        .host(&server.host)
-        .port(server.port.unwrap_or(5432))
-        .application_name(&server.application)
-        .keepalives_idle(KEEPALIVE);
-    if !server.database.is_empty() {
-        config.dbname(&server.database);
+pub const PORT: u16 = 5432;
+
+pub struct LoggedIn {
+    pub client: Client,
+    pub tls: MakeRustlsConnect,
+    pub address: String,
+}
+
+/// To the first of the hosts that answers and is of the wanted kind.
+pub fn log_in(server: &Server, driver: &Driver) -> Result<LoggedIn> {
+    let wanted: &[Session] = match &server.libpq.session {
+        Session::PreferStandby => &[Session::Standby, Session::Any],
+        session => &[*session],
+    };
+    let mut problems = Vec::new();
+    for session in wanted {
+        problems.clear();
+        for host in server.candidates() {
+            match driver.connect(&host, log_in_to(&host, *session)) {
+                Err(error) if error.kind == ErrorKind::Database => problems.extend(error.problems),
+                settled => return settled,
+            }
+        }
     }
-    if !server.options.is_empty() {
-        config.options(&server.options);
+    Err(Error::new(ErrorKind::Database, problems))
+}
+
+async fn log_in_to(server: &Server, session: Session) -> Result<LoggedIn> {
+    let tls = encryption(server)?;
+    let (client, connection) = config(server)?.connect(tls.clone()).await.map_err(|error| refusal(server, &error))?;
+    tokio::spawn(connection);
+    let condition = match session {
+        Session::Any | Session::PreferStandby => return Ok(LoggedIn { client, tls, address: server.address() }),
+        Session::ReadWrite => "current_setting('transaction_read_only') = 'off'",
+        Session::ReadOnly => "current_setting('transaction_read_only') = 'on'",
+        Session::Primary => "NOT pg_is_in_recovery()",
+        Session::Standby => "pg_is_in_recovery()",
+    };
+    if client.query(&format!("SELECT 1 WHERE {condition}"), &[]).await?.is_empty() {
+        return Err(cannot_connect(server, "it is not of the kind that target_session_attrs asks for")
+            .hint("Name the other hosts too, with commas, or remove that setting."));
     }
+    Ok(LoggedIn { client, tls, address: server.address() })
+}
+
+fn config(server: &Server) -> Result<Config> {
     let Login::Password { user, password } = &server.login else {
         return Err(
             Error::config("PostgreSQL takes a user and a password").hint("Give an access token as the password.")
         );
     };
-    config.user(user).password(password).ssl_mode(match server.encryption {
-        Encryption::Disabled => SslMode::Disable,
-        _ if server.may_go_unencrypted() => SslMode::Prefer,
-        _ => SslMode::Require,
-    });
-    let (client, connection) = config.connect(tls).await.map_err(|error| refusal(server, &error))?;
-    tokio::spawn(connection);
-    Ok(client)
+    let libpq = &server.libpq;
+    let mut config = Config::new();
+    config
+        .host(&server.address.host)
+        .port(server.address.port.unwrap_or(PORT))
+        .user(user)
+        .application_name(&server.application)
+        .channel_binding(libpq.channel_binding)
+        .keepalives(libpq.keeps_alive)
+        .keepalives_idle(libpq.keepalive_idle)
+        .ssl_mode(match server.encryption {
+            Encryption::Disabled => SslMode::Disable,
+            _ if server.may_go_unencrypted() => SslMode::Prefer,
+            _ => SslMode::Require,
+        });
+    if password.is_empty() {
+        config.password(password_file::find(server, user).unwrap_or_default());
+    } else {
+        config.password(password);
+    }
+    if let Some(interval) = libpq.keepalive_interval {
+        config.keepalives_interval(interval);
+    }
+    if let Some(count) = libpq.keepalive_count {
+        config.keepalives_retries(count);
+    }
+    if !server.database.is_empty() {
+        config.dbname(&server.database);
+    }
+    if !libpq.options.is_empty() {
+        config.options(&libpq.options);
+    }
+    Ok(config)
+}
+
+fn encryption(server: &Server) -> Result<MakeRustlsConnect> {
+    let checks_name = server.checks_name;
+    let trust = match &server.ca_file {
+        // Any certificate is as good as the lack of TLS that would be accepted.
+        _ if server.trusts_certificate || server.may_go_unencrypted() => Trust::Any,
+        Some(path) => Trust::Authorities { certificates: tls::read_certificates(path)?, checks_name },
+        // A public authority signs for anyone, so there only the name tells who answers.
+        None => Trust::Authorities { certificates: rustls_native_certs::load_native_certs().certs, checks_name: true },
+    };
+    let builder = tls::client(trust, rustls::ALL_VERSIONS)
+        .map_err(|cause| Error::database(format!("cannot set up TLS: {cause}")))?;
+    let Some(certificate) = &server.libpq.client_certificate else {
+        return Ok(MakeRustlsConnect::new(builder.with_no_client_auth()));
+    };
+    let key_file = server.libpq.client_key.as_ref().unwrap_or(certificate);
+    let unusable = |cause: &dyn std::fmt::Display| {
+        Error::config(format!("cannot use the key in {}: {cause}", key_file.display()))
+            .hint("Give sslkey the private key of sslcert, in PEM form and without a passphrase.")
+    };
+    let key = PrivateKeyDer::from_pem_file(key_file).map_err(|cause| unusable(&cause))?;
+    let key = rustls::crypto::aws_lc_rs::sign::any_supported_type(&key).map_err(|cause| unusable(&cause))?;
+    let identity = rustls::sign::CertifiedKey::new(tls::read_certificates(certificate)?, key);
+    let identity = std::sync::Arc::new(rustls::sign::SingleCertAndKey::from(identity));
+    Ok(MakeRustlsConnect::new(builder.with_client_cert_resolver(identity)))
 }
 
 fn refusal(server: &Server, error: &tokio_postgres::Error) -> Error {
     let cause = cause(error);
     let hint = match error.code() {
-        Some(&SqlState::INVALID_PASSWORD) => "Check the user and the password.",
+        Some(&SqlState::INVALID_PASSWORD) => {
+            "Check the user and the password. Without one, dimwiz takes PGPASSWORD, or a password file that only its owner can read."
+        }
         Some(&SqlState::INVALID_CATALOG_NAME) => "Check the name of the database.",
         Some(_) => "Check the user, and that the server's pg_hba.conf admits it from here.",
+        None if cause.contains("channel binding") => {
+            "Channel binding needs TLS and a SCRAM password on the server. Set those up, or remove channel_binding."
+        }
         None if cause.contains("does not support TLS") => {
             "Enable TLS on the server, or add sslmode=disable to connect without it."
         }
@@ -65,76 +152,4 @@ fn refusal(server: &Server, error: &tokio_postgres::Error) -> Error {
         None => return cannot_connect(server, &cause),
     };
     cannot_connect(server, &cause).hint(hint)
-}
-
-pub fn tls(server: &Server) -> Result<MakeRustlsConnect> {
-    let provider = Arc::new(crypto::aws_lc_rs::default_provider());
-    let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
-    let builder = builder.map_err(|cause| Error::database(format!("cannot set up TLS: {cause}")))?;
-    let mut roots = RootCertStore::empty();
-    let builder = match &server.ca_file {
-        _ if server.trusts_certificate => {
-            builder.dangerous().with_custom_certificate_verifier(Arc::new(AnyCertificate(provider)))
-        }
-        Some(path) => {
-            roots.add_parsable_certificates(authorities(path)?);
-            builder.with_root_certificates(roots)
-        }
-        None => {
-            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-            builder.with_root_certificates(roots)
-        }
-    };
-    Ok(MakeRustlsConnect::new(builder.with_no_client_auth()))
-}
-
-/// For a server that the connection says to trust.
-#[derive(Debug)]
-struct AnyCertificate(Arc<CryptoProvider>);
-
-type Checked<T> = Result<T, rustls::Error>;
-
-/// rustls cannot read a certificate of X.509 version 1, as Citus and `openssl x509 -req` make them.
-fn if_readable(
-    certificate: &CertificateDer<'_>,
-    check: impl FnOnce() -> Checked<HandshakeSignatureValid>,
-) -> Checked<HandshakeSignatureValid> {
-    ParsedCertificate::try_from(certificate).map_or(Ok(HandshakeSignatureValid::assertion()), |_| check())
-}
-
-impl ServerCertVerifier for AnyCertificate {
-    fn verify_server_cert(
-        &self,
-        _: &CertificateDer<'_>,
-        _: &[CertificateDer<'_>],
-        _: &ServerName<'_>,
-        _: &[u8],
-        _: UnixTime,
-    ) -> Checked<ServerCertVerified> {
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signed: &DigitallySignedStruct,
-    ) -> Checked<HandshakeSignatureValid> {
-        let algorithms = &self.0.signature_verification_algorithms;
-        if_readable(certificate, || crypto::verify_tls12_signature(message, certificate, signed, algorithms))
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signed: &DigitallySignedStruct,
-    ) -> Checked<HandshakeSignatureValid> {
-        let algorithms = &self.0.signature_verification_algorithms;
-        if_readable(certificate, || crypto::verify_tls13_signature(message, certificate, signed, algorithms))
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.0.signature_verification_algorithms.supported_schemes()
-    }
 }

@@ -4,6 +4,7 @@ mod catalog;
 mod connect;
 mod errors;
 mod numeric;
+mod password_file;
 mod values;
 
 use std::pin::pin;
@@ -39,11 +40,11 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn open(server: &Server, cancel: &Cancel) -> Result<Self> {
-        let (driver, tls) = (Driver::new(cancel)?, connect::tls(server)?);
-        let client = driver.connect(server, connect::log_in(server, tls.clone()))?;
+        let driver = Driver::new(cancel)?;
+        let connect::LoggedIn { client, tls, address } = connect::log_in(server, &driver)?;
         let mut postgres = Self { client, tls, driver, place: Place::default(), in_transaction: false };
         let database = (&mut postgres as &mut dyn Database).value(&Query::new("SELECT current_database()"))?;
-        postgres.place = Place { server: server.address(), database: database.to_string() };
+        postgres.place = Place { server: address, database: database.to_string() };
         if let Some(timeout) = server.command_timeout {
             postgres.batch(&format!("SET statement_timeout = {}", milliseconds(timeout)))?;
         }

@@ -16,11 +16,7 @@ pub fn tables(link: &Connection) -> Result<Vec<TableEntry>> {
     let sql = r"SELECT name, type = 'view' FROM sqlite_schema
                 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name COLLATE NOCASE";
     let entry = |row: &rusqlite::Row<'_>| {
-        Ok(TableEntry {
-            name: TableName { schema: None, name: row.get(0)? },
-            is_view: row.get(1)?,
-            search_rank: Some(0),
-        })
+        Ok(TableEntry { name: TableName::new(None, row.get(0)?), is_view: row.get(1)?, search_rank: Some(0) })
     };
     Ok(link.prepare(sql)?.query_map([], entry)?.collect::<Result<_, _>>()?)
 }

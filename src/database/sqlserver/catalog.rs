@@ -1,9 +1,11 @@
 //! SQL Server's tables, columns and indexes.
 
+use std::collections::HashMap;
+
 use super::values::{self, YEAR_1900};
 use crate::database::catalog::{Fields, indexes};
 use crate::database::{Column, Database, Query, Table, TableEntry, TableName};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::value::time::{DAY, MINUTE, YEAR_10000};
 use crate::value::{Case, CodePage, Collation, ColumnType, Kind, Length, Precision, TextType, Ticks, Value};
 
@@ -39,45 +41,19 @@ const FILTERED_IN_BABELFISH: &str = "
 
 const TRIGGERS: &str = "SELECT name FROM sys.triggers WHERE parent_id = @P1 AND is_disabled = 0";
 
-/// The tables that a policy filters, and the views and functions over them.
-const FILTERED: &str = "
-    WITH filtered (id, base, depth) AS (
-        SELECT f.target_object_id, f.target_object_id, 0
-        FROM sys.security_predicates AS f JOIN sys.security_policies AS p ON p.object_id = f.object_id
-        WHERE p.is_enabled = 1 AND f.predicate_type = 0
-        UNION ALL
-        SELECT d.object_id, f.base, f.depth + 1
-        FROM filtered AS f JOIN sys.sql_dependencies AS d ON d.referenced_major_id = f.id
-        WHERE d.referenced_minor_id = 0 AND d.object_id <> f.id AND f.depth < 32)
-    SELECT DISTINCT OBJECT_SCHEMA_NAME(id), OBJECT_NAME(id), OBJECT_NAME(base) FROM filtered";
-
-pub fn filtered_table(database: &mut dyn Database, query: &Query) -> Result<Option<String>> {
-    // Babelfish has no security policies.
-    if database.value(&Query::new("SELECT OBJECT_ID('sys.security_predicates')"))?.is_null() {
-        return Ok(None);
-    }
-    for mut row in database.fields(&Query::new(FILTERED))? {
-        if query.names(&TableName { schema: row.optional_text(), name: row.text() }, super::DIALECT) {
-            return Ok(row.optional_text());
-        }
-    }
-    Ok(None)
-}
-
 pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
     let entry = |mut row: Fields| {
         let (schema, name, is_view, default_schema) = (row.text(), row.text(), row.flag(), row.text());
         let search_rank = [default_schema.as_str(), "dbo"].iter().position(|searched| *searched == schema);
-        TableEntry { name: TableName { schema: Some(schema), name }, is_view, search_rank }
+        TableEntry { name: TableName::new(Some(schema), name), is_view, search_rank }
     };
     Ok(database.fields(&Query::new(TABLES))?.into_iter().map(entry).collect())
 }
 
-pub fn describe(database: &mut dyn Database, entry: &TableEntry) -> Result<Table> {
+pub fn describe(database: &mut dyn Database, entry: &TableEntry, is_babelfish: bool) -> Result<Table> {
     let parameters = vec![Value::text(super::DIALECT.table(&entry.name))];
-    let found = database.rows(&Query { sql: "SELECT OBJECT_ID(@P1), @@VERSION".into(), parameters })?.concat();
-    let id = found.first().cloned().unwrap_or_default();
-    let is_babelfish = found.last().is_some_and(|version| version.to_string().starts_with("Babelfish"));
+    let id = database.value(&Query { sql: "SELECT OBJECT_ID(@P1)".into(), parameters })?;
+    let current = if entry.is_view { columns_now(database, &entry.name)? } else { Vec::new() };
     let mut about = |sql: &str| database.fields(&Query { sql: sql.into(), parameters: vec![id.clone()] });
     let mut indexes = indexes(about(INDEXES)?);
     if is_babelfish && !indexes.is_empty() {
@@ -86,15 +62,61 @@ pub fn describe(database: &mut dyn Database, entry: &TableEntry) -> Result<Table
             index.is_filtered = filtered.contains(&index.name);
         }
     }
+    let mut columns: Vec<Column> = about(COLUMNS)?.into_iter().map(column).collect();
+    // A view's types are recorded when it is made, and go stale when its table is altered.
+    for (column, current) in columns.iter_mut().zip(current) {
+        column.ty = current.ty;
+        column.collation = current.collation;
+    }
     Ok(Table {
         name: entry.name.clone(),
         is_view: entry.is_view,
-        columns: about(COLUMNS)?.into_iter().map(column).collect(),
+        columns,
         indexes,
         row_id: None,
         triggers: about(TRIGGERS)?.iter_mut().map(Fields::text).collect(),
         has_policies: false,
     })
+}
+
+/// As a query would get them.
+fn columns_now(database: &mut dyn Database, name: &TableName) -> Result<Vec<Column>> {
+    database.columns_of(&Query::new(format!("SELECT * FROM {}", super::DIALECT.table(name))))
+}
+
+pub fn describe_unlisted(database: &mut dyn Database, name: &TableName) -> Result<Option<Table>> {
+    let columns = match columns_now(database, name) {
+        Err(error) if error.kind == ErrorKind::Config => return Ok(None),
+        described => described?,
+    };
+    Ok(Some(Table {
+        name: name.clone(),
+        is_view: true,
+        columns,
+        indexes: Vec::new(),
+        row_id: None,
+        triggers: Vec::new(),
+        has_policies: false,
+    }))
+}
+
+/// The description of a query has the collations of its columns, but not their code pages.
+pub fn add_code_pages(database: &mut dyn Database, columns: &mut [Column]) -> Result<()> {
+    let mut known = HashMap::new();
+    for column in columns {
+        let (Kind::Text(text @ TextType { length: Length::Bytes, .. }), Some(name)) =
+            (&mut column.ty.kind, &column.collation)
+        else {
+            continue;
+        };
+        if !known.contains_key(name) {
+            let sql = "SELECT CONVERT(int, COLLATIONPROPERTY(@P1, 'CodePage'))".into();
+            let number = database.value(&Query { sql, parameters: vec![Value::text(name.clone())] })?;
+            known.insert(name.clone(), number.whole().and_then(CodePage::numbered));
+        }
+        text.code_page = known[name];
+    }
+    Ok(())
 }
 
 fn column(mut row: Fields) -> Column {

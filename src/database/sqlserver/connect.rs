@@ -5,91 +5,180 @@ use tiberius::error::Error as Failure;
 use tiberius::{AuthMethod, Config, EncryptionLevel, SqlBrowser};
 use tokio::net::TcpStream;
 use tokio_util::compat::{Compat, TokioAsyncWriteCompatExt};
+use tokio_util::either::Either;
 
 use super::errors::cause;
-use crate::database::driver::{KEEPALIVE, authorities, cannot_connect};
-use crate::database::{Encryption, Login, Server};
-use crate::error::{Error, Result};
+use super::pinned::{self, Tunnel};
+use super::{entra, refusal};
+use crate::database::connection::{Address, Pin};
+use crate::database::driver::{Driver, KEEPALIVE};
+use crate::database::{Encryption, Login, Server, tls};
+use crate::error::{Error, ErrorKind, Result};
 
-pub type Client = tiberius::Client<Compat<TcpStream>>;
+pub type Client = tiberius::Client<Compat<Either<TcpStream, tokio::io::DuplexStream>>>;
 
 /// The largest that the protocol allows with TLS.
 const PACKET_BYTES: u32 = 16_383;
 
-pub async fn log_in(server: &Server) -> Result<Client> {
-    let mut config = config(server)?;
-    let mut attempt = follow_redirect(config.clone(), server).await;
-    let offers_no_tls = match &attempt {
-        Err(Failure::Protocol(message)) => message.contains("encryption level"),
-        // Asked to encrypt only the login, the driver starts TLS even with a server that has none.
-        Err(Failure::Tls(_) | Failure::Io { .. }) => server.encryption == Encryption::Optional,
-        _ => false,
+/// To the server or else its partner, and again for as long as one says that it is busy. Gives its address too.
+pub fn log_in(server: &Server, driver: &Driver) -> Result<(Client, String)> {
+    let config = config(server, driver.connect(server, authentication(&server.login))?)?;
+    let pin = match &server.pin {
+        Some(Pin::File(path)) => tls::read_certificates(path)?.first().map(tls::fingerprint),
+        Some(Pin::Sha256(digits)) => Some(digits.clone()),
+        None => None,
     };
-    if offers_no_tls && server.may_go_unencrypted() {
-        config.encryption(EncryptionLevel::NotSupported);
-        attempt = follow_redirect(config, server).await;
-    }
-    attempt.map_err(|error| refusal(server, &error))
-}
-
-/// Azure SQL and availability groups answer a login with the address of another host.
-async fn follow_redirect(mut config: Config, server: &Server) -> tiberius::Result<Client> {
-    if let Some(port) = server.port {
-        config.port(port);
-    }
-    let mut first = config.clone();
-    if let Some(instance) = server.instance.as_ref().filter(|_| server.port.is_none()) {
-        first.instance_name(instance);
-    }
-    match open(first).await {
-        Err(Failure::Routing { host, port }) => {
-            config.host(host.split('\\').next().unwrap_or_default());
-            config.port(port);
-            open(config).await
+    let mut retries = server.retries;
+    loop {
+        let mut problems = Vec::new();
+        let mut is_busy = false;
+        for host in &server.candidates() {
+            let attempt = Attempt { server: host, config: &config, pin: pin.as_deref() };
+            let error = match driver.connect(host, async { Ok(attempt.log_in().await) }) {
+                Ok(Ok(client)) => return Ok((client, host.address())),
+                Ok(Err(failure)) => {
+                    is_busy |= refusal::is_transient(&failure);
+                    attempt.explain(&failure, driver)
+                }
+                Err(silence) if silence.kind == ErrorKind::Database => silence,
+                Err(interruption) => return Err(interruption),
+            };
+            problems.extend(error.problems);
         }
-        other => other,
+        if !is_busy || retries == 0 {
+            return Err(Error::new(ErrorKind::Database, problems));
+        }
+        retries -= 1;
+        driver.run(async {
+            tokio::time::sleep(server.retry_interval).await;
+            Ok(())
+        })?;
     }
 }
 
-async fn open(config: Config) -> tiberius::Result<Client> {
-    let stream = TcpStream::connect_named(&config).await?;
-    stream.set_nodelay(true)?;
-    SockRef::from(&stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE))?;
-    Client::connect(config, stream.compat_write()).await
+struct Attempt<'a> {
+    server: &'a Server,
+    config: &'a Config,
+    pin: Option<&'a str>,
 }
 
-fn config(server: &Server) -> Result<Config> {
+impl Attempt<'_> {
+    async fn log_in(&self) -> tiberius::Result<Client> {
+        let mut config = self.config.clone();
+        let attempt = self.follow_redirect(config.clone()).await;
+        let offers_no_tls = attempt.as_ref().is_err_and(|failure| cause(failure).contains(refusal::NO_TLS));
+        if !offers_no_tls || !self.server.may_go_unencrypted() {
+            return attempt;
+        }
+        config.encryption(EncryptionLevel::NotSupported);
+        self.follow_redirect(config).await
+    }
+
+    /// Azure SQL and availability groups answer a login with the address of another host.
+    async fn follow_redirect(&self, mut config: Config) -> tiberius::Result<Client> {
+        let address = &self.server.address;
+        match self.open(config.clone(), address, &address.host).await {
+            Err(Failure::Routing { host: name, port }) => {
+                // Fabric routes to `host\instance`, and wants all of that in the login.
+                let host = name.split('\\').next().unwrap_or_default().to_string();
+                config.hostname_in_certificate(self.server.name_in_certificate.as_ref().unwrap_or(&host));
+                self.open(config, &Address { host, instance: None, port: Some(port) }, &name).await
+            }
+            settled => settled,
+        }
+    }
+
+    /// `name` is what the login calls the server.
+    async fn open(&self, mut config: Config, address: &Address, name: &str) -> tiberius::Result<Client> {
+        let socket = self.socket(address).await?;
+        config.host(name);
+        // A Windows login asks for the service of this port.
+        config.port(socket.peer_addr()?.port());
+        let Some(pin) = self.pin else { return Client::connect(config, Either::Left(socket).compat_write()).await };
+        config.encryption(EncryptionLevel::NotSupported);
+        let (near, mut far) = tokio::io::duplex(1 << 16);
+        let tunnel = async {
+            let greeting = pinned::read_packet(&mut far).await?;
+            let tunnel = Tunnel::open(socket, &address.host, greeting, self.is_strict()).await?;
+            if tunnel.fingerprint() != pin {
+                return Err(Failure::Tls(refusal::OTHER_CERTIFICATE.into()));
+            }
+            tokio::spawn(tunnel.relay(far));
+            Ok(())
+        };
+        let ((), client) =
+            tokio::try_join!(biased; tunnel, Client::connect(config, Either::Right(near).compat_write()))?;
+        Ok(client)
+    }
+
+    async fn socket(&self, address: &Address) -> tiberius::Result<TcpStream> {
+        let mut config = Config::new();
+        config.host(if address.host.contains(':') { format!("[{}]", address.host) } else { address.host.clone() });
+        config.multi_subnet_failover(self.server.multi_subnet);
+        match (address.port, &address.instance) {
+            (Some(port), _) => config.port(port),
+            (None, Some(instance)) => config.instance_name(instance),
+            (None, None) => {}
+        }
+        let socket = TcpStream::connect_named(&config).await?;
+        socket.set_nodelay(true)?;
+        SockRef::from(&socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE))?;
+        Ok(socket)
+    }
+
+    fn is_strict(&self) -> bool {
+        self.server.encryption == Encryption::Strict
+    }
+
+    /// For a certificate that was refused, it connects once more to see which it is. That sends no login.
+    fn explain(&self, failure: &Failure, driver: &Driver) -> Error {
+        let address = &self.server.address;
+        let look = async {
+            let socket = self.socket(address).await?;
+            let tunnel = Tunnel::open(socket, &address.host, pinned::GREETING.into(), self.is_strict()).await;
+            Ok(tunnel.ok().map(|tunnel| tunnel.fingerprint()))
+        };
+        let fingerprint =
+            if refusal::is_of_certificate(failure) { driver.connect(self.server, look).ok().flatten() } else { None };
+        refusal::explain(self.server, failure, fingerprint)
+    }
+}
+
+async fn authentication(login: &Login) -> Result<AuthMethod> {
+    Ok(match login {
+        Login::Password { user, password } => AuthMethod::sql_server(user, password),
+        Login::Token(token) => AuthMethod::aad_token(token),
+        Login::Entra(entra) => AuthMethod::aad_token(entra::token(entra).await?),
+        Login::Windows => windows_login()?,
+    })
+}
+
+fn config(server: &Server, authentication: AuthMethod) -> Result<Config> {
     let mut config = Config::new();
-    config.host(if server.host.contains(':') { format!("[{}]", server.host) } else { server.host.clone() });
     if !server.database.is_empty() {
         config.database(&server.database);
     }
     config.application_name(&server.application);
     config.readonly(server.read_only);
-    config.multi_subnet_failover(server.multi_subnet);
     config.packet_size(PACKET_BYTES);
     config.handshake_timeout(None);
     config.command_timeout(server.command_timeout);
-    config.authentication(match &server.login {
-        Login::Password { user, password } => AuthMethod::sql_server(user, password),
-        Login::Token(token) => AuthMethod::aad_token(token),
-        Login::Windows => windows_login()?,
-    });
+    config.authentication(authentication);
     config.encryption(match server.encryption {
-        Encryption::Usual | Encryption::Required => EncryptionLevel::Required,
+        Encryption::Usual | Encryption::Required | Encryption::Optional => EncryptionLevel::Required,
         Encryption::Strict => EncryptionLevel::Strict,
-        Encryption::Optional => EncryptionLevel::Off,
         Encryption::Disabled => EncryptionLevel::NotSupported,
     });
-    match &server.ca_file {
-        _ if server.trusts_certificate => config.trust_cert(),
-        Some(path) => {
-            authorities(path)?;
-            config.trust_cert_ca_bundle(std::fs::read(path).map_err(|cause| Error::file("read", path, cause))?)
+    if server.trusts_certificate {
+        config.trust_cert();
+    } else if let Some(path) = &server.ca_file {
+        for certificate in tls::read_certificates(path)? {
+            config.trust_cert_ca_bundle(certificate.to_vec());
         }
-        None => {}
     }
-    server.name_in_certificate.iter().for_each(|name| config.hostname_in_certificate(name));
+    if let Some(name) = &server.name_in_certificate {
+        config.hostname_in_certificate(name);
+    }
     Ok(config)
 }
 
@@ -101,27 +190,5 @@ fn windows_login() -> Result<AuthMethod> {
 #[cfg(not(windows))]
 fn windows_login() -> Result<AuthMethod> {
     Err(Error::config("the connection has no user, and Windows authentication works only on Windows")
-        .hint("Give a SQL login (User ID=…;Password=${PASSWORD}) or an Entra token (Access Token=${TOKEN})."))
-}
-
-fn refusal(server: &Server, error: &Failure) -> Error {
-    let cause = cause(error);
-    let hint = match error.code() {
-        Some(4060 | 911) => "Check the name of the database, and that the login has a user in it.",
-        Some(40_615) => "Add this machine's address to the firewall rules of the Azure SQL server.",
-        Some(40_197 | 40_501 | 40_613 | 49_918) => {
-            "The database is busy, or waking from a pause. Try again in a minute."
-        }
-        Some(18_452) => "The server does not trust this Windows login's domain, or refuses NTLM. Use a SQL login.",
-        Some(_) => "Check the user, the password and the database, and that the server allows this kind of login.",
-        None if cause.contains("encryption level") => {
-            "Enable TLS on the server, or add Encrypt=False to connect without it."
-        }
-        None if cause.to_lowercase().contains("certificate") => {
-            "Add ca_file=FILE with the certificate of the server or its authority, and use a host name that it lists. \
-             To trust a self-signed server unchecked, add TrustServerCertificate=True."
-        }
-        None => return cannot_connect(server, &cause),
-    };
-    cannot_connect(server, &cause).hint(hint)
+        .hint("Give a SQL login (User ID=…;Password=${PASSWORD}), or Authentication=Active Directory Default."))
 }

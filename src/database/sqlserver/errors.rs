@@ -60,6 +60,10 @@ fn remedy(code: u32) -> Option<&'static str> {
         1101 | 1105 | 9002 | 40_544 => {
             "Make room in the database that it names. A load is one transaction, which must fit in the log."
         }
+        3910 | 7391 | 7395 | 8501 => {
+            "Within a load's transaction, a linked server needs a distributed one. Give the source a `connection` to \
+             that server itself, or set up MS DTC on both."
+        }
         3906 => "Connect to the primary replica, without ApplicationIntent=ReadOnly.",
         _ => return None,
     })

@@ -1,8 +1,13 @@
 //! SQL Server 2016 and later, and Azure SQL.
 
+mod bulk;
 mod catalog;
 mod connect;
+mod entra;
 mod errors;
+mod pinned;
+mod protection;
+mod refusal;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -10,14 +15,17 @@ mod values;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-use tiberius::{QueryItem, QueryStream, ToSql, TokenRow};
+use tiberius::{QueryItem, QueryStream, ToSql};
+
+pub use self::refusal::offered_fingerprint;
 
 use self::connect::Client;
 use self::values::Parameter;
 use super::driver::{self, Driver};
 use super::staging::{self, Stage, StagedWrite};
 use super::{
-    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry, Update, lock_timed_out,
+    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry, TableName, Update,
+    lock_timed_out,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
@@ -30,6 +38,8 @@ const SESSION_OPTIONS: &str = "SET XACT_ABORT ON; SET NOCOUNT ON; SET IMPLICIT_T
     SET ANSI_PADDING ON; SET ANSI_WARNINGS ON; SET ARITHABORT ON; SET CONCAT_NULL_YIELDS_NULL ON; \
     SET QUOTED_IDENTIFIER ON; SET NUMERIC_ROUNDABORT OFF; SET LOCK_TIMEOUT 60000";
 
+const SESSION: &str = "SELECT DB_NAME(), @@VERSION, MONTH(CAST('2000-01-02' AS datetime))";
+
 /// Loads take turns by this lock. With the table's shared lock alone, two would both read and then deadlock.
 const TAKE_TURN: &str = "DECLARE @result int;
 EXEC @result = sp_getapplock @Resource = @P1, @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = @P2;
@@ -39,15 +49,26 @@ pub struct SqlServer {
     client: Client,
     driver: Driver,
     place: Place,
+    /// It has no security policies and no masks.
+    is_babelfish: bool,
+    reads_day_first: bool,
 }
 
 impl SqlServer {
     pub fn open(server: &Server, cancel: &Cancel) -> Result<Self> {
         let driver = Driver::new(cancel)?;
-        let client = driver.connect(server, connect::log_in(server))?;
-        let mut sql_server = Self { client, driver, place: Place::default() };
-        let database = sql_server.last_value(&Query::new(format!("{SESSION_OPTIONS}; SELECT DB_NAME()")))?;
-        sql_server.place = Place { server: server.address(), database: database.to_string() };
+        let (client, address) = connect::log_in(server, &driver)?;
+        let mut sql_server =
+            Self { client, driver, place: Place::default(), is_babelfish: false, reads_day_first: false };
+        sql_server.last_value(&Query::new(SESSION_OPTIONS))?;
+        if let Some(language) = &server.language {
+            sql_server.last_value(&Query::new(format!("SET LANGUAGE {}", DIALECT.literal(&Value::text(language)))))?;
+        }
+        let mut session =
+            (&mut sql_server as &mut dyn Database).fields(&Query::new(SESSION))?.pop().unwrap_or_default();
+        sql_server.place = Place { server: address, database: session.text() };
+        sql_server.is_babelfish = session.text().starts_with("Babelfish");
+        sql_server.reads_day_first = session.number() != Some(1);
         Ok(sql_server)
     }
 
@@ -123,7 +144,20 @@ impl Database for SqlServer {
     }
 
     fn describe(&mut self, entry: &TableEntry) -> Result<Table> {
-        catalog::describe(self, entry)
+        let is_babelfish = self.is_babelfish;
+        catalog::describe(self, entry, is_babelfish)
+    }
+
+    fn describe_unlisted(&mut self, name: &TableName) -> Result<Option<Table>> {
+        catalog::describe_unlisted(self, name)
+    }
+
+    fn reads_day_first(&self) -> bool {
+        self.reads_day_first
+    }
+
+    fn check_unmasked(&mut self, query: &Query) -> Result<()> {
+        if self.is_babelfish { Ok(()) } else { protection::check_unmasked(self, query) }
     }
 
     fn columns_of(&mut self, query: &Query) -> Result<Vec<Column>> {
@@ -135,7 +169,9 @@ impl Database for SqlServer {
         let rows = self.run(async |client| {
             async { send(client, &described).await?.into_first_result().await }.await.map_err(errors::in_query)
         })?;
-        catalog::result_columns(&rows)
+        let mut columns = catalog::result_columns(&rows)?;
+        catalog::add_code_pages(self, &mut columns)?;
+        Ok(columns)
     }
 
     fn query(&mut self, query: &Query, sink: &mut RowSink<'_>) -> Result<()> {
@@ -165,7 +201,7 @@ impl Database for SqlServer {
     }
 
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
-        catalog::filtered_table(self, query)
+        if self.is_babelfish { Ok(None) } else { protection::filtered_table(self, query) }
     }
 
     fn begin_reading(&mut self) -> Result<()> {
@@ -193,22 +229,7 @@ impl Database for SqlServer {
     }
 
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()> {
-        self.run(async |client| {
-            let (mut load, mut position) = (client.bulk_insert(&stage.name).await?, 0);
-            for batch in rows {
-                for row in batch?.rows() {
-                    let mut staged = TokenRow::with_capacity(stage.columns.len() + 1);
-                    staged.push(tiberius::ColumnData::I64(Some(position)));
-                    position += 1;
-                    for (column, cell) in stage.columns.iter().zip(row) {
-                        staged.push(values::staged(cell.value(), column)?);
-                    }
-                    load.send(staged).await?;
-                }
-            }
-            load.finalize().await?;
-            Ok(())
-        })
+        self.run(async |client| bulk::fill(client, stage, rows).await)
     }
 
     fn insert(&mut self, table: &Table, columns: &[&Column], rows: &mut Batches<'_>) -> Result<u64> {

@@ -18,7 +18,7 @@ fn table() -> Table {
         column("Weight", "decimal", [17, 38, 10], 0),
         column("Place", "geography", [-1, 0, 0], 0),
     ];
-    let name = TableName { schema: Some("dw".into()), name: "Dim]Book".into() };
+    let name = TableName::new(Some("dw".into()), "Dim]Book".into());
     Table {
         name,
         is_view: false,

@@ -7,7 +7,7 @@ use tiberius::{ColumnData, ColumnType, ToSql};
 
 use crate::database::Column;
 use crate::error::{Error, Result};
-use crate::value::time::{self, DAY, MINUTE, YEAR_1};
+use crate::value::time::{self, DAY, MINUTE, SECOND, YEAR_1, YEAR_10000};
 use crate::value::{Decimal, Kind, Ticks, Value};
 
 pub const YEAR_1900: Ticks = -25_567 * DAY;
@@ -105,6 +105,10 @@ pub fn staged(value: Value<'_>, column: &Column) -> Result<ColumnData<'static>> 
     })
 }
 
+fn date_of(ticks: Ticks) -> Date {
+    Date::new(((ticks.clamp(YEAR_1, YEAR_10000 - 1) - YEAR_1) / DAY) as u32)
+}
+
 pub struct Parameter<'a>(pub &'a Value<'static>);
 
 impl ToSql for Parameter<'_> {
@@ -116,6 +120,12 @@ impl ToSql for Parameter<'_> {
                 i32::try_from(*value).map_or(ColumnData::I64(Some(*value)), |small| ColumnData::I32(Some(small)))
             }
             Value::Bytes(bytes) => ColumnData::Binary(Some(bytes.as_ref().into())),
+            // As text, a date would be read by the login's language where it meets a datetime.
+            Value::Date(ticks) => ColumnData::Date(Some(date_of(*ticks))),
+            Value::Timestamp(ticks) if ticks % SECOND == 0 => {
+                let time = Time::new(ticks.rem_euclid(DAY).unsigned_abs(), 7);
+                ColumnData::DateTime2(Some(DateTime2::new(date_of(*ticks), time)))
+            }
             value => ColumnData::String(Some(as_text(value))),
         }
     }

@@ -69,11 +69,13 @@ fn compile(file: &ConfigFile, options: &Options, cancel: &Cancel) -> Result<Stri
     let mut guards = compiled.row_security_guards(reader.home_table.as_ref());
     guards.extend(server_clock.guard());
     guards.extend(compiled.guards(options.allowed));
+    let mut beginning = dialect.begin_script(&spec.table, lock_timeout(file.config.dimension.lock_timeout));
+    // The script may run under a login of another language than the one for which its values were written.
+    if dialect == Dialect::SqlServer && !database.reads_day_first() && !query.parameters.is_empty() {
+        beginning.insert(0, "SET DATEFORMAT mdy".into());
+    }
     let sections = [
-        (
-            "One transaction, in which nobody else writes to the table.",
-            dialect.begin_script(&spec.table, lock_timeout(file.config.dimension.lock_timeout)),
-        ),
+        ("One transaction, in which nobody else writes to the table.", beginning),
         ("The clock is read once.", vec![server_clock.reading()]),
         (
             "The plan: each source row that is not unchanged, and why. c is a source value, o the stored one, x 1 where they differ.",

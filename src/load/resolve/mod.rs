@@ -23,7 +23,11 @@ pub fn problems(config: &Config, table: &Table, source_columns: &[String]) -> Ve
 /// The config's variables must have been filled in.
 pub fn resolve_in(config: &Config, database: &mut dyn Database) -> Result<Spec> {
     let table = find_table(database, &config.dimension.table).map_err(|error| error.at(&["dimension", "table"]))?;
-    resolve(config, &table)
+    let spec = resolve(config, &table)?;
+    database
+        .check_unmasked(&spec.select_stored(database.dialect()))
+        .map_err(|error| error.at(&["dimension", "table"]))?;
+    Ok(spec)
 }
 
 fn resolve(config: &Config, table: &Table) -> Result<Spec> {

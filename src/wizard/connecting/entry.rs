@@ -40,6 +40,8 @@ fn finish(draft: &Draft) -> Result<(String, Option<(String, String)>)> {
         ("Server", parts.server.is_empty()),
         ("Database", parts.database.is_empty()),
         ("User", parts.login == LoginKind::Password && parts.user.is_empty()),
+        ("Client id", parts.login == LoginKind::ServicePrincipal && parts.user.is_empty()),
+        ("Secret", parts.login == LoginKind::ServicePrincipal && parts.secret.is_empty()),
         ("Token", parts.login == LoginKind::Token && parts.secret.is_empty()),
         ("CA file", parts.certificate == Certificate::CaFile && parts.ca_file.is_empty()),
     ];

@@ -6,8 +6,8 @@ use ratatui::layout::Rect;
 use ratatui::text::Text;
 
 use super::entry::{self, Entry};
-use super::{Set, secrets};
-use crate::database::{Certificate, Dialect, LoginKind, Parts};
+use super::{Set, pinning, secrets};
+use crate::database::{Certificate, Dialect, LoginKind, Parts, offered_fingerprint};
 use crate::error::Error;
 use crate::text;
 use crate::wizard::actions::{self, Action, Binding, Input, Key};
@@ -35,9 +35,18 @@ fn fields(draft: &Draft) -> Vec<Field> {
         words("Database", &parts.database, "The database on that server.", |parts| &mut parts.database),
     ];
     if !is_postgres {
-        let kinds =
-            [(LoginKind::Windows, "Windows"), (LoginKind::Password, "SQL login"), (LoginKind::Token, "Entra token")];
-        let login = one_of("Login", parts.login, kinds, |parts, login| {
+        let kinds = [
+            (LoginKind::Windows, "Windows"),
+            (LoginKind::Password, "SQL login"),
+            (LoginKind::Token, "Entra token"),
+            (LoginKind::EntraDefault, "Entra, as after az login"),
+            (LoginKind::ServicePrincipal, "Entra service principal"),
+            (LoginKind::ManagedIdentity, "Entra managed identity"),
+        ];
+        let login = one_of("Login", parts.login, &kinds, |parts, login| {
+            if matches!(login, LoginKind::EntraDefault | LoginKind::ManagedIdentity) {
+                parts.user.clear();
+            }
             if parts.login != login {
                 (parts.login, parts.secret) = (login, String::new());
             }
@@ -45,21 +54,32 @@ fn fields(draft: &Draft) -> Vec<Field> {
         fields.push(login.help("Windows logs in as the account that runs dimwiz, and works only on Windows."));
     }
     match parts.login {
-        LoginKind::Windows => {}
+        LoginKind::Windows | LoginKind::EntraDefault => {}
+        LoginKind::ManagedIdentity => {
+            fields.push(words("Client id", &parts.user, "Only for a user-assigned identity.", |parts| &mut parts.user));
+        }
+        LoginKind::ServicePrincipal => fields.extend([
+            words("Tenant", &parts.tenant, "The directory's id, or its domain.", |parts| &mut parts.tenant),
+            words("Client id", &parts.user, "The application's id.", |parts| &mut parts.user),
+            secret("Secret", draft),
+        ]),
         LoginKind::Token => fields.push(secret("Token", draft)),
         LoginKind::Password => {
             fields.push(words("User", &parts.user, "The name to log in with.", |parts| &mut parts.user));
             fields.push(secret("Password", draft));
         }
     }
-    let checks = [
+    let mut checks = vec![
         (Certificate::Verify, "Verify"),
         (Certificate::CaFile, "Verify with a CA file"),
         (Certificate::Trust, "Trust without checking"),
     ];
-    fields.push(one_of("Certificate", parts.certificate, checks, |parts, check| parts.certificate = check).help(
-        "Verify uses the authorities that this computer knows. A self-signed server needs its CA file, or trust, \
-         which does not prove who answers.",
+    if parts.has_pin() {
+        checks.push((Certificate::Pinned, "Only the pinned one"));
+    }
+    fields.push(one_of("Certificate", parts.certificate, &checks, |parts, check| parts.certificate = check).help(
+        "Verify uses the authorities that this computer knows. If SQL Server has made its own certificate, you are asked \
+         whether to pin it. Trust does not prove who answers.",
     ));
     fields.extend((parts.certificate == Certificate::CaFile).then(|| ca_file(parts)));
     let button = |label: &str, action| Field::dialog("", Some(format!("[ {label} ]")), "", move |_| Effect::Do(action));
@@ -80,9 +100,11 @@ fn words(label: &str, value: &str, help: &str, part: fn(&mut Parts) -> &mut Stri
     })
 }
 
-fn one_of<T: Copy + PartialEq + 'static>(label: &str, now: T, all: [(T, &str); 3], set: fn(&mut Parts, T)) -> Field {
-    let item = |(value, name)| Item::new(name, move |draft| set(&mut draft.entry.parts, value)).current(value == now);
-    Field::choice(label, all.map(item).into())
+fn one_of<T: Copy + PartialEq + 'static>(label: &str, now: T, all: &[(T, &str)], set: fn(&mut Parts, T)) -> Field {
+    let item = |&(value, name): &(T, &str)| {
+        Item::new(name, move |draft| set(&mut draft.entry.parts, value)).current(value == now)
+    };
+    Field::choice(label, all.iter().map(item).collect())
 }
 
 fn secret(label: &'static str, draft: &Draft) -> Field {
@@ -93,7 +115,9 @@ fn secret(label: &'static str, draft: &Draft) -> Field {
         None => parts.holds_secret().then(|| "••••••••".to_string()),
     };
     let help = match parts.login {
-        LoginKind::Token => "From: az account get-access-token --resource https://database.windows.net/\n",
+        LoginKind::Token => {
+            "From: az account get-access-token --resource https://database.windows.net/ --query accessToken -o tsv\n"
+        }
         _ => "",
     };
     let help = format!("{help}It is kept until you quit, and the config gets ${{NAME}} in its place.");
@@ -125,11 +149,13 @@ pub struct ServerForm {
     error: Option<Error>,
     /// The last test's result gives way to the help when the user moves on.
     shows_test: bool,
+    /// Whether the last test's certificate is still to be asked about, should it be refused.
+    may_offer_pin: bool,
 }
 
 impl ServerForm {
     pub fn new(set: Set) -> Self {
-        Self { form: Form::new(fields), set, error: None, shows_test: false }
+        Self { form: Form::new(fields), set, error: None, shows_test: false, may_offer_pin: false }
     }
 
     fn verdict(&self, draft: &Draft) -> Option<Text<'static>> {
@@ -156,6 +182,9 @@ fn in_form_terms(error: &Error, parts: &Parts) -> Error {
     let said = message.split(". To connect anyway").next().unwrap_or(&message);
     let hint = match parts.certificate {
         _ if said.contains("${") && said.ends_with("is not set") => "Type the value in its field.",
+        _ if offered_fingerprint(error).is_some() => {
+            "Press Ctrl-T to see its fingerprint again, or set Certificate to a CA file."
+        }
         _ if said.contains("not valid for name") => {
             "Give Server the name in the certificate, or set Certificate to trust."
         }
@@ -182,6 +211,7 @@ impl View for ServerForm {
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
         self.error = None;
         self.shows_test = action == Action::Reload;
+        self.may_offer_pin |= self.shows_test;
         let done = match action {
             Action::Reload => entry::start_test(draft).map(|()| Effect::None),
             Action::NextPage => entry::take(draft).map(|connection| {
@@ -201,6 +231,17 @@ impl View for ServerForm {
             self.error = Some(error);
             Effect::None
         })
+    }
+
+    fn conclude(&mut self, draft: &mut Draft) -> Effect {
+        let Some(fingerprint) = draft.entry.test.error().and_then(offered_fingerprint) else { return Effect::None };
+        if !std::mem::take(&mut self.may_offer_pin) {
+            return Effect::None;
+        }
+        Effect::open(pinning::question(&draft.entry.parts, fingerprint, |draft, pinned| {
+            draft.entry.parts = pinned;
+            entry::start_test(draft).map_or_else(Effect::Complain, |()| Effect::None)
+        }))
     }
 
     /// Typing on a field starts its answer.

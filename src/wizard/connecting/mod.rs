@@ -2,10 +2,12 @@
 
 mod entry;
 mod form;
+mod pinning;
 mod recent;
 mod secrets;
 
 pub use entry::Entry;
+pub use pinning::ask_to_pin;
 pub use recent::Recent;
 pub use secrets::{ask_for_unset, reminder};
 
@@ -71,6 +73,7 @@ fn used_before(connection: String, set: Set) -> Option<Item> {
         LoginKind::Windows => "Windows login",
         LoginKind::Password => &parts.user,
         LoginKind::Token => "Entra token",
+        LoginKind::EntraDefault | LoginKind::ServicePrincipal | LoginKind::ManagedIdentity => "Entra login",
     };
     let label = format!("{} ({})", place_name(&parts.server, &parts.database), form::product(parts.dialect));
     let item = Item::new(label, move |draft| {

@@ -48,11 +48,11 @@ impl Kind {
 #[derive(Default)]
 pub struct Lookups {
     /// The position of the lookup whose form is open.
-    open: Option<usize>,
+    pub open: Option<usize>,
     kind: Kind,
     /// What the open lookup was while it was of another kind.
     aside: HashMap<Kind, Lookup>,
-    catalog: Fetch<String, Catalog>,
+    pub catalog: Fetch<String, Catalog>,
     /// The columns and first rows of what the open lookup looks in.
     contents: Fetch<(Source, Option<String>), Preview>,
     trial: Fetch<Config, Trial>,

@@ -109,3 +109,14 @@ fn a_recent_connection_asks_for_its_password() {
     session.press("dw Enter").shows("Value of").press("hunter2 Enter").hides("hunter2");
     assert_eq!(session.saved_connection(), connection);
 }
+
+#[test]
+#[ignore = "needs a server in DIMWIZ_TEST_SQLSERVER"]
+fn a_self_made_certificate_is_shown_and_pinned_on_sqlserver() {
+    let url = std::env::var("DIMWIZ_TEST_SQLSERVER").expect("a server");
+    let unchecked = url.split('?').next().expect("a URL");
+    let mut session = on_database();
+    session.paste(unchecked).press("Enter").shows("Pin this certificate?").shows("SHA-256");
+    session.press("Left Enter").hides("Pin this certificate?").hides("✗");
+    assert!(session.saved_connection().contains("certificate_sha256="));
+}

@@ -64,7 +64,18 @@ fn what_a_config_cannot_say_stops_the_load() {
     assert_unsettled(DATED, ("WHERE [code] = ?<", "WHERE [region] = ?<"), "Overwrite", "[region] = ?");
     assert_unsettled(DATED, (START_TIME, "@[User::FirstArea]"), "Start date", "FirstArea");
     assert_unsettled("stores-2005.dtsx", (">Delimited<", ">FixedWidth<"), "Stores", "FixedWidth");
-    assert_unsettled("stores-2014.dtsx", ("2025$", "2025$A3:D9"), "Hoja", "A3:D9");
+    let filtered = r#"2</property><property name="SqlCommand">SELECT * FROM [Tiendas 2025$] WHERE code > 0<"#;
+    assert_unsettled(
+        "stores-2014.dtsx",
+        (r#""AccessMode">0<"#, &format!(r#""AccessMode">{filtered}"#)),
+        "Hoja",
+        "code > 0",
+    );
+}
+
+#[test]
+fn a_block_of_a_sheet_is_a_range() {
+    assert_carried("stores-2014.dtsx", &[("2025$", "2025$A3:D9")], "source", "range = 'A3:D9'");
 }
 
 #[test]

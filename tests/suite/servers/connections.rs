@@ -1,5 +1,6 @@
 //! Certificates, timeouts, and connections that end at the wrong time.
 
+use super::mock::{self, Mock};
 use super::proxy::{self, Fate};
 use super::{EVERY_WRITE, run_through, stores_with_every_write};
 use crate::harness::{Address, ENGINES, Warehouse};
@@ -49,13 +50,6 @@ tests_on!([postgres, sqlserver]
         }
     }
 
-    fn an_unknown_certificate_is_refused_with_both_remedies(w: &Warehouse) {
-        stores_with_every_write(w);
-        let [file, trust] = w.either(["sslrootcert=", "sslmode=require"], ["ca_file=", "TrustServerCertificate=True"]);
-        run_through(w, &with_settings(w, ""), &[]).exits(3).says(&["certificate", file, trust]).never_shows("Config::");
-        run_through(w, &with_settings(w, trust), &[]).gives(EVERY_WRITE);
-    }
-
     fn a_ca_file_that_is_absent_or_holds_no_certificate_is_named(w: &Warehouse) {
         stores_with_every_write(w);
         w.write("notes.pem", "Ask the administrator for the certificate.");
@@ -74,7 +68,28 @@ tests_on!([postgres, sqlserver]
 tests_on!([sqlserver]
     fn a_redirected_login_is_followed(w: &Warehouse) {
         stores_with_every_write(w);
-        run_through(w, &proxy::redirecting(w), &[]).gives(EVERY_WRITE);
+        let real = with_settings(w, "sslmode=disable");
+        let gateway = Mock::new(vec![mock::redirect(&real.host, real.port)]);
+        run_through(w, &Address { host: "127.0.0.1".into(), port: gateway.port, ..real }, &[]).gives(EVERY_WRITE);
+    }
+
+    fn a_partner_answers_for_a_server_that_does_not(w: &Warehouse) {
+        stores_with_every_write(w);
+        let real = Address::of(w.kind());
+        let mirror = Mock::new(vec![mock::refusal(954)]);
+        let settings = format!("sslmode=disable&failover_partner={},{}&language=us_english", real.host, real.port);
+        run_through(w, &Address { host: "127.0.0.1".into(), port: mirror.port, settings, ..real }, &[]).gives(EVERY_WRITE);
+    }
+
+    fn an_unknown_certificate_is_refused_and_can_be_pinned(w: &Warehouse) {
+        stores_with_every_write(w);
+        let refused = run_through(w, &with_settings(w, ""), &[]);
+        refused.exits(3).says(&["certificate_sha256=", "ca_file=", "TrustServerCertificate=True"]).never_shows("Config::");
+        let pin = &refused.stderr[refused.stderr.find("certificate_sha256=").unwrap()..][..83];
+        let other = format!("certificate_sha256={}&TrustServerCertificate=True", "0".repeat(64));
+        run_through(w, &with_settings(w, &other), &[]).exits(3).says(&["another certificate", pin]);
+        run_through(w, &with_settings(w, pin), &[]).gives(EVERY_WRITE);
+        run_through(w, &with_settings(w, "Encrypt=False"), &[]).gives("unchanged 3");
     }
 );
 

@@ -4,7 +4,7 @@ use super::{EVERY_WRITE, run_through, stores_with_every_write};
 use crate::harness::{Address, Warehouse};
 
 /// Makes the stores, and a login with just these rights on them.
-fn login_that_may(w: &Warehouse, rights: &str) -> Address {
+pub fn login_that_may(w: &Warehouse, rights: &str) -> Address {
     let address = Address::of(w.kind());
     let password = address.password.replace('\'', "''");
     w.execute(&w.either(

@@ -2,9 +2,15 @@
 
 mod collations;
 mod connections;
+mod entra;
+mod libpq;
 mod logins;
+mod microsoft;
+mod mock;
 mod old_certificate;
 mod proxy;
+mod refusals;
+mod sources;
 mod tables;
 mod types;
 mod written;

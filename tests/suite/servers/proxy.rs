@@ -5,6 +5,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
+use super::mock::utf16;
 use crate::harness::{Address, Warehouse};
 
 /// The start of the TDS packet that cancels a statement.
@@ -27,10 +28,6 @@ fn listen(w: &Warehouse) -> (TcpListener, Address) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (host, port) = ("127.0.0.1".into(), listener.local_addr().unwrap().port());
     (listener, Address { host, port, settings: "sslmode=disable".into(), ..Address::of(w.kind()) })
-}
-
-fn utf16(text: &str) -> Vec<u8> {
-    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 /// Passes connections on to the server. The receiver hears when the statement has met its fate, and when a
@@ -82,29 +79,6 @@ fn relay(
         }
     }
     server.shutdown(Shutdown::Both)
-}
-
-/// Answers one TDS login as Azure's gateway does: with the address of the server to log in to.
-pub fn redirecting(w: &Warehouse) -> Address {
-    let ((listener, address), real) = (listen(w), Address::of(w.kind()));
-    let sized = |bytes: Vec<u8>| [&(bytes.len() as u16).to_le_bytes()[..], &bytes].concat();
-    let host_length = real.host.len() as u16;
-    let route = [&[0][..], &real.port.to_le_bytes(), &host_length.to_le_bytes(), &utf16(&real.host)].concat();
-    let routing_change = [vec![0xE3], sized([vec![20], sized(route), vec![0, 0]].concat())].concat();
-    let login_ack = [vec![0xAD], sized(vec![1, 0x74, 0, 0, 4, 0, 12, 0, 0, 0])].concat();
-    let done = [vec![0xFD], vec![0; 12]].concat();
-    let no_encryption = vec![1, 0, 6, 0, 1, 0xFF, 2];
-    thread::spawn(move || {
-        let (mut client, _) = listener.accept().unwrap();
-        for answer in [no_encryption, [login_ack, routing_change, done].concat()] {
-            let mut header = [0; 8];
-            client.read_exact(&mut header).unwrap();
-            client.read_exact(&mut vec![0; usize::from(u16::from_be_bytes([header[2], header[3]])) - 8]).unwrap();
-            let length = (answer.len() as u16 + 8).to_be_bytes();
-            client.write_all(&[&[4, 1][..], &length, &[0, 0, 1, 0], &answer].concat()).unwrap();
-        }
-    });
-    address
 }
 
 /// Accepts connections and never answers, for as long as the listener is kept.

@@ -1,0 +1,38 @@
+//! `--out`, for a result that is to be kept as a file.
+
+use std::path::PathBuf;
+
+use super::print;
+use crate::config::{ConfigFile, Context, document};
+use crate::database::Connection;
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct OutFlag {
+    /// Write it to this file, as UTF-8; the > of Windows PowerShell would re-encode it
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl OutFlag {
+    /// Refuses a file that the config needs.
+    pub fn check(&self, file: &ConfigFile, context: Context<'_>) -> Result<()> {
+        let Some(out) = self.out.as_ref().and_then(|out| out.canonicalize().ok()) else { return Ok(()) };
+        let mut inputs = context.inputs(&file.config);
+        inputs.push(("the config", file.path.clone()));
+        if let Ok(Connection::Sqlite(path)) = Connection::parse(&file.config.dimension.connection, context) {
+            inputs.push(("the database", path));
+        }
+        match inputs.iter().find(|(_, input)| input.canonicalize().is_ok_and(|input| input == out)) {
+            Some((what, _)) => Err(Error::config(format!("--out would replace {what}")).hint("Name a new .sql file.")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn write(&self, text: &str) -> Result<()> {
+        match &self.out {
+            Some(path) => document::write(path, &format!("{text}\n")),
+            None => print::result(text),
+        }
+    }
+}

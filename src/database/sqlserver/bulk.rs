@@ -1,0 +1,75 @@
+//! Filling a stage.
+
+use tiberius::{ColumnData, ToSql, TokenRow};
+
+use super::connect::Client;
+use super::{DIALECT, values};
+use crate::database::{Batches, Stage};
+use crate::error::Result;
+use crate::value::Row;
+
+/// The driver's bulk load refuses a longer value, even in a `max` column. A parameter has no such limit.
+const MOST_BYTES_IN_BULK: usize = 0xFFFF;
+
+pub async fn fill(client: &mut Client, stage: &Stage, batches: &mut Batches<'_>) -> Result<()> {
+    let mut position = 0;
+    loop {
+        // The connection is free for other statements only between two bulk loads.
+        let mut large = Vec::new();
+        let mut load = client.bulk_insert(&stage.name).await?;
+        while large.is_empty()
+            && let Some(batch) = batches.next()
+        {
+            for row in batch?.rows() {
+                let cells = staged_row(stage, position, row)?;
+                position += 1;
+                if cells.iter().any(is_large) {
+                    large.push(cells);
+                } else {
+                    load.send(cells).await?;
+                }
+            }
+        }
+        load.finalize().await?;
+        if large.is_empty() {
+            return Ok(());
+        }
+        for cells in large {
+            insert(client, stage, cells).await?;
+        }
+    }
+}
+
+fn staged_row(stage: &Stage, position: i64, row: Row<'_>) -> Result<TokenRow<'static>> {
+    let mut cells = TokenRow::with_capacity(stage.columns.len() + 1);
+    cells.push(ColumnData::I64(Some(position)));
+    for (column, cell) in stage.columns.iter().zip(row) {
+        cells.push(values::staged(cell.value(), column)?);
+    }
+    Ok(cells)
+}
+
+fn is_large(cell: &ColumnData<'_>) -> bool {
+    match cell {
+        // No byte of UTF-8 makes more than two of UTF-16.
+        ColumnData::String(Some(text)) => text.len() * 2 > MOST_BYTES_IN_BULK,
+        ColumnData::Binary(Some(bytes)) => bytes.len() > MOST_BYTES_IN_BULK,
+        _ => false,
+    }
+}
+
+async fn insert(client: &mut Client, stage: &Stage, cells: TokenRow<'static>) -> Result<()> {
+    let cells: Vec<Staged> = cells.into_iter().map(Staged).collect();
+    let names: Vec<String> = (1..=cells.len()).map(|number| DIALECT.parameter(number)).collect();
+    let parameters: Vec<&dyn ToSql> = cells.iter().map(|cell| cell as &dyn ToSql).collect();
+    client.execute(format!("INSERT INTO {} VALUES ({})", stage.name, names.join(", ")), &parameters).await?;
+    Ok(())
+}
+
+struct Staged(ColumnData<'static>);
+
+impl ToSql for Staged {
+    fn to_sql(&self) -> ColumnData<'_> {
+        self.0.clone()
+    }
+}
