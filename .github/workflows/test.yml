@@ -29,6 +29,5 @@ jobs:
     runs-on: windows-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: ilammy/setup-nasm@v1 # for the TLS library's assembly
       - run: rustup update stable
       - run: cargo test --locked
