@@ -65,7 +65,10 @@ pub struct ConfigLine {
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..Self::default() }
+        Self {
+            message: message.into(),
+            ..Self::default()
+        }
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -104,14 +107,22 @@ impl Error {
     }
 
     pub fn interrupted() -> Self {
-        Self::new(ErrorKind::Interrupted, vec![Problem::new("interrupted; nothing was written")])
+        Self::new(
+            ErrorKind::Interrupted,
+            vec![Problem::new("interrupted; nothing was written")],
+        )
     }
 
     /// A file that cannot be opened, read or written. `action` is a verb, such as "read".
     pub fn file(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
         // What follows the `=` may be a password.
-        if let Some(name) = path.to_str().and_then(assigned_name).filter(|_| !path.exists()) {
-            return Self::config(format!("cannot {action} {name}=…: {cause}")).hint(missing_set_hint(name));
+        if let Some(name) = path
+            .to_str()
+            .and_then(assigned_name)
+            .filter(|_| !path.exists())
+        {
+            return Self::config(format!("cannot {action} {name}=…: {cause}"))
+                .hint(missing_set_hint(name));
         }
         Self::config(format!("cannot {action} {}: {cause}", path.display()))
             .hint("Check the path, the permissions and the free space, and that no other program has the file open.")
@@ -126,7 +137,11 @@ impl Error {
 
     /// Blames a setting for the problems that blame none yet.
     pub fn at(mut self, setting: &[&str]) -> Self {
-        for problem in self.problems.iter_mut().filter(|problem| problem.setting.is_empty()) {
+        for problem in self
+            .problems
+            .iter_mut()
+            .filter(|problem| problem.setting.is_empty())
+        {
             *problem = std::mem::take(problem).at(setting);
         }
         self
@@ -143,7 +158,11 @@ impl Error {
     /// The graver kind stands.
     fn and(mut self, other: Self) -> Self {
         self.kind = std::cmp::max_by_key(self.kind, other.kind, |kind| kind.exit_status());
-        let others: Vec<Problem> = other.problems.into_iter().filter(|each| !self.problems.contains(each)).collect();
+        let others: Vec<Problem> = other
+            .problems
+            .into_iter()
+            .filter(|each| !self.problems.contains(each))
+            .collect();
         self.problems.extend(others);
         self
     }
@@ -153,11 +172,19 @@ impl Error {
             Some(place) => format!("{} line {}: {}", place.config, place.line, problem.message),
             None => problem.message.clone(),
         };
-        self.problems.iter().map(line).collect::<Vec<_>>().join("\n")
+        self.problems
+            .iter()
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn hints(&self) -> String {
-        let hints: indexmap::IndexSet<&str> = self.problems.iter().filter_map(|each| each.hint.as_deref()).collect();
+        let hints: indexmap::IndexSet<&str> = self
+            .problems
+            .iter()
+            .filter_map(|each| each.hint.as_deref())
+            .collect();
         hints.into_iter().collect::<Vec<_>>().join("\n")
     }
 }
@@ -165,8 +192,15 @@ impl Error {
 /// Every result, or the problems of all that failed.
 pub fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let (mut values, mut errors) = (Vec::new(), Vec::new());
-    results.for_each(|result| result.map(|value| values.push(value)).unwrap_or_else(|error| errors.push(error)));
-    errors.into_iter().reduce(Error::and).map_or(Ok(values), Err)
+    results.for_each(|result| {
+        result
+            .map(|value| values.push(value))
+            .unwrap_or_else(|error| errors.push(error))
+    });
+    errors
+        .into_iter()
+        .reduce(Error::and)
+        .map_or(Ok(values), Err)
 }
 
 impl From<Problem> for Error {

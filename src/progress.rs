@@ -20,7 +20,11 @@ impl Cancel {
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.is_cancelled() { Err(Error::interrupted()) } else { Ok(()) }
+        if self.is_cancelled() {
+            Err(Error::interrupted())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -84,7 +88,13 @@ impl Progress {
     }
 
     pub fn begin_load(&self, position: usize, table: String) {
-        self.with(|state| state.loads.push(LoadProgress { position, table, ..LoadProgress::default() }));
+        self.with(|state| {
+            state.loads.push(LoadProgress {
+                position,
+                table,
+                ..LoadProgress::default()
+            })
+        });
     }
 
     pub fn enter(&self, phase: Phase, total: Option<u64>) {

@@ -35,7 +35,11 @@ impl Terminal {
     }
 
     fn spawn(folder: &Path, program: &str, arguments: &[&str]) -> Result<Self> {
-        let pair = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() })?;
+        let pair = native_pty_system().openpty(PtySize {
+            rows: 24,
+            cols: 80,
+            ..PtySize::default()
+        })?;
         let mut command = CommandBuilder::new(program);
         command.args(arguments);
         command.cwd(folder);
@@ -51,14 +55,26 @@ impl Terminal {
             {}
         });
         let parser = vt100::Parser::new(24, 80, 0);
-        Ok(Self { child, keyboard: pair.master.take_writer()?, output, parser, master: pair.master })
+        Ok(Self {
+            child,
+            keyboard: pair.master.take_writer()?,
+            output,
+            parser,
+            master: pair.master,
+        })
     }
 
     fn wait_until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> Result {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self.parser.screen()) {
-            let Ok(bytes) = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) else {
-                panic!("waited in vain for {what:?}:\n{}", self.parser.screen().contents());
+            let Ok(bytes) = self
+                .output
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            else {
+                panic!(
+                    "waited in vain for {what:?}:\n{}",
+                    self.parser.screen().contents()
+                );
             };
             // Windows asks where the cursor is, and waits for the answer.
             if bytes.windows(4).any(|code| code == b"\x1b[6n") {
@@ -78,8 +94,13 @@ impl Terminal {
     /// Also waits for the terminal to be as it was found.
     fn exit_status(&mut self, key: &str) -> Result<u32> {
         self.keyboard.write_all(key.as_bytes())?;
-        self.wait_until("the shell's screen", |screen| !screen.alternate_screen() && !screen.hide_cursor())?;
-        assert_eq!(self.parser.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        self.wait_until("the shell's screen", |screen| {
+            !screen.alternate_screen() && !screen.hide_cursor()
+        })?;
+        assert_eq!(
+            self.parser.screen().mouse_protocol_mode(),
+            vt100::MouseProtocolMode::None
+        );
         Ok(self.child.wait()?.exit_code())
     }
 }
@@ -95,7 +116,10 @@ impl Drop for Terminal {
 #[test]
 fn an_empty_wizard_leads_to_a_saved_config_and_a_loaded_table() -> Result {
     let folder = tempfile::tempdir()?;
-    fs::write(folder.path().join("stores.csv"), "Code,Name,City\nA,Anchor,Bergen\nB,Beacon Ltd,Cork\nC,Cove,Derry\n")?;
+    fs::write(
+        folder.path().join("stores.csv"),
+        "Code,Name,City\nA,Anchor,Bergen\nB,Beacon Ltd,Cork\nC,Cove,Derry\n",
+    )?;
     let warehouse = rusqlite::Connection::open(folder.path().join("warehouse.db"))?;
     warehouse.execute_batch(
         "create table DimStore (StoreKey integer primary key, Code text, Name text, City text, ValidFrom date, ValidTo date);
@@ -112,9 +136,15 @@ fn an_empty_wizard_leads_to_a_saved_config_and_a_loaded_table() -> Result {
     terminal.step(&[ENTER], "DimStore")?;
     terminal.step(&[ENTER], "3 of 6 columns loaded")?;
     terminal.step(&[" "], "business key Code")?;
-    terminal.step(&[NEXT, DOWN, "h"], "Historical (type 2: add a version). Differs now")?;
+    terminal.step(
+        &[NEXT, DOWN, "h"],
+        "Historical (type 2: add a version). Differs now",
+    )?;
     terminal.step(&[NEXT, NEXT, " "], "Start column")?;
-    terminal.step(&[ENTER, "from", ENTER, DOWN, ENTER, "validto", ENTER], "ValidTo")?;
+    terminal.step(
+        &[ENTER, "from", ENTER, DOWN, ENTER, "validto", ENTER],
+        "ValidTo",
+    )?;
     terminal.step(&[NEXT, NEXT], "valid from ValidFrom to ValidTo")?;
     terminal.step(&[SAVE, ENTER], "dimwiz run DimStore.toml")?;
     terminal.step(&["x"], "add 2 rows, update 2")?;
@@ -140,13 +170,23 @@ start = "ValidFrom"
 end = "ValidTo"
 clock = "Europe/Berlin"
 "#;
-    assert_eq!(fs::read_to_string(folder.path().join("DimStore.toml"))?, expected);
+    assert_eq!(
+        fs::read_to_string(folder.path().join("DimStore.toml"))?,
+        expected
+    );
     let versions = "select concat_ws(' ', Code, Name, City, iif(ValidTo is null, 'current', 'expired')) from DimStore order by Code, ValidFrom";
-    let rows: Vec<String> =
-        warehouse.prepare(versions)?.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+    let rows: Vec<String> = warehouse
+        .prepare(versions)?
+        .query_map([], |row| row.get(0))?
+        .collect::<rusqlite::Result<_>>()?;
     assert_eq!(
         rows,
-        ["A Anchor Oslo expired", "A Anchor Bergen current", "B Beacon Ltd Cork current", "C Cove Derry current"]
+        [
+            "A Anchor Oslo expired",
+            "A Anchor Bergen current",
+            "B Beacon Ltd Cork current",
+            "C Cove Derry current"
+        ]
     );
     Ok(())
 }
@@ -176,13 +216,23 @@ fn clicks_pastes_and_resizes_reach_the_wizard() -> Result {
     let folder = tempfile::tempdir()?;
     let mut terminal = Terminal::start(folder.path(), &["demo", "."])?;
     terminal.step(&[], "Amara Obi")?;
-    assert_ne!(terminal.parser.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+    assert_ne!(
+        terminal.parser.screen().mouse_protocol_mode(),
+        vt100::MouseProtocolMode::None
+    );
     assert!(terminal.parser.screen().bracketed_paste());
     terminal.step(&["\x1b[<0;22;2M\x1b[<0;22;2m"], "3 of 7")?;
-    terminal.step(&["/", "\x1b[200~birth\r\x1b[201~"], "Fixed (type 0: a change is not allowed). Differs now")?;
+    terminal.step(
+        &["/", "\x1b[200~birth\r\x1b[201~"],
+        "Fixed (type 0: a change is not allowed). Differs now",
+    )?;
     for (rows, cols, words) in [(8, 40, "too small"), (30, 130, "Fixed and changing")] {
         terminal.parser.screen_mut().set_size(rows, cols);
-        terminal.master.resize(PtySize { rows, cols, ..PtySize::default() })?;
+        terminal.master.resize(PtySize {
+            rows,
+            cols,
+            ..PtySize::default()
+        })?;
         terminal.step(&[], words)?;
     }
     assert_eq!(terminal.exit_status("\rq")?, 0);
@@ -192,19 +242,30 @@ fn clicks_pastes_and_resizes_reach_the_wizard() -> Result {
 #[test]
 fn without_a_terminal_the_screens_are_refused_and_nothing_is_loaded() -> Result {
     let folder = tempfile::tempdir()?;
-    let dimwiz =
-        |arguments: &[&str]| Command::new(env!("CARGO_BIN_EXE_dimwiz")).args(arguments).current_dir(&folder).output();
+    let dimwiz = |arguments: &[&str]| {
+        Command::new(env!("CARGO_BIN_EXE_dimwiz"))
+            .args(arguments)
+            .current_dir(&folder)
+            .output()
+    };
     assert!(dimwiz(&["demo", "."])?.status.success());
     fs::write(
         folder.path().join("employees.csv"),
         fs::read_to_string(folder.path().join("employees.csv"))?.replace("Leeds", "York"),
     )?;
     let before = fs::read(folder.path().join("warehouse.db"))?;
-    for arguments in [&[][..], &["edit", "employees.toml"], &["run", "employees.toml", "--tui", "--json"]] {
+    for arguments in [
+        &[][..],
+        &["edit", "employees.toml"],
+        &["run", "employees.toml", "--tui", "--json"],
+    ] {
         let output = dimwiz(arguments)?;
         assert_eq!(output.status.code(), Some(2));
         assert!(String::from_utf8(output.stderr)?.contains("need a terminal"));
-        assert_eq!(String::from_utf8(output.stdout)?.contains(r#""status": "failed""#), arguments.contains(&"--json"));
+        assert_eq!(
+            String::from_utf8(output.stdout)?.contains(r#""status": "failed""#),
+            arguments.contains(&"--json")
+        );
     }
     assert!(fs::read(folder.path().join("warehouse.db"))? == before);
     Ok(())
@@ -214,12 +275,24 @@ fn without_a_terminal_the_screens_are_refused_and_nothing_is_loaded() -> Result 
 #[test]
 fn the_run_screen_leaves_a_redirected_report_clean() -> Result {
     let folder = tempfile::tempdir()?;
-    assert!(Command::new(env!("CARGO_BIN_EXE_dimwiz")).arg("demo").arg(folder.path()).output()?.status.success());
+    assert!(
+        Command::new(env!("CARGO_BIN_EXE_dimwiz"))
+            .arg("demo")
+            .arg(folder.path())
+            .output()?
+            .status
+            .success()
+    );
     let script = r#""$0" run employees.toml --tui --json --dry-run > report.json"#;
-    let mut run = Terminal::spawn(folder.path(), "sh", &["-c", script, env!("CARGO_BIN_EXE_dimwiz")])?;
+    let mut run = Terminal::spawn(
+        folder.path(),
+        "sh",
+        &["-c", script, env!("CARGO_BIN_EXE_dimwiz")],
+    )?;
     run.step(&[], "nothing to write")?;
     assert_eq!(run.exit_status(ENTER)?, 0);
-    let report: serde_json::Value = serde_json::from_slice(&fs::read(folder.path().join("report.json"))?)?;
+    let report: serde_json::Value =
+        serde_json::from_slice(&fs::read(folder.path().join("report.json"))?)?;
     assert_eq!(report["status"], "dry-run");
     assert_eq!(report["loads"][0]["read"], 15);
     Ok(())
@@ -232,7 +305,12 @@ fn a_signal_gives_the_terminal_back() -> Result {
     let mut terminal = Terminal::start(folder.path(), &[])?;
     terminal.step(&[], "Press Enter to browse")?;
     let id = terminal.child.process_id().ok_or("no process")?;
-    assert!(Command::new("sh").args(["-c", &format!("kill {id}")]).status()?.success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill {id}")])
+            .status()?
+            .success()
+    );
     assert_eq!(terminal.exit_status("")?, 130);
     Ok(())
 }
@@ -242,11 +320,20 @@ fn a_signal_gives_the_terminal_back() -> Result {
 fn no_color_leaves_every_cell_in_the_default_colour() -> Result {
     let folder = tempfile::tempdir()?;
     for (setting, expected) in [("NO_COLOR=", true), ("NO_COLOR=1", false)] {
-        let mut terminal = Terminal::spawn(folder.path(), "env", &[setting, env!("CARGO_BIN_EXE_dimwiz")])?;
+        let mut terminal = Terminal::spawn(
+            folder.path(),
+            "env",
+            &[setting, env!("CARGO_BIN_EXE_dimwiz")],
+        )?;
         terminal.step(&[], "Press Enter to browse")?;
         let screen = terminal.parser.screen();
-        let mut cells = (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
-        assert_eq!(cells.any(|cell| cell.fgcolor() != vt100::Color::Default), expected, "{setting}");
+        let mut cells =
+            (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
+        assert_eq!(
+            cells.any(|cell| cell.fgcolor() != vt100::Color::Default),
+            expected,
+            "{setting}"
+        );
     }
     Ok(())
 }

@@ -84,11 +84,22 @@ fn jobs(config: &Config) -> [(Job, &Option<String>); 8] {
 }
 
 pub(super) fn is_used(config: &Config, column: &str) -> bool {
-    let with_job = jobs(config).into_iter().filter_map(|(_, name)| name.as_ref());
-    let derived =
-        config.columns.values().flat_map(|column| column.previous_column.iter().chain(&column.current_column));
-    let filled = derived.chain(config.parent.iter().map(|parent| &parent.key)).chain(&config.missing.flag);
-    let mut names = config.columns.keys().chain(config.dimension.slice.keys()).chain(with_job).chain(filled);
+    let with_job = jobs(config)
+        .into_iter()
+        .filter_map(|(_, name)| name.as_ref());
+    let derived = config
+        .columns
+        .values()
+        .flat_map(|column| column.previous_column.iter().chain(&column.current_column));
+    let filled = derived
+        .chain(config.parent.iter().map(|parent| &parent.key))
+        .chain(&config.missing.flag);
+    let mut names = config
+        .columns
+        .keys()
+        .chain(config.dimension.slice.keys())
+        .chain(with_job)
+        .chain(filled);
     names.any(|name| name.eq_ignore_ascii_case(column))
 }
 
@@ -101,19 +112,46 @@ pub fn answered(config: &Config) -> Vec<Topic> {
         (Mark::Current, &history.current_value),
         (Mark::Expired, &history.expired_value),
     ];
-    let mut topics: Vec<Topic> = config.columns.keys().map(|name| Topic::filling(name)).collect();
-    topics.extend(jobs(config).into_iter().filter(|(_, name)| name.is_some()).map(|(job, _)| Topic::Job(job)));
-    topics.extend(marks.into_iter().filter(|(_, value)| value.is_some()).map(|(mark, _)| Topic::Mark(mark)));
-    let with_default = config.columns.iter().filter(|(_, column)| column.default.is_some());
+    let mut topics: Vec<Topic> = config
+        .columns
+        .keys()
+        .map(|name| Topic::filling(name))
+        .collect();
+    topics.extend(
+        jobs(config)
+            .into_iter()
+            .filter(|(_, name)| name.is_some())
+            .map(|(job, _)| Topic::Job(job)),
+    );
+    topics.extend(
+        marks
+            .into_iter()
+            .filter(|(_, value)| value.is_some())
+            .map(|(mark, _)| Topic::Mark(mark)),
+    );
+    let with_default = config
+        .columns
+        .iter()
+        .filter(|(_, column)| column.default.is_some());
     topics.extend(with_default.map(|(name, _)| Topic::Default(name.to_lowercase())));
     topics.extend((history.as_of != AsOf::default()).then_some(Topic::LoadTime));
     topics.extend(history.end_gap.map(|_| Topic::EndGap));
-    topics.extend(config.columns.values().any(|column| column.role == Role::Key).then_some(Topic::Key));
+    topics.extend(
+        config
+            .columns
+            .values()
+            .any(|column| column.role == Role::Key)
+            .then_some(Topic::Key),
+    );
     topics
 }
 
 fn entry<'a>(config: &'a mut Config, column: &str) -> Option<&'a mut ColumnConfig> {
-    config.columns.iter_mut().find(|(name, _)| name.eq_ignore_ascii_case(column)).map(|(_, entry)| entry)
+    config
+        .columns
+        .iter_mut()
+        .find(|(name, _)| name.eq_ignore_ascii_case(column))
+        .map(|(_, entry)| entry)
 }
 
 fn fill<T: Clone>(setting: &mut Option<T>, value: &T) -> bool {
@@ -138,31 +176,51 @@ impl Change {
 
     /// Tells whether it did anything. It replaces no answer, and waits for those that it depends on.
     pub fn apply(&self, config: &mut Config) -> bool {
-        let has_role = |config: &Config, role| config.columns.values().any(|column| column.role == role);
+        let has_role =
+            |config: &Config, role| config.columns.values().any(|column| column.role == role);
         let history = &mut config.history;
         match self {
-            Self::Mark(Mark::OpenEnd, value) => history.end.is_some() && fill(&mut history.open_end, value),
-            Self::Mark(Mark::FirstStart, value) => history.start.is_some() && fill(&mut history.first_start, value),
-            Self::Mark(Mark::Current, value) => history.flag.is_some() && fill(&mut history.current_value, value),
-            Self::Mark(Mark::Expired, value) => history.flag.is_some() && fill(&mut history.expired_value, value),
+            Self::Mark(Mark::OpenEnd, value) => {
+                history.end.is_some() && fill(&mut history.open_end, value)
+            }
+            Self::Mark(Mark::FirstStart, value) => {
+                history.start.is_some() && fill(&mut history.first_start, value)
+            }
+            Self::Mark(Mark::Current, value) => {
+                history.flag.is_some() && fill(&mut history.current_value, value)
+            }
+            Self::Mark(Mark::Expired, value) => {
+                history.flag.is_some() && fill(&mut history.expired_value, value)
+            }
             Self::EndGap(gap) => history.end.is_some() && fill(&mut history.end_gap, gap),
             Self::WholeDays => {
-                let is_open = history.end_gap == Some(EndGap::Day) && history.as_of == AsOf::default();
+                let is_open =
+                    history.end_gap == Some(EndGap::Day) && history.as_of == AsOf::default();
                 is_open.then(|| history.as_of = AsOf::Today).is_some()
             }
             Self::Job(job, column) => !is_used(config, column) && give_job(config, *job, column),
             Self::Map { column, source } => {
-                let entry = ColumnConfig { from: Some(source.clone()), ..ColumnConfig::default() };
+                let entry = ColumnConfig {
+                    from: Some(source.clone()),
+                    ..ColumnConfig::default()
+                };
                 !is_used(config, column) && config.columns.insert(column.clone(), entry).is_none()
             }
-            Self::Role(column, role) => {
-                entry(config, column).filter(|it| it.role == Role::default()).map(|it| it.role = *role).is_some()
+            Self::Role(column, role) => entry(config, column)
+                .filter(|it| it.role == Role::default())
+                .map(|it| it.role = *role)
+                .is_some(),
+            Self::Default(column, value) => {
+                entry(config, column).is_some_and(|it| fill(&mut it.default, value))
             }
-            Self::Default(column, value) => entry(config, column).is_some_and(|it| fill(&mut it.default, value)),
             Self::Key(columns) => {
-                let is_open = |name: &String| entry(config, name).is_some_and(|it| it.role == Role::default());
+                let is_open = |name: &String| {
+                    entry(config, name).is_some_and(|it| it.role == Role::default())
+                };
                 let can = columns.iter().all(is_open) && !has_role(config, Role::Key);
-                can && columns.iter().all(|name| Self::Role(name.clone(), Role::Key).apply(config))
+                can && columns
+                    .iter()
+                    .all(|name| Self::Role(name.clone(), Role::Key).apply(config))
             }
         }
     }

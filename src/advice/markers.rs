@@ -27,11 +27,16 @@ pub fn suggest(evidence: &Evidence, proposal: &mut Proposal) {
     let is_time = |column: &Column| column.ty.is_time();
     let named = |proposal: &Proposal, job, suits: &dyn Fn(&Column) -> bool| {
         let spare = proposal.spare(&evidence.table).into_iter();
-        spare.map(|(_, column)| column).find(|column| suits(column) && names::suits(&column.name, job))
+        spare
+            .map(|(_, column)| column)
+            .find(|column| suits(column) && names::suits(&column.name, job))
     };
     let by_name = |proposal: &mut Proposal, job, suits: &dyn Fn(&Column) -> bool| {
         if let Some(column) = named(proposal, job, suits) {
-            let reason = format!("By its name and type ({}), and since the source does not fill it.", column.ty);
+            let reason = format!(
+                "By its name and type ({}), and since the source does not fill it.",
+                column.ty
+            );
             proposal.add(Change::Job(job, column.name.clone()), reason);
         }
     };
@@ -52,16 +57,30 @@ pub fn suggest(evidence: &Evidence, proposal: &mut Proposal) {
     by_name(proposal, Job::Updated, &is_time);
     by_name(proposal, Job::Inferred, &|column| !column.ty.is_time());
     let table = &evidence.table;
-    let is_unique =
-        |column: &Column| table.indexes.iter().any(|it| it.is_unique && it.columns == [column.name.clone()]);
-    let needs_numbers = |column: &Column| column.ty.is_integer() && column.default.is_none() && is_unique(column);
-    let is_first = |column: &Column| table.columns.first().is_some_and(|first| first.name == column.name);
-    if let Some(key) = named(proposal, Job::SurrogateKey, &|column| is_first(column) && needs_numbers(column))
-        .filter(|_| table.columns.iter().all(|column| !column.identity))
+    let is_unique = |column: &Column| {
+        table
+            .indexes
+            .iter()
+            .any(|it| it.is_unique && it.columns == [column.name.clone()])
+    };
+    let needs_numbers =
+        |column: &Column| column.ty.is_integer() && column.default.is_none() && is_unique(column);
+    let is_first = |column: &Column| {
+        table
+            .columns
+            .first()
+            .is_some_and(|first| first.name == column.name)
+    };
+    if let Some(key) = named(proposal, Job::SurrogateKey, &|column| {
+        is_first(column) && needs_numbers(column)
+    })
+    .filter(|_| table.columns.iter().all(|column| !column.identity))
     {
-        let reason =
-            "It is a unique integer that neither the source nor the database fills, so dimwiz would number it.";
-        proposal.add(Change::Job(Job::SurrogateKey, key.name.clone()), reason.into());
+        let reason = "It is a unique integer that neither the source nor the database fills, so dimwiz would number it.";
+        proposal.add(
+            Change::Job(Job::SurrogateKey, key.name.clone()),
+            reason.into(),
+        );
     }
 }
 
@@ -70,7 +89,10 @@ fn literal(value: &Value<'_>) -> Literal {
 }
 
 fn fits(column: &Column, text: &'static str) -> bool {
-    column.ty.convert(Value::text(text), &Spelling::default()).is_ok()
+    column
+        .ty
+        .convert(Value::text(text), &Spelling::default())
+        .is_ok()
 }
 
 fn is_open(end: &Value<'_>) -> bool {
@@ -78,9 +100,15 @@ fn is_open(end: &Value<'_>) -> bool {
 }
 
 fn open_end(evidence: &Evidence, proposal: &mut Proposal) {
-    let Some(at) = evidence.position(proposal.config.history.end.as_ref()) else { return };
+    let Some(at) = evidence.position(proposal.config.history.end.as_ref()) else {
+        return;
+    };
     let (stored, column) = (&evidence.stored, &evidence.table.columns[at]);
-    match stored.tally(at, 0..stored.rows).into_iter().find(|(end, _)| is_open(end)) {
+    match stored
+        .tally(at, 0..stored.rows)
+        .into_iter()
+        .find(|(end, _)| is_open(end))
+    {
         Some((end, _)) if end.is_null() => {}
         Some((end, rows)) => {
             let reason = format!("{} end then.", stored.share(rows, "row"));
@@ -88,21 +116,34 @@ fn open_end(evidence: &Evidence, proposal: &mut Proposal) {
         }
         None if column.nullable => {}
         None => {
-            let far = if fits(column, "9999-12-31") { "9999-12-31" } else { "2079-06-06" };
-            let reason = format!("{} is NOT NULL, so a current version needs an end.", column.name);
+            let far = if fits(column, "9999-12-31") {
+                "9999-12-31"
+            } else {
+                "2079-06-06"
+            };
+            let reason = format!(
+                "{} is NOT NULL, so a current version needs an end.",
+                column.name
+            );
             proposal.add(Change::Mark(Mark::OpenEnd, Literal::typed(far)), reason);
         }
     }
 }
 
 fn first_start(evidence: &Evidence, proposal: &mut Proposal) {
-    let Some(at) = evidence.position(proposal.config.history.start.as_ref()) else { return };
+    let Some(at) = evidence.position(proposal.config.history.start.as_ref()) else {
+        return;
+    };
     let stored = &evidence.stored;
     // A lone row with an early start is the "unknown" member, and no convention.
     let is_convention = |(start, rows): &(&Value<'_>, usize)| {
         start.ticks().is_some_and(|ticks| ticks < FAR_PAST) && *rows > 1 && rows * 10 >= stored.rows
     };
-    if let Some((start, rows)) = stored.tally(at, 0..stored.rows).into_iter().find(is_convention) {
+    if let Some((start, rows)) = stored
+        .tally(at, 0..stored.rows)
+        .into_iter()
+        .find(is_convention)
+    {
         let reason = format!("{} start then.", stored.share(rows, "row"));
         proposal.add(Change::Mark(Mark::FirstStart, literal(start)), reason);
     }
@@ -116,19 +157,42 @@ struct FlagUse {
 
 fn flag(evidence: &Evidence, proposal: &mut Proposal) {
     let end = evidence.position(proposal.config.history.end.as_ref());
-    let mut candidates: Vec<usize> = match evidence.position(proposal.config.history.flag.as_ref()) {
+    let mut candidates: Vec<usize> = match evidence.position(proposal.config.history.flag.as_ref())
+    {
         Some(chosen) => vec![chosen],
         None => {
             let spare = proposal.spare(&evidence.table).into_iter();
-            spare.filter(|(_, it)| !it.ty.is_time() && names::suits(&it.name, Job::Flag)).map(|(at, _)| at).collect()
+            spare
+                .filter(|(_, it)| !it.ty.is_time() && names::suits(&it.name, Job::Flag))
+                .map(|(at, _)| at)
+                .collect()
         }
     };
     candidates.sort_by_key(|&at| !says_current(&evidence.table.columns[at]));
-    let found = candidates.into_iter().find_map(|at| Some((&evidence.table.columns[at], flag_use(evidence, at, end)?)));
-    let Some((column, FlagUse { current, expired, reason })) = found else { return };
+    let found = candidates
+        .into_iter()
+        .find_map(|at| Some((&evidence.table.columns[at], flag_use(evidence, at, end)?)));
+    let Some((
+        column,
+        FlagUse {
+            current,
+            expired,
+            reason,
+        },
+    )) = found
+    else {
+        return;
+    };
     proposal.add(Change::Job(Job::Flag, column.name.clone()), reason.clone());
-    let usual = if column.ty.is_text() { [["Current"; 2], ["Expired"; 2]] } else { [["true", "1"], ["false", "0"]] };
-    for ((mark, value), usual) in [(Mark::Current, current), (Mark::Expired, expired)].into_iter().zip(usual) {
+    let usual = if column.ty.is_text() {
+        [["Current"; 2], ["Expired"; 2]]
+    } else {
+        [["true", "1"], ["false", "0"]]
+    };
+    for ((mark, value), usual) in [(Mark::Current, current), (Mark::Expired, expired)]
+        .into_iter()
+        .zip(usual)
+    {
         if !usual.contains(&value.to_string().as_str()) {
             proposal.add(Change::Mark(mark, value), reason.clone());
         }
@@ -137,21 +201,40 @@ fn flag(evidence: &Evidence, proposal: &mut Proposal) {
 
 /// `Status` and `IsActive` may be about the member, and not the version.
 fn says_current(column: &Column) -> bool {
-    ["curr", "latest"].iter().any(|word| column.name.to_lowercase().contains(word))
+    ["curr", "latest"]
+        .iter()
+        .any(|word| column.name.to_lowercase().contains(word))
 }
 
 fn opposite(current: &Value<'_>) -> Option<&'static str> {
     let current = current.to_string();
-    OPPOSITES.iter().find(|(on, _)| on.eq_ignore_ascii_case(current.trim())).map(|(_, off)| *off)
+    OPPOSITES
+        .iter()
+        .find(|(on, _)| on.eq_ignore_ascii_case(current.trim()))
+        .map(|(_, off)| *off)
 }
 
 fn flag_use(evidence: &Evidence, at: usize, end: Option<usize>) -> Option<FlagUse> {
     let (stored, column) = (&evidence.stored, &evidence.table.columns[at]);
     if stored.rows == 0 {
-        let pair = if column.ty.is_text() { usize::from(!fits(column, "Current")) } else { 4 };
-        let (current, expired) = (Literal::typed(OPPOSITES[pair].0), Literal::typed(OPPOSITES[pair].1));
-        let reason = format!("The name and type of {} say so. The table is empty.", column.name);
-        return (says_current(column) || end.is_some()).then_some(FlagUse { current, expired, reason });
+        let pair = if column.ty.is_text() {
+            usize::from(!fits(column, "Current"))
+        } else {
+            4
+        };
+        let (current, expired) = (
+            Literal::typed(OPPOSITES[pair].0),
+            Literal::typed(OPPOSITES[pair].1),
+        );
+        let reason = format!(
+            "The name and type of {} say so. The table is empty.",
+            column.name
+        );
+        return (says_current(column) || end.is_some()).then_some(FlagUse {
+            current,
+            expired,
+            reason,
+        });
     }
     let is_current = |row: &usize| match end {
         Some(end) => is_open(&stored.values[end][*row]),
@@ -170,7 +253,9 @@ fn flag_use(evidence: &Evidence, at: usize, end: Option<usize>) -> Option<FlagUs
     {
         return None;
     }
-    let expired = off.map(|(off, _)| literal(off)).or_else(|| opposite(on).map(Literal::typed))?;
+    let expired = off
+        .map(|(off, _)| literal(off))
+        .or_else(|| opposite(on).map(Literal::typed))?;
     let of_current = share(on_rows, open.len(), stored.is_partial, "row");
     let reason = match (end, off) {
         (Some(_), Some((off, rows))) => {
@@ -180,18 +265,31 @@ fn flag_use(evidence: &Evidence, at: usize, end: Option<usize>) -> Option<FlagUs
                 column.name
             )
         }
-        _ => format!("{} is {on} in {}.", column.name, stored.share(on_rows, "row")),
+        _ => format!(
+            "{} is {on} in {}.",
+            column.name,
+            stored.share(on_rows, "row")
+        ),
     };
-    Some(FlagUse { current: literal(on), expired, reason })
+    Some(FlagUse {
+        current: literal(on),
+        expired,
+        reason,
+    })
 }
 
 /// The rows of the table's sample that have not expired.
 pub fn current_rows(evidence: &Evidence, config: &Config) -> Vec<usize> {
     let (stored, history): (&Sample, _) = (&evidence.stored, &config.history);
-    let (end, flag) = (evidence.position(history.end.as_ref()), evidence.position(history.flag.as_ref()));
+    let (end, flag) = (
+        evidence.position(history.end.as_ref()),
+        evidence.position(history.flag.as_ref()),
+    );
     let is_current = |row: &usize| match (end, flag, &history.current_value) {
         (Some(end), ..) => is_open(&stored.values[end][*row]),
-        (None, Some(flag), Some(on)) => literal(&stored.values[flag][*row]).to_string() == on.to_string(),
+        (None, Some(flag), Some(on)) => {
+            literal(&stored.values[flag][*row]).to_string() == on.to_string()
+        }
         (None, Some(flag), None) => opposite(&stored.values[flag][*row]).is_some(),
         (None, None, _) => true,
     };

@@ -50,16 +50,29 @@ pub struct Findings {
 
 /// The columns without a source that may belong to one version, so that only the user can say whether a new version
 /// copies them. Each comes with its role, if that has been said.
-pub fn unclear_columns<'a>(config: &Config, table: &'a Table, findings: &Findings) -> Vec<(&'a Column, Option<Role>)> {
+pub fn unclear_columns<'a>(
+    config: &Config,
+    table: &'a Table,
+    findings: &Findings,
+) -> Vec<(&'a Column, Option<Role>)> {
     let mut unclear = Vec::new();
     if config.history.end.is_none() && config.history.flag.is_none() {
         return unclear;
     }
-    for column in table.columns.iter().filter(|column| is_carried_unless_named(table, column)) {
-        let entry = config.columns.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.name));
+    for column in table
+        .columns
+        .iter()
+        .filter(|column| is_carried_unless_named(table, column))
+    {
+        let entry = config
+            .columns
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&column.name));
         let role = entry.map(|(_, entry)| entry.role);
         let lacks_source = role.map_or(is_spare(config, column), |role| !role.has_source());
-        if lacks_source && (describes_a_version(&column.name) || findings.varying.contains(&column.name)) {
+        if lacks_source
+            && (describes_a_version(&column.name) || findings.varying.contains(&column.name))
+        {
             unclear.push((column, role));
         }
     }
@@ -71,7 +84,10 @@ pub fn study(config: &Config, context: Context<'_>) -> Result<Findings> {
     let mut database = database::connect(&config.dimension.connection, context)?;
     let table = database::find_table(database.as_mut(), &config.dimension.table)?;
     let limit = sample::limit(&table);
-    let mut whole_source = Config { columns: Default::default(), ..config.clone() };
+    let mut whole_source = Config {
+        columns: Default::default(),
+        ..config.clone()
+    };
     // A row that a lookup would reject still tells about the other columns.
     for lookup in &mut whole_source.lookup {
         (lookup.no_match, lookup.multiple) = (NoMatch::Null, Multiple::First);
@@ -92,7 +108,10 @@ fn study_in(
 ) -> Result<Findings> {
     let stored = Sample::of_table(database, config, &table, limit)?;
     let evidence = Evidence::new(table, stored, source, limit);
-    let mut proposal = Proposal { config: config.clone(), suggestions: Vec::new() };
+    let mut proposal = Proposal {
+        config: config.clone(),
+        suggestions: Vec::new(),
+    };
     markers::suggest(&evidence, &mut proposal);
     mappings::suggest(&evidence, &mut proposal);
     let key_counts = keys::suggest(&evidence, &mut proposal);
@@ -102,7 +121,12 @@ fn study_in(
     let versions = versions::Versions::read(database, &evidence, &proposal.config, limit)?;
     versions.suggest_gap(&evidence, &mut proposal);
     roles::suggest(&evidence, &versions, &mut proposal);
-    Ok(Findings { key_counts, misfits, varying: versions.varying(&evidence), suggestions: proposal.suggestions })
+    Ok(Findings {
+        key_counts,
+        misfits,
+        varying: versions.varying(&evidence),
+        suggestions: proposal.suggestions,
+    })
 }
 
 /// The config with the suggestions so far, on which later ones build.
@@ -120,7 +144,12 @@ impl Proposal {
 
     /// The columns that nothing fills yet, with their positions.
     fn spare<'a>(&self, table: &'a Table) -> Vec<(usize, &'a Column)> {
-        table.columns.iter().enumerate().filter(|(_, column)| is_spare(&self.config, column)).collect()
+        table
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| is_spare(&self.config, column))
+            .collect()
     }
 }
 

@@ -36,7 +36,11 @@ fn likeness(value: &Value<'_>) -> Likeness {
     };
     let plain = spelled.trim().trim_end_matches(" 00:00:00");
     let is_fraction = plain.contains('.') && plain.parse::<f64>().is_ok();
-    Some(hash(if is_fraction { plain.trim_end_matches('0').trim_end_matches('.') } else { plain }))
+    Some(hash(if is_fraction {
+        plain.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        plain
+    }))
 }
 
 #[derive(Default)]
@@ -55,24 +59,59 @@ impl Sample {
         let mut values = vec![Vec::new(); width];
         for row in rows.into_iter().take(limit) {
             let mut cells = row.into_iter();
-            values.iter_mut().for_each(|column| column.push(cells.next().unwrap_or_default()));
+            values
+                .iter_mut()
+                .for_each(|column| column.push(cells.next().unwrap_or_default()));
         }
-        let alike = values.iter().map(|column| column.iter().map(likeness).collect()).collect();
-        Self { values, alike, rows: length, is_partial }
+        let alike = values
+            .iter()
+            .map(|column| column.iter().map(likeness).collect())
+            .collect();
+        Self {
+            values,
+            alike,
+            rows: length,
+            is_partial,
+        }
     }
 
-    pub fn of_table(database: &mut dyn Database, config: &Config, table: &Table, limit: usize) -> Result<Self> {
+    pub fn of_table(
+        database: &mut dyn Database,
+        config: &Config,
+        table: &Table,
+        limit: usize,
+    ) -> Result<Self> {
         Self::read(database, config, table, "", limit)
     }
 
     /// `join` follows the table, whose alias is `d`.
-    pub fn read(database: &mut dyn Database, config: &Config, table: &Table, join: &str, limit: usize) -> Result<Self> {
+    pub fn read(
+        database: &mut dyn Database,
+        config: &Config,
+        table: &Table,
+        join: &str,
+        limit: usize,
+    ) -> Result<Self> {
         let (dialect, mut query) = (database.dialect(), Query::default());
-        let columns: Vec<String> = table.columns.iter().map(|column| selected(dialect, column)).collect();
-        let mut select = format!("{} FROM {} d{join}", columns.join(", "), dialect.table(&table.name));
+        let columns: Vec<String> = table
+            .columns
+            .iter()
+            .map(|column| selected(dialect, column))
+            .collect();
+        let mut select = format!(
+            "{} FROM {} d{join}",
+            columns.join(", "),
+            dialect.table(&table.name)
+        );
         let slice = config.dimension.slice.iter().filter_map(|(name, value)| {
             let column = table.column(name)?;
-            Some((column, column.ty.convert(value.to_value(), &Spelling::default()).ok()?))
+            Some((
+                column,
+                column
+                    .ty
+                    .convert(value.to_value(), &Spelling::default())
+                    .ok()?,
+            ))
         });
         for (at, (column, value)) in slice.enumerate() {
             select += if at == 0 { " WHERE " } else { " AND " };
@@ -87,9 +126,18 @@ impl Sample {
     }
 
     /// The values that a column has in some rows, NULL included, the commonest first.
-    pub fn tally(&self, column: usize, rows: impl Iterator<Item = usize>) -> Vec<(&Value<'static>, usize)> {
+    pub fn tally(
+        &self,
+        column: usize,
+        rows: impl Iterator<Item = usize>,
+    ) -> Vec<(&Value<'static>, usize)> {
         let mut counts = IndexMap::new();
-        rows.for_each(|row| counts.entry(self.alike[column][row]).or_insert((&self.values[column][row], 0)).1 += 1);
+        rows.for_each(|row| {
+            counts
+                .entry(self.alike[column][row])
+                .or_insert((&self.values[column][row], 0))
+                .1 += 1
+        });
         let mut counts: Vec<_> = counts.into_values().collect();
         counts.sort_by_key(|(_, rows)| std::cmp::Reverse(*rows));
         counts
@@ -102,8 +150,15 @@ impl Sample {
 }
 
 pub fn share(part: usize, whole: usize, is_sampled: bool, noun: &str) -> String {
-    let (sampled, plural) = (if is_sampled { "sampled " } else { "" }, if whole == 1 { "" } else { "s" });
-    format!("{} of {} {sampled}{noun}{plural}", count(part as u64), count(whole as u64))
+    let (sampled, plural) = (
+        if is_sampled { "sampled " } else { "" },
+        if whole == 1 { "" } else { "s" },
+    );
+    format!(
+        "{} of {} {sampled}{noun}{plural}",
+        count(part as u64),
+        count(whole as u64)
+    )
 }
 
 pub fn is_opaque(column: &Column) -> bool {
@@ -113,7 +168,10 @@ pub fn is_opaque(column: &Column) -> bool {
 /// Of a photo or a shape, it is enough to know that it is there.
 fn selected(dialect: Dialect, column: &Column) -> String {
     match is_opaque(column) {
-        true => format!("CASE WHEN {} IS NOT NULL THEN 1 END", dialect.quote(&column.name)),
+        true => format!(
+            "CASE WHEN {} IS NOT NULL THEN 1 END",
+            dialect.quote(&column.name)
+        ),
         false => dialect.selected(column),
     }
 }
@@ -139,12 +197,23 @@ pub struct Pair<'a> {
 impl Evidence {
     pub fn new(table: Table, stored: Sample, preview: Preview, limit: usize) -> Self {
         let is_partial = preview.rows.len() > limit;
-        let sound = preview.rows.into_iter().zip(preview.faults).filter(|(_, fault)| fault.is_none());
-        let source = Sample::new(sound.map(|(row, _)| row).collect(), preview.columns.len(), limit);
+        let sound = preview
+            .rows
+            .into_iter()
+            .zip(preview.faults)
+            .filter(|(_, fault)| fault.is_none());
+        let source = Sample::new(
+            sound.map(|(row, _)| row).collect(),
+            preview.columns.len(),
+            limit,
+        );
         Self {
             table,
             stored,
-            source: Sample { is_partial, ..source },
+            source: Sample {
+                is_partial,
+                ..source
+            },
             source_columns: preview.columns,
             source_types: preview.types,
             spellings: preview.spellings,
@@ -153,7 +222,10 @@ impl Evidence {
 
     pub fn position(&self, name: Option<&String>) -> Option<usize> {
         let column = self.table.column(name?)?;
-        self.table.columns.iter().position(|each| each.name == column.name)
+        self.table
+            .columns
+            .iter()
+            .position(|each| each.name == column.name)
     }
 
     /// In the table's order.
@@ -162,7 +234,12 @@ impl Evidence {
             let names = self.source_columns.iter().map(String::as_str);
             let source = *matches_loosely(entry.source_column(name)?, names).first()?;
             let stored = self.position(Some(name))?;
-            Some(Pair { column: &self.table.columns[stored], stored, source, role: entry.role })
+            Some(Pair {
+                column: &self.table.columns[stored],
+                stored,
+                source,
+                role: entry.role,
+            })
         });
         let mut pairs: Vec<Pair<'_>> = pairs.collect();
         pairs.sort_by_key(|pair| pair.stored);

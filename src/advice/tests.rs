@@ -16,37 +16,77 @@ struct Studied {
 /// `sql` makes the tables `Staging` and `DimItem`. Their namesakes are mapped, as the wizard maps them.
 fn studied(sql: &str, limit: usize) -> Studied {
     let folder = tempfile::tempdir().unwrap();
-    rusqlite::Connection::open(folder.path().join("w.db")).unwrap().execute_batch(sql).unwrap();
+    rusqlite::Connection::open(folder.path().join("w.db"))
+        .unwrap()
+        .execute_batch(sql)
+        .unwrap();
     let (variables, cancel) = (Variables::default(), Cancel::default());
-    let context = Context { folder: folder.path(), variables: &variables, cancel: &cancel };
+    let context = Context {
+        folder: folder.path(),
+        variables: &variables,
+        cancel: &cancel,
+    };
     studied_on("sqlite:w.db", ["Staging", "DimItem"], context, limit)
 }
 
-fn studied_on(connection: &str, [source, dimension]: [&str; 2], context: Context<'_>, limit: usize) -> Studied {
+fn studied_on(
+    connection: &str,
+    [source, dimension]: [&str; 2],
+    context: Context<'_>,
+    limit: usize,
+) -> Studied {
     let mut config = Config::default();
     config.source.table = Some(source.into());
     (config.dimension.connection, config.dimension.table) = (connection.into(), dimension.into());
     let mut database = database::connect(connection, context).unwrap();
     let table = database::find_table(database.as_mut(), dimension).unwrap();
     let source = source::preview(&config, context, limit + 1).unwrap();
-    let namesakes = table.columns.iter().filter(|it| source.columns.iter().any(|name| same_name(name, &it.name)));
-    config.columns.extend(namesakes.map(|column| (column.name.clone(), Role::Changing.into())));
+    let namesakes = table
+        .columns
+        .iter()
+        .filter(|it| source.columns.iter().any(|name| same_name(name, &it.name)));
+    config
+        .columns
+        .extend(namesakes.map(|column| (column.name.clone(), Role::Changing.into())));
     let findings = study_in(database.as_mut(), &config, table.clone(), source, limit).unwrap();
-    findings.suggestions.iter().for_each(|suggestion| assert!(suggestion.change.apply(&mut config)));
-    let unclear =
-        unclear_columns(&config, &table, &findings).into_iter().map(|(column, _)| column.name.clone()).collect();
+    findings
+        .suggestions
+        .iter()
+        .for_each(|suggestion| assert!(suggestion.change.apply(&mut config)));
+    let unclear = unclear_columns(&config, &table, &findings)
+        .into_iter()
+        .map(|(column, _)| column.name.clone())
+        .collect();
     let now = differences(neutral(&config, &table), context).unwrap();
-    let warnings = warnings(&config, &table, &findings, Some(&now)).into_iter().map(|warning| warning.text).collect();
-    Studied { findings, accepted: config, warnings, unclear }
+    let warnings = warnings(&config, &table, &findings, Some(&now))
+        .into_iter()
+        .map(|warning| warning.text)
+        .collect();
+    Studied {
+        findings,
+        accepted: config,
+        warnings,
+        unclear,
+    }
 }
 
 impl Studied {
     fn changes(&self) -> Vec<String> {
-        self.findings.suggestions.iter().map(|suggestion| suggestion.change.to_string()).collect()
+        self.findings
+            .suggestions
+            .iter()
+            .map(|suggestion| suggestion.change.to_string())
+            .collect()
     }
 
     fn reason(&self, topic: Topic) -> &str {
-        &self.findings.suggestions.iter().find(|suggestion| suggestion.change.topic() == topic).unwrap().reason
+        &self
+            .findings
+            .suggestions
+            .iter()
+            .find(|suggestion| suggestion.change.topic() == topic)
+            .unwrap()
+            .reason
     }
 }
 
@@ -81,17 +121,32 @@ fn a_table_with_history_shows_its_conventions() {
     ];
     assert_eq!(studied.changes(), expected);
     assert_eq!(studied.warnings, [""; 0]);
-    assert!(studied.findings.suggestions.iter().all(|suggestion| !suggestion.reason.contains("sampled")));
+    assert!(
+        studied
+            .findings
+            .suggestions
+            .iter()
+            .all(|suggestion| !suggestion.reason.contains("sampled"))
+    );
 }
 
 #[test]
 fn no_change_replaces_an_answer() {
-    let Studied { findings, mut accepted, .. } = studied(WITH_HISTORY, 100);
+    let Studied {
+        findings,
+        mut accepted,
+        ..
+    } = studied(WITH_HISTORY, 100);
     accepted.columns["Price"].role = Role::Fixed;
     accepted.columns["ItemAlternateKey"].from = Some("Name".into());
     accepted.history.open_end = Some(crate::config::Literal::typed("2999-01-01"));
     let before = accepted.clone();
-    assert!(findings.suggestions.iter().all(|suggestion| !suggestion.change.apply(&mut accepted)));
+    assert!(
+        findings
+            .suggestions
+            .iter()
+            .all(|suggestion| !suggestion.change.apply(&mut accepted))
+    );
     assert_eq!(accepted, before);
 }
 
@@ -104,9 +159,20 @@ fn a_large_table_is_sampled_and_its_late_versions_are_found() {
         insert into DimItem select *, '2020-01-01', case Code when 'c77' then '2021-01-01' end from Staging;
         insert into DimItem values ('c77', 'blue', 1, '2021-01-01', null);";
     let studied = studied(sql, 20);
-    assert_eq!(studied.changes()[2..], ["Code: business key", "Colour: historical"]);
-    assert!(studied.reason(Topic::Key).starts_with("0 duplicates and 0 NULLs in 20 sampled source rows"));
-    assert!(studied.reason(Topic::role("Colour")).contains("1 of 1 sampled version change"));
+    assert_eq!(
+        studied.changes()[2..],
+        ["Code: business key", "Colour: historical"]
+    );
+    assert!(
+        studied
+            .reason(Topic::Key)
+            .starts_with("0 duplicates and 0 NULLs in 20 sampled source rows")
+    );
+    assert!(
+        studied
+            .reason(Topic::role("Colour"))
+            .contains("1 of 1 sampled version change")
+    );
 }
 
 #[test]
@@ -117,7 +183,11 @@ fn a_composite_key_beats_a_name_that_happens_to_be_unique() {
         create table DimItem (CompanyCode text, AccountNo int, Name text);";
     let studied = studied(sql, 100);
     assert_eq!(studied.changes(), ["CompanyCode + AccountNo: business key"]);
-    assert!(studied.reason(Topic::Key).ends_with("Or Name (0 duplicates, 0 NULLs)."));
+    assert!(
+        studied
+            .reason(Topic::Key)
+            .ends_with("Or Name (0 duplicates, 0 NULLs).")
+    );
 }
 
 #[test]
@@ -136,7 +206,10 @@ fn a_stand_in_for_null_is_kept() {
         insert into Staging values ('a', null), ('b', 'Red');
         create table DimItem (Code text, Colour text not null);
         insert into DimItem values ('a', 'NA'), ('b', 'Red');";
-    assert_eq!(studied(sql, 100).changes(), ["Code: business key", "Colour: NA for NULL"]);
+    assert_eq!(
+        studied(sql, 100).changes(),
+        ["Code: business key", "Colour: NA for NULL"]
+    );
 }
 
 #[test]
@@ -156,26 +229,45 @@ fn damage_is_warned_of() {
     ];
     let warnings = studied(sql, 100).warnings;
     assert_eq!(warnings.len(), starts.len(), "{warnings:?}");
-    warnings.iter().zip(starts).for_each(|(warning, start)| assert!(warning.starts_with(start), "{warning}"));
+    warnings
+        .iter()
+        .zip(starts)
+        .for_each(|(warning, start)| assert!(warning.starts_with(start), "{warning}"));
 }
 
 #[test]
 fn names_are_read_in_any_style() {
-    for name in ["StartDate", "validfrom", "ROW_EFFECTIVE_DT", "dbt_valid_from"] {
-        assert!(names::suits(name, Job::Start) && !names::suits(name, Job::End), "{name}");
+    for name in [
+        "StartDate",
+        "validfrom",
+        "ROW_EFFECTIVE_DT",
+        "dbt_valid_from",
+    ] {
+        assert!(
+            names::suits(name, Job::Start) && !names::suits(name, Job::End),
+            "{name}"
+        );
     }
     assert!(names::suits("EffectiveTo", Job::End) && !names::suits("EffectiveTo", Job::Start));
     assert!(!names::suits("SellStartDate", Job::Start) && !names::suits("開始", Job::Start));
-    assert_eq!(names::likeness("CustomerCode", "cust_no", "DimCustomer"), 1.0);
+    assert_eq!(
+        names::likeness("CustomerCode", "cust_no", "DimCustomer"),
+        1.0
+    );
     assert!(names::likeness("Colour", "Color", "DimItem") > 0.8);
-    assert_eq!(names::likeness("AddressLine1", "AddressLine2", "DimItem"), 0.0);
+    assert_eq!(
+        names::likeness("AddressLine1", "AddressLine2", "DimItem"),
+        0.0
+    );
     assert_eq!(names::likeness("GeographyKey", "ItemID", "DimItem"), 0.0);
 }
 
 #[test]
 fn names_folded_to_one_case_are_matched_like_the_others() {
     for fold in [str::to_string, str::to_lowercase] {
-        let likeness = |ours: &str, theirs: &str| names::likeness(&fold(ours), theirs, &fold("DimSalesRegion"));
+        let likeness = |ours: &str, theirs: &str| {
+            names::likeness(&fold(ours), theirs, &fold("DimSalesRegion"))
+        };
         assert_eq!(likeness("SalesRegionAlternateKey", "RegionID"), 1.0);
         assert_eq!(likeness("SalesRegionGroup", "Group"), 1.0);
         assert_eq!(likeness("EnglishSalesRegionName", "Name"), 0.5);
@@ -186,12 +278,23 @@ fn names_folded_to_one_case_are_matched_like_the_others() {
 
 /// The sample is smaller than the table, so that the query for members with several versions runs too.
 fn finds_the_conventions_on(connection: &str, timestamp: &str) {
-    let (folder, variables, cancel) = (tempfile::tempdir().unwrap(), Variables::default(), Cancel::default());
-    let context = Context { folder: folder.path(), variables: &variables, cancel: &cancel };
-    let [source, table] = ["staging", "advised"].map(|name| format!("{name}{}", std::process::id()));
+    let (folder, variables, cancel) = (
+        tempfile::tempdir().unwrap(),
+        Variables::default(),
+        Cancel::default(),
+    );
+    let context = Context {
+        folder: folder.path(),
+        variables: &variables,
+        cancel: &cancel,
+    };
+    let [source, table] =
+        ["staging", "advised"].map(|name| format!("{name}{}", std::process::id()));
     let mut database = database::connect(connection, context).unwrap();
     let mut run = |sql: String| {
-        database.begin_writing(&[], std::time::Duration::from_secs(15)).unwrap();
+        database
+            .begin_writing(&[], std::time::Duration::from_secs(15))
+            .unwrap();
         database.execute(&Query::new(&sql)).unwrap();
         database.commit().unwrap();
     };
@@ -200,10 +303,19 @@ fn finds_the_conventions_on(connection: &str, timestamp: &str) {
         "create table {table} (itemalternatekey varchar(9), price int, startdate {timestamp}, enddate {timestamp},
             status varchar(7))"
     ));
-    let members: Vec<String> = (1..=12).map(|number| format!("('a-{number}', 5)")).collect();
-    run(format!("insert into {source} values {}", members.join(", ")));
-    run(format!("insert into {table} values ('a-1', 4, '2019-03-01', '2020-05-31', null)"));
-    run(format!("insert into {table} select ref, price, '2020-06-01', null, 'Current' from {source}"));
+    let members: Vec<String> = (1..=12)
+        .map(|number| format!("('a-{number}', 5)"))
+        .collect();
+    run(format!(
+        "insert into {source} values {}",
+        members.join(", ")
+    ));
+    run(format!(
+        "insert into {table} values ('a-1', 4, '2019-03-01', '2020-05-31', null)"
+    ));
+    run(format!(
+        "insert into {table} select ref, price, '2020-06-01', null, 'Current' from {source}"
+    ));
     let studied = studied_on(connection, [&source, &table], context, 10);
     run(format!("drop table {source}"));
     run(format!("drop table {table}"));
@@ -220,7 +332,11 @@ fn finds_the_conventions_on(connection: &str, timestamp: &str) {
     ];
     assert_eq!(studied.changes(), expected);
     assert_eq!(studied.accepted.history.as_of, crate::choices::AsOf::Today);
-    assert!(studied.reason(Topic::role("price")).contains("1 of 1 sampled version change"));
+    assert!(
+        studied
+            .reason(Topic::role("price"))
+            .contains("1 of 1 sampled version change")
+    );
     assert_eq!(studied.warnings, [""; 0]);
 }
 
@@ -254,6 +370,19 @@ fn a_column_that_may_belong_to_one_version_gets_a_question_and_no_role() {
             (2, 'a', 'Riga', '2021-01-01', null, 'vip', 20210101, 'h2', 2, 2, 'y', 6),
             (3, 'b', 'Cork', '2020-01-01', null, null, 20200101, 'h3', 1, 1, 'z', 5);";
     let studied = studied(sql, 100);
-    assert_eq!(studied.unclear, ["StartDateKey", "RowHash", "BatchId", "etl_run_id", "dbt_scd_id", "Xyz"]);
-    assert_eq!(studied.accepted.columns.keys().collect::<Vec<_>>(), ["Code", "City"]);
+    assert_eq!(
+        studied.unclear,
+        [
+            "StartDateKey",
+            "RowHash",
+            "BatchId",
+            "etl_run_id",
+            "dbt_scd_id",
+            "Xyz"
+        ]
+    );
+    assert_eq!(
+        studied.accepted.columns.keys().collect::<Vec<_>>(),
+        ["Code", "City"]
+    );
 }

@@ -20,17 +20,38 @@ pub struct Warning {
     pub text: String,
 }
 
-pub fn warnings(config: &Config, table: &Table, findings: &Findings, now: Option<&Differences>) -> Vec<Warning> {
+pub fn warnings(
+    config: &Config,
+    table: &Table,
+    findings: &Findings,
+    now: Option<&Differences>,
+) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    for column in table.columns.iter().filter(|column| !column.identity && !column.computed) {
+    for column in table
+        .columns
+        .iter()
+        .filter(|column| !column.identity && !column.computed)
+    {
         let name = &column.name;
-        let entry = config.columns.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, entry)| entry);
+        let entry = config
+            .columns
+            .iter()
+            .find(|(other, _)| other.eq_ignore_ascii_case(name))
+            .map(|(_, entry)| entry);
         let is_spare = is_spare(config, column);
-        let misfit = findings.misfits.get(name).filter(|_| entry.is_some_and(|it| it.role.has_source())).cloned();
-        let churn =
-            now.filter(|_| entry.is_some_and(|it| it.role == Role::Historical)).and_then(|now| churn(name, now));
+        let misfit = findings
+            .misfits
+            .get(name)
+            .filter(|_| entry.is_some_and(|it| it.role.has_source()))
+            .cloned();
+        let churn = now
+            .filter(|_| entry.is_some_and(|it| it.role == Role::Historical))
+            .and_then(|now| churn(name, now));
         let texts = [unfilled(column, entry, is_spare), misfit, churn];
-        warnings.extend(texts.into_iter().flatten().map(|text| Warning { column: name.clone(), text }));
+        warnings.extend(texts.into_iter().flatten().map(|text| Warning {
+            column: name.clone(),
+            text,
+        }));
     }
     warnings
 }
@@ -75,41 +96,78 @@ pub(super) fn misfits(evidence: &Evidence, config: &Config) -> HashMap<String, S
         let has_default = |(name, entry): (&String, &ColumnConfig)| {
             entry.default.is_some() && name.eq_ignore_ascii_case(&pair.column.name)
         };
-        let text =
-            by_values(evidence, pair, config.columns.iter().any(has_default)).or_else(|| by_type(evidence, pair));
+        let text = by_values(evidence, pair, config.columns.iter().any(has_default))
+            .or_else(|| by_type(evidence, pair));
         Some((pair.column.name.clone(), text?))
     };
-    evidence.pairs(config).into_iter().filter_map(found).collect()
+    evidence
+        .pairs(config)
+        .into_iter()
+        .filter_map(found)
+        .collect()
 }
 
 fn by_values(evidence: &Evidence, pair: Pair<'_>, has_default: bool) -> Option<String> {
     let column = pair.column;
     let needs_value = !column.nullable && !has_default;
-    let fault = |value: &Value<'static>| match column.ty.convert(value.clone(), evidence.spellings.of(pair.source)) {
-        Err(misfit) => Some(format!("{} {}. Correct the source, or widen the column.", value.quoted(), misfit.0)),
-        Ok(Value::Null) if needs_value => Some("it is NOT NULL, and the source has NULL. Give it a default.".into()),
+    let fault = |value: &Value<'static>| match column
+        .ty
+        .convert(value.clone(), evidence.spellings.of(pair.source))
+    {
+        Err(misfit) => Some(format!(
+            "{} {}. Correct the source, or widen the column.",
+            value.quoted(),
+            misfit.0
+        )),
+        Ok(Value::Null) if needs_value => {
+            Some("it is NOT NULL, and the source has NULL. Give it a default.".into())
+        }
         Ok(_) => None,
     };
     let mut faults = evidence.source.values[pair.source].iter().filter_map(fault);
     let first = faults.next()?;
-    Some(format!("{} would reject {}: {first}", column.name, evidence.source.share(faults.count() + 1, "source row")))
+    Some(format!(
+        "{} would reject {}: {first}",
+        column.name,
+        evidence.source.share(faults.count() + 1, "source row")
+    ))
 }
 
 fn by_type(evidence: &Evidence, pair: Pair<'_>) -> Option<String> {
-    let (from, to): (&ColumnType, _) = (evidence.source_types.get(pair.source)?.as_ref()?, &pair.column.ty);
+    let (from, to): (&ColumnType, _) = (
+        evidence.source_types.get(pair.source)?.as_ref()?,
+        &pair.column.ty,
+    );
     let risk = match (&from.kind, &to.kind) {
-        (Kind::Text(from), Kind::Text(to)) if from.max.zip(to.max).is_some_and(|(from, to)| from > to) => {
+        (Kind::Text(from), Kind::Text(to))
+            if from.max.zip(to.max).is_some_and(|(from, to)| from > to) =>
+        {
             "a longer value would be rejected"
         }
-        (Kind::Int { max: from, .. }, Kind::Int { max: to, .. }) if from > to => "a larger number would be rejected",
-        (Kind::Decimal { scale: Some(from), .. }, Kind::Decimal { scale: Some(to), .. }) if from > to => {
-            "values are rounded"
+        (Kind::Int { max: from, .. }, Kind::Int { max: to, .. }) if from > to => {
+            "a larger number would be rejected"
         }
-        (Kind::Real | Kind::Double | Kind::Decimal { scale: Some(1..), .. }, Kind::Int { .. }) => {
-            "a fraction would be rejected"
-        }
+        (
+            Kind::Decimal {
+                scale: Some(from), ..
+            },
+            Kind::Decimal {
+                scale: Some(to), ..
+            },
+        ) if from > to => "values are rounded",
+        (
+            Kind::Real
+            | Kind::Double
+            | Kind::Decimal {
+                scale: Some(1..), ..
+            },
+            Kind::Int { .. },
+        ) => "a fraction would be rejected",
         (Kind::Timestamp { .. }, Kind::Date { .. }) => "the time of day is dropped",
         _ => return None,
     };
-    Some(format!("{} is {to} and its source is {from}, so {risk}. Widen the column if that matters.", pair.column.name))
+    Some(format!(
+        "{} is {to} and its source is {from}, so {risk}. Widen the column if that matters.",
+        pair.column.name
+    ))
 }

@@ -31,7 +31,11 @@ pub struct Check {
 
 pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
     let file = &written.expanded(context.variables, Needs::Table)?;
-    let Opened { connection, mut database, spec } = Opened::new(file, context)?;
+    let Opened {
+        connection,
+        mut database,
+        spec,
+    } = Opened::new(file, context)?;
     if spec.can_add_versions()
         && let Some(problem) = spec.no_second_version()
     {
@@ -45,13 +49,17 @@ pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
     findings.extend(hidden.map(|error| Finding::of_table(Flaw::RowSecurity, error.message())));
     // A table is often checked where tonight's file has not arrived.
     let for_a_load = written.expanded(context.variables, Needs::All);
-    if let Err(error) = for_a_load.and_then(|file| load::check_source(&file, context, &connection, database.as_mut())) {
+    if let Err(error) = for_a_load
+        .and_then(|file| load::check_source(&file, context, &connection, database.as_mut()))
+    {
         findings.push(Finding::of_table(
             Flaw::Source,
             format!("the source cannot be loaded as it is: {}", error.message()),
         ));
     }
-    let (faults, notes) = findings.into_iter().partition(|finding| finding.kind.is_fault());
+    let (faults, notes) = findings
+        .into_iter()
+        .partition(|finding| finding.kind.is_fault());
     Ok(Check {
         table: file.config.dimension.table.clone(),
         server: place.server,
@@ -67,12 +75,18 @@ pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
 impl Check {
     pub fn error(&self) -> Option<Error> {
         let problem = |fault: &Finding| {
-            Problem::new(fault.summary()).hint("`dimwiz check --repair-sql` prints the fixes that are clear.")
+            Problem::new(fault.summary())
+                .hint("`dimwiz check --repair-sql` prints the fixes that are clear.")
         };
-        (!self.faults.is_empty()).then(|| Error::new(ErrorKind::Data, self.faults.iter().map(problem).collect()))
+        (!self.faults.is_empty())
+            .then(|| Error::new(ErrorKind::Data, self.faults.iter().map(problem).collect()))
     }
 
     pub fn size(&self) -> String {
-        format!("{} of {}", counted(self.rows, "row"), counted(self.members, "member"))
+        format!(
+            "{} of {}",
+            counted(self.rows, "row"),
+            counted(self.members, "member")
+        )
     }
 }

@@ -37,15 +37,22 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
             file.check_settled()?;
         }
         let cancel = watch::cancelled_by_signal();
-        arguments.out.check(&file, file.context(variables, &cancel))?;
+        arguments
+            .out
+            .check(&file, file.context(variables, &cancel))?;
         check::check(&file, file.context(variables, &cancel))
     });
-    let check = checked.inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
+    let check =
+        checked.inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
     let error = check.error();
     if arguments.json {
         let failure = error.as_ref().and_then(|error| Report::failed(error).error);
-        let mut object = json!({ "version": 1, "status": if error.is_some() { "failed" } else { "ok" } });
-        let parts = [json!(check), failure.map_or(json!({}), |failure| json!({ "error": failure }))];
+        let mut object =
+            json!({ "version": 1, "status": if error.is_some() { "failed" } else { "ok" } });
+        let parts = [
+            json!(check),
+            failure.map_or(json!({}), |failure| json!({ "error": failure })),
+        ];
         parts
             .iter()
             .filter_map(|part| part.as_object())
@@ -64,19 +71,39 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     // The words have named each fault already.
     let in_brief = |error: Error| match arguments.json || arguments.repair_sql {
         true => error,
-        false => Error::data(format!("the history of {} is broken", check.table)).hint(error.hints()),
+        false => {
+            Error::data(format!("the history of {} is broken", check.table)).hint(error.hints())
+        }
     };
     error.map(in_brief).map_or(Ok(()), Err)
 }
 
 fn in_words(check: &Check) -> String {
-    let mut lines =
-        vec![format!("{} in {}: {}. The config suits the table.", check.table, check.database, check.size())];
-    lines.extend(check.faults.iter().map(|fault| format!("fault: {}", fault.summary())));
+    let mut lines = vec![format!(
+        "{} in {}: {}. The config suits the table.",
+        check.table,
+        check.database,
+        check.size()
+    )];
+    lines.extend(
+        check
+            .faults
+            .iter()
+            .map(|fault| format!("fault: {}", fault.summary())),
+    );
     for note in &check.notes {
         lines.push(format!("note: {}", note.summary()));
         lines.extend(note.sql.as_ref().map(|sql| format!("      {sql};")));
     }
-    lines.extend(check.faults.is_empty().then(|| "The history is sound.".into()));
-    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    lines.extend(
+        check
+            .faults
+            .is_empty()
+            .then(|| "The history is sound.".into()),
+    );
+    lines
+        .iter()
+        .map(|line| printable(line))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

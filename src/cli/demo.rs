@@ -21,10 +21,16 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let name = arguments.example.map_or("demo", demo::Example::name);
-    let folder = arguments.folder.clone().unwrap_or_else(|| format!("dimwiz-{name}").into());
+    let folder = arguments
+        .folder
+        .clone()
+        .unwrap_or_else(|| format!("dimwiz-{name}").into());
     if let Some(example) = arguments.example {
         example.lay_out(&folder)?;
-        print::note(&format!("The example's files are in {}. In that folder, run:", folder.display()));
+        print::note(&format!(
+            "The example's files are in {}. In that folder, run:",
+            folder.display()
+        ));
         return print::result(&example.commands().join("\n"));
     }
     let paths = demo::lay_out(&folder)?;
@@ -32,5 +38,8 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     if io::stdin().is_terminal() && io::stdout().is_terminal() {
         return wizard::open(paths.first().map(PathBuf::as_path), Variables::default());
     }
-    run::conclude(run::load(&run::read_configs(&paths)?, &Options::default()), false)
+    run::conclude(
+        run::load(&run::read_configs(&paths)?, &Options::default()),
+        false,
+    )
 }

@@ -23,8 +23,20 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let (table, timeline) = arguments.variables.serve(|variables| {
         let file = ConfigFile::read(&arguments.config)?;
-        member_history(&file, file.context(variables, &watch::cancelled_by_signal()), &arguments.key)
+        member_history(
+            &file,
+            file.context(variables, &watch::cancelled_by_signal()),
+            &arguments.key,
+        )
     })?;
-    let heading = format!("{} in {table}: {}", timeline.key, counted(timeline.versions.len() as u64, "version"));
-    print::result(&format!("{}\n\n{}", printable(&heading), timeline.lines().join("\n")))
+    let heading = format!(
+        "{} in {table}: {}",
+        timeline.key,
+        counted(timeline.versions.len() as u64, "version")
+    );
+    print::result(&format!(
+        "{}\n\n{}",
+        printable(&heading),
+        timeline.lines().join("\n")
+    ))
 }

@@ -24,8 +24,14 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let import = Import::read(&arguments.packages, &arguments.out);
     if !import.configs.is_empty() {
         import.write(arguments.force)?;
-        import.configs.iter().try_for_each(|config| print::result(&summary(config)))?;
-        import.passed_over.iter().for_each(|problem| print::warning(&problem.message));
+        import
+            .configs
+            .iter()
+            .try_for_each(|config| print::result(&summary(config)))?;
+        import
+            .passed_over
+            .iter()
+            .for_each(|problem| print::warning(&problem.message));
         print::result(&import.totals())?;
         print::note(
             "Next: `dimwiz edit CONFIG` leads to what is unsettled, and `dimwiz run CONFIG --dry-run` tries a load.",
@@ -35,10 +41,26 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
 }
 
 fn summary(config: &Imported) -> String {
-    let mut lines = vec![format!("{}: {}, from {}", config.path.display(), config.table, config.place)];
+    let mut lines = vec![format!(
+        "{}: {}, from {}",
+        config.path.display(),
+        config.table,
+        config.place
+    )];
     for entry in &config.unsettled {
-        lines.extend([format!("  unsettled: {entry}"), format!("             {}", entry.todo)]);
+        lines.extend([
+            format!("  unsettled: {entry}"),
+            format!("             {}", entry.todo),
+        ]);
     }
-    lines.extend(config.warnings.iter().map(|warning| format!("  warning: {warning}")));
-    lines.iter().map(|line| format!("{}\n", printable(line))).collect()
+    lines.extend(
+        config
+            .warnings
+            .iter()
+            .map(|warning| format!("  warning: {warning}")),
+    );
+    lines
+        .iter()
+        .map(|line| format!("{}\n", printable(line)))
+        .collect()
 }

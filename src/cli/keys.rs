@@ -145,22 +145,45 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         })
         .inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
     let printed = match arguments.json {
-        true => print::json(&Success { version: 1, status: "ok", keyed: &keyed }),
+        true => print::json(&Success {
+            version: 1,
+            status: "ok",
+            keyed: &keyed,
+        }),
         false => print::result(&in_words(&keyed)),
     };
     // The exit status must say whether the file was written, so failing to print is only a warning.
     let unprinted = printed.err().map(|error| error.message());
-    unprinted.iter().chain(&keyed.warnings).for_each(|warning| print::warning(warning));
+    unprinted
+        .iter()
+        .chain(&keyed.warnings)
+        .for_each(|warning| print::warning(warning));
     Ok(())
 }
 
 fn in_words(keyed: &Keyed) -> String {
-    let Keyed { table, out, column, counts, seconds, .. } = keyed;
+    let Keyed {
+        table,
+        out,
+        column,
+        counts,
+        seconds,
+        ..
+    } = keyed;
     let (width, facts) = (count(counts.read).len(), counted(counts.read, "fact"));
     let mut lines = vec![printable(&format!("{column} from {table}")).into_owned()];
-    let rows = [("matched", counts.matched), ("inferred", counts.inferred), ("unknown", counts.unknown)];
+    let rows = [
+        ("matched", counts.matched),
+        ("inferred", counts.inferred),
+        ("unknown", counts.unknown),
+    ];
     lines.extend(rows.map(|(name, rows)| format!("  {name:<9} {:>width$}", count(rows))));
     let added = counted(keyed.placeholders, "placeholder");
-    lines.push(printable(&format!("Wrote {facts} to {out} in {seconds:.1} s, and added {added}.")).into_owned());
+    lines.push(
+        printable(&format!(
+            "Wrote {facts} to {out} in {seconds:.1} s, and added {added}."
+        ))
+        .into_owned(),
+    );
     lines.join("\n")
 }

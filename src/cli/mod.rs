@@ -74,12 +74,19 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let done = match Call::try_parse_from(&arguments) {
-        Ok(Call { command: Some(command), .. }) => command.execute(),
-        Ok(Call { variables, .. }) => variables.read().and_then(|variables| wizard::open(None, variables)),
+        Ok(Call {
+            command: Some(command),
+            ..
+        }) => command.execute(),
+        Ok(Call { variables, .. }) => variables
+            .read()
+            .and_then(|variables| wizard::open(None, variables)),
         Err(help) if !help.use_stderr() => print::result(help.to_string().trim_end()),
         Err(wrong) => Err(wrong_call(&wrong, &arguments)),
     };
-    let Err(error) = done else { return ExitCode::SUCCESS };
+    let Err(error) = done else {
+        return ExitCode::SUCCESS;
+    };
     print::error(&error);
     error.kind.exit_status().into()
 }
@@ -117,7 +124,16 @@ fn wrong_call(wrong: &clap::Error, arguments: &[OsString]) -> Error {
 fn explained(wrong: &clap::Error) -> Error {
     let explained = text::redact(&wrong.to_string());
     let (message, advice) = explained.split_once("\n\n").unwrap_or((&explained, ""));
-    let advice = advice.lines().map(|line| line.trim().trim_start_matches("tip: ")).filter(|line| !line.is_empty());
-    Error::config(message.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
-        .hint(advice.collect::<Vec<_>>().join("\n"))
+    let advice = advice
+        .lines()
+        .map(|line| line.trim().trim_start_matches("tip: "))
+        .filter(|line| !line.is_empty());
+    Error::config(
+        message
+            .trim_start_matches("error: ")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
+    .hint(advice.collect::<Vec<_>>().join("\n"))
 }

@@ -17,14 +17,24 @@ pub struct OutFlag {
 impl OutFlag {
     /// Refuses a file that the config needs.
     pub fn check(&self, file: &ConfigFile, context: Context<'_>) -> Result<()> {
-        let Some(out) = self.out.as_ref().and_then(|out| out.canonicalize().ok()) else { return Ok(()) };
+        let Some(out) = self.out.as_ref().and_then(|out| out.canonicalize().ok()) else {
+            return Ok(());
+        };
         let mut inputs = context.inputs(&file.config);
         inputs.push(("the config", file.path.clone()));
-        if let Ok(Connection::Sqlite(path)) = Connection::parse(&file.config.dimension.connection, context) {
+        if let Ok(Connection::Sqlite(path)) =
+            Connection::parse(&file.config.dimension.connection, context)
+        {
             inputs.push(("the database", path));
         }
-        match inputs.iter().find(|(_, input)| input.canonicalize().is_ok_and(|input| input == out)) {
-            Some((what, _)) => Err(Error::config(format!("--out would replace {what}")).hint("Name a new .sql file.")),
+        match inputs
+            .iter()
+            .find(|(_, input)| input.canonicalize().is_ok_and(|input| input == out))
+        {
+            Some((what, _)) => {
+                Err(Error::config(format!("--out would replace {what}"))
+                    .hint("Name a new .sql file."))
+            }
             None => Ok(()),
         }
     }

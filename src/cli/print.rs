@@ -23,7 +23,9 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 }
 
 pub fn as_json(value: &impl Serialize) -> Result<String> {
-    Ok(printable_json(&serde_json::to_string_pretty(value).map_err(unprinted)?))
+    Ok(printable_json(
+        &serde_json::to_string_pretty(value).map_err(unprinted)?,
+    ))
 }
 
 fn unprinted(cause: impl std::fmt::Display) -> Error {
@@ -43,9 +45,15 @@ pub fn warning(text: &str) {
 pub fn error(error: &Error) {
     for alike in error.problems.chunk_by(|a, b| a.hint == b.hint) {
         alike.iter().for_each(problem);
-        let hint = alike.first().and_then(|first| first.hint.as_deref()).unwrap_or_default();
+        let hint = alike
+            .first()
+            .and_then(|first| first.hint.as_deref())
+            .unwrap_or_default();
         for (index, line) in hint.lines().enumerate() {
-            note(&format!("{:>6} {line}", if index == 0 { "hint:" } else { "" }));
+            note(&format!(
+                "{:>6} {line}",
+                if index == 0 { "hint:" } else { "" }
+            ));
         }
     }
 }
@@ -54,6 +62,10 @@ fn problem(problem: &Problem) {
     note(&format!("error: {}", problem.message));
     if let Some(place) = &problem.place {
         note(&format!("   --> {}:{}", place.config, place.line));
-        note(&format!("{:>4} | {}", place.line, place.text.replace('\t', " ")));
+        note(&format!(
+            "{:>4} | {}",
+            place.line,
+            place.text.replace('\t', " ")
+        ));
     }
 }

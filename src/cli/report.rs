@@ -18,13 +18,18 @@ pub fn show(report: &Report, json: bool) {
         print::warning(&error.message());
     }
     for load in &report.loads {
-        load.warnings.iter().for_each(|warning| print::warning(&format!("{}: {warning}", load.table)));
+        load.warnings
+            .iter()
+            .for_each(|warning| print::warning(&format!("{}: {warning}", load.table)));
     }
 }
 
 fn in_words(report: &Report) -> String {
     let sum = |rows: fn(&LoadReport) -> u64| report.loads.iter().map(rows).sum::<u64>();
-    let (added, updated) = (counted(sum(|load| load.rows_added), "row"), count(sum(|load| load.rows_updated)));
+    let (added, updated) = (
+        counted(sum(|load| load.rows_added), "row"),
+        count(sum(|load| load.rows_updated)),
+    );
     let ending = match report.status {
         Status::Applied => format!("Applied: {added} added, {updated} updated."),
         Status::DryRun if report.is_rehearsed => {
@@ -32,20 +37,45 @@ fn in_words(report: &Report) -> String {
                 "Rehearsal: the table took the writes, and they were rolled back. A real run would add {added} and update {updated}."
             )
         }
-        Status::DryRun => format!("Dry run: nothing was written. A real run would add {added} and update {updated}."),
+        Status::DryRun => format!(
+            "Dry run: nothing was written. A real run would add {added} and update {updated}."
+        ),
         Status::Failed => "Failed.".to_string(),
     };
-    let of_load =
-        |load| [counts_table(load)].into_iter().chain(details(load).filter(|_| report.status != Status::Applied));
-    report.loads.iter().flat_map(of_load).chain([ending]).collect::<Vec<_>>().join("\n\n")
+    let of_load = |load| {
+        [counts_table(load)]
+            .into_iter()
+            .chain(details(load).filter(|_| report.status != Status::Applied))
+    };
+    report
+        .loads
+        .iter()
+        .flat_map(of_load)
+        .chain([ending])
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 fn counts_table(load: &LoadReport) -> String {
-    let heading = format!("{} in {} ({}), as of {}", load.table, load.database, load.config, load.as_of);
+    let heading = format!(
+        "{} in {} ({}), as of {}",
+        load.table, load.database, load.config, load.as_of
+    );
     let width = count(load.read).len();
     let mut lines = vec![printable(&heading).into_owned()];
-    lines.extend(Output::ALL.map(|output| format!("  {:<11} {:>width$}", output.name(), count(load.outputs[output]))));
-    lines.push(format!("  {:<11} {} in {:.1} s", "read", count(load.read), load.seconds));
+    lines.extend(Output::ALL.map(|output| {
+        format!(
+            "  {:<11} {:>width$}",
+            output.name(),
+            count(load.outputs[output])
+        )
+    }));
+    lines.push(format!(
+        "  {:<11} {} in {:.1} s",
+        "read",
+        count(load.read),
+        load.seconds
+    ));
     lines.extend(effects(load).map(|line| format!("  {}", printable(&line))));
     lines.join("\n")
 }
@@ -53,13 +83,18 @@ fn counts_table(load: &LoadReport) -> String {
 /// What the load did besides sorting rows into outputs, leaving out each count that is zero.
 fn effects(load: &LoadReport) -> impl Iterator<Item = String> {
     let lookups = load.lookups.iter().zip(1..).filter_map(|(lookup, number)| {
-        let counts = [(lookup.matched, "matched"), (lookup.unmatched, "unmatched"), (lookup.passed, "passed by")];
+        let counts = [
+            (lookup.matched, "matched"),
+            (lookup.unmatched, "unmatched"),
+            (lookup.passed, "passed by"),
+        ];
         let counts: Vec<_> = counts
             .iter()
             .filter(|(rows, _)| *rows > 0)
             .map(|(rows, what)| format!("{} {what}", count(*rows)))
             .collect();
-        (!counts.is_empty()).then(|| format!("lookup {number} ({}): {}", lookup.lookup, counts.join(", ")))
+        (!counts.is_empty())
+            .then(|| format!("lookup {number} ({}): {}", lookup.lookup, counts.join(", ")))
     });
     let others = [
         (load.placeholders, "placeholder", "added by lookups"),
@@ -68,7 +103,10 @@ fn effects(load: &LoadReport) -> impl Iterator<Item = String> {
         (load.late, "late row", "changed history"),
     ];
     let others = others.into_iter().filter(|(number, ..)| *number > 0);
-    let sheet = load.sheet.as_ref().map(|sheet| format!("from the sheet {sheet}"));
+    let sheet = load
+        .sheet
+        .as_ref()
+        .map(|sheet| format!("from the sheet {sheet}"));
     sheet
         .into_iter()
         .chain(lookups)
@@ -77,19 +115,39 @@ fn effects(load: &LoadReport) -> impl Iterator<Item = String> {
 
 /// The columns that differ, and a few of the rows.
 fn details(load: &LoadReport) -> impl Iterator<Item = String> {
-    let width = load.columns.iter().map(|each| printable(&each.column).width()).max().unwrap_or_default();
+    let width = load
+        .columns
+        .iter()
+        .map(|each| printable(&each.column).width())
+        .max()
+        .unwrap_or_default();
     let rows_width = count(load.read).len();
     let columns = load.columns.iter().map(|each| {
         let padding = " ".repeat(width - printable(&each.column).width());
-        format!("{}{padding}  {:<10}  {:>rows_width$}", each.column, each.role, count(each.rows))
+        format!(
+            "{}{padding}  {:<10}  {:>rows_width$}",
+            each.column,
+            each.role,
+            count(each.rows)
+        )
     });
-    let examples =
-        load.examples.iter().map(|row| format!("{:<11} line {} ({}): {}", row.output, row.line, row.key, row.reason));
+    let examples = load.examples.iter().map(|row| {
+        format!(
+            "{:<11} line {} ({}): {}",
+            row.output, row.line, row.key, row.reason
+        )
+    });
     let section = |(title, lines): (&str, Vec<String>)| {
-        (!lines.is_empty())
-            .then(|| lines.iter().fold(title.to_string(), |text, line| format!("{text}\n  {}", printable(line))))
+        (!lines.is_empty()).then(|| {
+            lines.iter().fold(title.to_string(), |text, line| {
+                format!("{text}\n  {}", printable(line))
+            })
+        })
     };
-    [("Rows that differ, by column", columns.collect()), ("Examples", examples.collect())]
-        .into_iter()
-        .filter_map(section)
+    [
+        ("Rows that differ, by column", columns.collect()),
+        ("Examples", examples.collect()),
+    ]
+    .into_iter()
+    .filter_map(section)
 }

@@ -51,14 +51,21 @@ pub struct Arguments {
 impl Arguments {
     fn resolve(&self) -> Result<(Vec<ConfigFile>, Options)> {
         let options = Options {
-            engine: if self.engine == "database" { Engine::Database } else { Engine::Local },
+            engine: if self.engine == "database" {
+                Engine::Database
+            } else {
+                Engine::Local
+            },
             mode: match (self.rehearse, self.dry_run) {
                 (true, _) => Mode::Rehearsal,
                 (false, true) => Mode::DryRun,
                 (false, false) => Mode::Load,
             },
             as_of: self.as_of.clone(),
-            allowed: Allowed { missing: self.allow_missing, mass_change: self.allow_mass_change },
+            allowed: Allowed {
+                missing: self.allow_missing,
+                mass_change: self.allow_mass_change,
+            },
             variables: self.variables.read()?,
             outputs: self.outputs.clone(),
             outputs_unchanged: self.outputs_unchanged,
@@ -71,17 +78,32 @@ impl Arguments {
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let json = arguments.json;
     let outcome = arguments.resolve().and_then(|(configs, options)| {
-        if arguments.tui { wizard::watch(configs, options) } else { Ok(load(&configs, &options)) }
+        if arguments.tui {
+            wizard::watch(configs, options)
+        } else {
+            Ok(load(&configs, &options))
+        }
     });
-    conclude(outcome.inspect_err(|error| report::show(&Report::failed(error), json))?, json)
+    conclude(
+        outcome.inspect_err(|error| report::show(&Report::failed(error), json))?,
+        json,
+    )
 }
 
 /// Reads on past a wrong config, so that the problems of all show at once.
 pub fn read_configs(paths: &[PathBuf]) -> Result<Vec<ConfigFile>> {
     let mut problems = Vec::new();
-    let read = |path: &PathBuf| ConfigFile::read(path).map_err(|error| problems.extend(error.problems)).ok();
+    let read = |path: &PathBuf| {
+        ConfigFile::read(path)
+            .map_err(|error| problems.extend(error.problems))
+            .ok()
+    };
     let configs = paths.iter().filter_map(read).collect();
-    if problems.is_empty() { Ok(configs) } else { Err(Error::new(ErrorKind::Config, problems)) }
+    if problems.is_empty() {
+        Ok(configs)
+    } else {
+        Err(Error::new(ErrorKind::Config, problems))
+    }
 }
 
 pub fn load(configs: &[ConfigFile], options: &Options) -> Outcome {

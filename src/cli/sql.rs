@@ -31,13 +31,18 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let script = arguments.variables.serve(|variables| {
         let options = Options {
             as_of: arguments.as_of.clone(),
-            allowed: Allowed { missing: arguments.allow_missing, mass_change: arguments.allow_mass_change },
+            allowed: Allowed {
+                missing: arguments.allow_missing,
+                mass_change: arguments.allow_mass_change,
+            },
             variables: variables.clone(),
             ..Options::default()
         };
         let file = ConfigFile::read(&arguments.config)?;
         let cancel = watch::cancelled_by_signal();
-        arguments.out.check(&file, file.context(variables, &cancel))?;
+        arguments
+            .out
+            .check(&file, file.context(variables, &cancel))?;
         load::script(&file, &options, &cancel)
     })?;
     arguments.out.write(script.trim_end())

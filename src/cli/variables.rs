@@ -25,8 +25,10 @@ impl VariableFlags {
         let mut variables = Variables::default();
         for pair in &self.set {
             // Checked here because clap would repeat the argument, which may be a password.
-            let (name, value) =
-                pair.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or_else(needs_pair)?;
+            let (name, value) = pair
+                .split_once('=')
+                .filter(|(name, _)| !name.trim().is_empty())
+                .ok_or_else(needs_pair)?;
             variables.set(name.trim(), value);
         }
         if let Some(path) = &self.env_file {
@@ -47,18 +49,33 @@ impl VariableFlags {
 }
 
 fn needs_pair() -> Error {
-    Error::config("--set needs NAME=VALUE").hint("Write it as in --set REGION=North, with no spaces.")
+    Error::config("--set needs NAME=VALUE")
+        .hint("Write it as in --set REGION=North, with no spaces.")
 }
 
 /// The error for a variable's value that has strayed from its `--set`. clap's own would repeat it.
 pub fn stray_value(wrong: &clap::Error, arguments: &[OsString]) -> Option<Error> {
-    let kinds = [ContextKind::InvalidValue, ContextKind::InvalidSubcommand, ContextKind::InvalidArg];
-    let stray = kinds.into_iter().find_map(|kind| wrong.get(kind))?.to_string();
+    let kinds = [
+        ContextKind::InvalidValue,
+        ContextKind::InvalidSubcommand,
+        ContextKind::InvalidArg,
+    ];
+    let stray = kinds
+        .into_iter()
+        .find_map(|kind| wrong.get(kind))?
+        .to_string();
     if let Some(name) = assigned_name(&stray).filter(|name| !name.is_empty()) {
-        return Some(Error::config(format!("unexpected argument '{name}=…'")).hint(missing_set_hint(name)));
+        return Some(
+            Error::config(format!("unexpected argument '{name}=…'")).hint(missing_set_hint(name)),
+        );
     }
-    let lacks_value =
-        |pair: &OsString| pair.to_string_lossy().split_once('=').is_none_or(|(_, value)| value.is_empty());
-    let is_split = arguments.windows(2).any(|flag| flag[0] == "--set" && lacks_value(&flag[1]));
+    let lacks_value = |pair: &OsString| {
+        pair.to_string_lossy()
+            .split_once('=')
+            .is_none_or(|(_, value)| value.is_empty())
+    };
+    let is_split = arguments
+        .windows(2)
+        .any(|flag| flag[0] == "--set" && lacks_value(&flag[1]));
     is_split.then(needs_pair)
 }

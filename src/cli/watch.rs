@@ -20,7 +20,9 @@ pub fn cancelled_by_signal() -> Cancel {
     let cancel = Cancel::default();
     let signalled = cancel.clone();
     if let Err(cause) = ctrlc::set_handler(move || signalled.cancel()) {
-        print::warning(&format!("an interrupt will end the process without a report: {cause}"));
+        print::warning(&format!(
+            "an interrupt will end the process without a report: {cause}"
+        ));
     }
     cancel
 }
@@ -33,8 +35,11 @@ pub fn watched<T>(job: impl FnOnce(&Progress) -> T) -> T {
         // Dropping the sender stops the watcher, also when the job panics.
         let (_running, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let mut show: Box<dyn FnMut(&Snapshot)> =
-                if io::stderr().is_terminal() { Box::new(bar()) } else { Box::new(log()) };
+            let mut show: Box<dyn FnMut(&Snapshot)> = if io::stderr().is_terminal() {
+                Box::new(bar())
+            } else {
+                Box::new(log())
+            };
             while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
                 show(&progress.snapshot());
             }
@@ -46,8 +51,14 @@ pub fn watched<T>(job: impl FnOnce(&Progress) -> T) -> T {
 fn bar() -> impl FnMut(&Snapshot) {
     let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
     move |now| {
-        let template = if now.total.is_some() { "{elapsed:>4} {bar:20} {wide_msg}" } else { "{elapsed:>4} {wide_msg}" };
-        bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let template = if now.total.is_some() {
+            "{elapsed:>4} {bar:20} {wide_msg}"
+        } else {
+            "{elapsed:>4} {wide_msg}"
+        };
+        bar.set_style(
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
         bar.update(|state| {
             state.set_len(now.total.unwrap_or_default());
             state.set_pos(now.done);
@@ -62,14 +73,25 @@ fn log() -> impl FnMut(&Snapshot) {
         let step = Some((now.loads.len(), now.phase));
         if now.phase != Phase::Done && (step != logged || logged_at.elapsed() >= LOG_INTERVAL) {
             (logged, logged_at) = (step, Instant::now());
-            print::note(&format!("{} {}", chrono::Local::now().format("%F %T"), describe(now)));
+            print::note(&format!(
+                "{} {}",
+                chrono::Local::now().format("%F %T"),
+                describe(now)
+            ));
         }
     }
 }
 
 fn describe(now: &Snapshot) -> String {
-    let of_one_load = matches!(now.phase, Phase::ReadingSource | Phase::ReadingDimension | Phase::Classifying);
-    let table = now.loads.last().filter(|_| of_one_load).map(|load| format!("{}: ", load.table));
+    let of_one_load = matches!(
+        now.phase,
+        Phase::ReadingSource | Phase::ReadingDimension | Phase::Classifying
+    );
+    let table = now
+        .loads
+        .last()
+        .filter(|_| of_one_load)
+        .map(|load| format!("{}: ", load.table));
     let rows = match (now.done, now.total) {
         (0, None) => String::new(),
         (done, None) => format!(", {}", counted(done, "row")),

@@ -76,11 +76,15 @@ impl<'de> Deserialize<'de> for LastDay {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = toml::Value::deserialize(deserializer)?;
         match (value.get("query").and_then(toml::Value::as_str), &value) {
-            (Some(query), _) => Ok(Self::Query { query: query.into() }),
+            (Some(query), _) => Ok(Self::Query {
+                query: query.into(),
+            }),
             (_, toml::Value::Datetime(day)) => Ok(Self::Day(Literal::Time(*day))),
             (_, toml::Value::String(day)) => Ok(Self::Day(Literal::Text(day.clone()))),
             (_, toml::Value::Integer(day)) => Ok(Self::Day(Literal::Integer(*day))),
-            _ => Err(de::Error::custom("expected a date such as 2030-12-31, or { query = \"…\" }")),
+            _ => Err(de::Error::custom(
+                "expected a date such as 2030-12-31, or { query = \"…\" }",
+            )),
         }
     }
 }

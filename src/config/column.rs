@@ -43,19 +43,27 @@ struct LongForm {
 impl ColumnConfig {
     /// The source column that fills the dimension column `name`, if one does.
     pub fn source_column<'a>(&'a self, name: &'a str) -> Option<&'a str> {
-        (self.role.has_source() && self.value.is_none()).then(|| self.from.as_deref().unwrap_or(name))
+        (self.role.has_source() && self.value.is_none())
+            .then(|| self.from.as_deref().unwrap_or(name))
     }
 }
 
 impl From<Role> for ColumnConfig {
     fn from(role: Role) -> Self {
-        Self { role, ..Self::default() }
+        Self {
+            role,
+            ..Self::default()
+        }
     }
 }
 
 impl Serialize for ColumnConfig {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if *self == self.role.into() { self.role.serialize(serializer) } else { LongForm::serialize(self, serializer) }
+        if *self == self.role.into() {
+            self.role.serialize(serializer)
+        } else {
+            LongForm::serialize(self, serializer)
+        }
     }
 }
 

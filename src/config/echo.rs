@@ -11,18 +11,32 @@ use super::schema;
 use crate::text;
 
 /// A bare name before an `=`, at the start of a line or of an entry in an inline table.
-static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?:^|[{,])[^={},]*?([\w-]+)\W*?=").ok());
+static NAME: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?:^|[{,])[^={},]*?([\w-]+)\W*?=").ok());
 
 /// `above` is the file's text up to the line.
 pub fn faulty_line(line: &str, above: &str) -> String {
-    let heading = above.lines().map(str::trim).rfind(|line| line.starts_with('['));
+    let heading = above
+        .lines()
+        .map(str::trim)
+        .rfind(|line| line.starts_with('['));
     let names_a_column = heading.is_some_and(|heading| heading.starts_with("[columns"));
     if !line.contains('=') {
         let is_harmless = heading.is_some() || line.trim_start().starts_with(['[', '`']);
-        return if is_harmless { text::redact_line(line) } else { "…".into() };
+        return if is_harmless {
+            text::redact_line(line)
+        } else {
+            "…".into()
+        };
     }
-    let mut names = NAME.iter().flat_map(|pattern| pattern.captures_iter(line)).skip(usize::from(names_a_column));
-    match names.find(|found| !schema::is_setting(&found[1])).and_then(|found| found.get(0)) {
+    let mut names = NAME
+        .iter()
+        .flat_map(|pattern| pattern.captures_iter(line))
+        .skip(usize::from(names_a_column));
+    match names
+        .find(|found| !schema::is_setting(&found[1]))
+        .and_then(|found| found.get(0))
+    {
         Some(unknown) => text::redact_line(&format!("{} …", &line[..unknown.end()])),
         None if NAME.iter().any(|pattern| pattern.is_match(line)) => text::redact_line(line),
         None => "…".into(),
@@ -40,7 +54,11 @@ mod tests {
             ("", "export PW='hunter2'", "export PW= …"),
             ("", "hunter2", "…"),
             ("[dimension]", r#"pass = "hunter2""#, "pass = …"),
-            ("", r#"dimension = { table = "t", "pass" = "a,b=c" }"#, r#"dimension = { table = "t", "pass" = …"#),
+            (
+                "",
+                r#"dimension = { table = "t", "pass" = "a,b=c" }"#,
+                r#"dimension = { table = "t", "pass" = …"#,
+            ),
             ("[source]", r#"file = "C:\data"#, r#"file = "C:\data"#),
             ("[columns]", "City = historical", "City = historical"),
         ] {

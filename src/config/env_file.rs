@@ -13,23 +13,26 @@ pub fn parse(text: &str, path: &Path) -> Result<HashMap<String, String>> {
     let mut values = HashMap::new();
     let mut lines = text.lines().zip(1..);
     while let Some((line, number)) = lines.next() {
-        let refuse =
-            |what: &str, hint: &str| Error::config(format!("{} line {number} {what}", path.display())).hint(hint);
+        let refuse = |what: &str, hint: &str| {
+            Error::config(format!("{} line {number} {what}", path.display())).hint(hint)
+        };
         let line = line.trim_start();
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
-        let Some((name, written)) = line.strip_prefix("export ").unwrap_or(line).split_once('=') else {
+        let Some((name, written)) = line.strip_prefix("export ").unwrap_or(line).split_once('=')
+        else {
             return Err(refuse("has no `=`", "Write each line as NAME=value."));
         };
         let value = match written.trim_start().split_at_checked(1) {
-            Some((quote @ ("\"" | "'"), rest)) => quoted(rest, quote, lines.by_ref().map(|(line, _)| line))
-                .ok_or_else(|| {
+            Some((quote @ ("\"" | "'"), rest)) => {
+                quoted(rest, quote, lines.by_ref().map(|(line, _)| line)).ok_or_else(|| {
                     refuse(
                         "has a quote that does not close",
                         "Put a value that starts with a quote in the other quotes.",
                     )
-                })?,
+                })?
+            }
             _ => without_comment(written).trim().to_string(),
         };
         values.insert(name.trim().to_string(), value);
@@ -39,7 +42,9 @@ pub fn parse(text: &str, path: &Path) -> Result<HashMap<String, String>> {
 
 /// A `#` starts a comment only after a space, so `a#b` is a value.
 fn without_comment(text: &str) -> &str {
-    let comment = text.match_indices('#').find(|(at, _)| text[..*at].ends_with(char::is_whitespace));
+    let comment = text
+        .match_indices('#')
+        .find(|(at, _)| text[..*at].ends_with(char::is_whitespace));
     comment.map_or(text, |(at, _)| &text[..at])
 }
 
@@ -47,10 +52,16 @@ fn without_comment(text: &str) -> &str {
 fn quoted<'a>(first: &'a str, quote: &str, more: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut value = String::new();
     for line in std::iter::once(first).chain(more) {
-        let closing = line.match_indices(quote).find(|(at, _)| without_comment(&line[at + 1..]).trim().is_empty());
+        let closing = line
+            .match_indices(quote)
+            .find(|(at, _)| without_comment(&line[at + 1..]).trim().is_empty());
         if let Some((at, _)) = closing {
             value += &line[..at];
-            return Some(if quote == "\"" { value.replace("\\\"", "\"") } else { value });
+            return Some(if quote == "\"" {
+                value.replace("\\\"", "\"")
+            } else {
+                value
+            });
         }
         value.extend([line, "\n"]);
     }
@@ -74,13 +85,20 @@ mod tests {
             (r"A=Data Source=DB1\DW;UID=me", r"Data Source=DB1\DW;UID=me"),
             ("A='two\r\nlines'\r\nB=1", "two\nlines"),
         ] {
-            assert_eq!(parse(line, Path::new("a.env")).unwrap()["A"], wanted, "{line}");
+            assert_eq!(
+                parse(line, Path::new("a.env")).unwrap()["A"],
+                wanted,
+                "{line}"
+            );
         }
     }
 
     #[test]
     fn an_open_quote_is_refused_without_its_value() {
         let error = parse("A=1\nPW='hunter2\nB=2", Path::new("a.env")).unwrap_err();
-        assert_eq!(error.message(), "a.env line 2 has a quote that does not close");
+        assert_eq!(
+            error.message(),
+            "a.env line 2 has a quote that does not close"
+        );
     }
 }

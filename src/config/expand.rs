@@ -23,15 +23,26 @@ pub enum Needs {
 
 impl ConfigFile {
     pub fn expanded(&self, variables: &Variables, needs: Needs) -> Result<Self> {
-        let config = self.config.expanded(variables, needs).map_err(|error| self.locate(error))?;
-        Ok(Self { config, ..self.clone() })
+        let config = self
+            .config
+            .expanded(variables, needs)
+            .map_err(|error| self.locate(error))?;
+        Ok(Self {
+            config,
+            ..self.clone()
+        })
     }
 }
 
 impl Config {
     pub fn expanded(&self, variables: &Variables, needs: Needs) -> Result<Self> {
         let mut document = Value::Table(settings(self)?);
-        let mut expansion = Expansion { variables, needs, path: Vec::new(), problems: Vec::new() };
+        let mut expansion = Expansion {
+            variables,
+            needs,
+            path: Vec::new(),
+            problems: Vec::new(),
+        };
         expansion.visit(&mut document);
         if !expansion.problems.is_empty() {
             return Err(Error::new(ErrorKind::Config, expansion.problems));
@@ -39,7 +50,9 @@ impl Config {
         // By way of inline TOML, which keeps the dates as dates and the columns in their order.
         ValueDeserializer::parse(&document.to_string())
             .and_then(Self::deserialize)
-            .map_err(|cause| Error::config(format!("cannot fill in the config's variables: {cause}")))
+            .map_err(|cause| {
+                Error::config(format!("cannot fill in the config's variables: {cause}"))
+            })
     }
 }
 
@@ -56,7 +69,9 @@ impl Expansion<'_> {
     fn visit(&mut self, value: &mut Value) -> bool {
         match value {
             Value::String(text) => return self.expand(text),
-            Value::Table(table) => table.retain(|name, inner| self.visit_part(name.to_string(), inner)),
+            Value::Table(table) => {
+                table.retain(|name, inner| self.visit_part(name.to_string(), inner))
+            }
             Value::Array(items) => {
                 for (at, item) in items.iter_mut().enumerate() {
                     self.visit_part(at.to_string(), item);

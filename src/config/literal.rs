@@ -29,7 +29,11 @@ impl Literal {
             text.parse().ok().map(Self::Integer),
             text.parse().ok().map(Self::Time),
         ];
-        readings.into_iter().flatten().find(|each| each.to_string() == text).unwrap_or_else(|| Self::Text(text.into()))
+        readings
+            .into_iter()
+            .flatten()
+            .find(|each| each.to_string() == text)
+            .unwrap_or_else(|| Self::Text(text.into()))
     }
 
     pub fn to_value(&self) -> Value<'static> {
@@ -75,7 +79,9 @@ impl<'de> Deserialize<'de> for Literal {
             toml::Value::String(value) => Ok(Self::Text(value)),
             toml::Value::Datetime(value) => Ok(Self::Time(value)),
             toml::Value::Table(table) if table == toml::toml! { null = true } => Ok(Self::Null),
-            _ => Err(de::Error::custom("expected text, a number, a date, true, false or { null = true }")),
+            _ => Err(de::Error::custom(
+                "expected text, a number, a date, true, false or { null = true }",
+            )),
         }
     }
 }

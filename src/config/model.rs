@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Calendar, ColumnConfig, Literal, Lookup, Parent, Unsettled};
 use crate::choices::{
-    AsOf, DateOrder, DecimalMark, Detect, Duplicates, EndGap, Epoch, Holds, MissingAction, OnFixedChange, Quote,
-    ShortRows,
+    AsOf, DateOrder, DecimalMark, Detect, Duplicates, EndGap, Epoch, Holds, MissingAction,
+    OnFixedChange, Quote, ShortRows,
 };
 
 pub const FORMAT_VERSION: u32 = 1;

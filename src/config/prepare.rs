@@ -93,12 +93,20 @@ impl Lookup {
     }
 
     pub fn name(&self) -> &str {
-        [&self.dimension, &self.table, &self.file].into_iter().flatten().next().map_or("its query", String::as_str)
+        [&self.dimension, &self.table, &self.file]
+            .into_iter()
+            .flatten()
+            .next()
+            .map_or("its query", String::as_str)
     }
 
     /// The lookup's own columns: those it matches, then those it takes.
     pub fn columns(&self) -> Vec<String> {
-        self.matched.values().chain(self.take.values()).cloned().collect()
+        self.matched
+            .values()
+            .chain(self.take.values())
+            .cloned()
+            .collect()
     }
 }
 
@@ -118,44 +126,83 @@ pub struct Parent {
 impl Config {
     /// The names that the source must have.
     pub fn source_columns(&self) -> Vec<String> {
-        self.source_needs().into_iter().map(|(name, _)| name.to_string()).collect()
+        self.source_needs()
+            .into_iter()
+            .map(|(name, _)| name.to_string())
+            .collect()
     }
 
     /// The same, each with the path of the setting that needs it.
     pub fn source_needs(&self) -> Vec<(&str, Vec<String>)> {
-        let path = |parts: &[&str]| parts.iter().map(|part| part.to_string()).collect::<Vec<_>>();
-        let is_added = |name: &str, lookups: &[Lookup]| {
-            lookups.iter().flat_map(|each| each.take.keys()).any(|taken| same_name(taken, name))
+        let path = |parts: &[&str]| {
+            parts
+                .iter()
+                .map(|part| part.to_string())
+                .collect::<Vec<_>>()
         };
-        let mapped = self
-            .columns
-            .iter()
-            .filter_map(|(name, column)| Some((column.source_column(name)?, path(&["columns", name]))));
-        let effective = self.history.effective.as_deref().map(|name| (name, path(&["history", "effective"])));
-        let deleted =
-            self.source.deleted.as_ref().map(|deleted| (deleted.column.as_str(), path(&["source", "deleted"])));
-        let mut needs: Vec<_> =
-            mapped.chain(effective).chain(deleted).filter(|(name, _)| !is_added(name, &self.lookup)).collect();
+        let is_added = |name: &str, lookups: &[Lookup]| {
+            lookups
+                .iter()
+                .flat_map(|each| each.take.keys())
+                .any(|taken| same_name(taken, name))
+        };
+        let mapped = self.columns.iter().filter_map(|(name, column)| {
+            Some((column.source_column(name)?, path(&["columns", name])))
+        });
+        let effective = self
+            .history
+            .effective
+            .as_deref()
+            .map(|name| (name, path(&["history", "effective"])));
+        let deleted = self
+            .source
+            .deleted
+            .as_ref()
+            .map(|deleted| (deleted.column.as_str(), path(&["source", "deleted"])));
+        let mut needs: Vec<_> = mapped
+            .chain(effective)
+            .chain(deleted)
+            .filter(|(name, _)| !is_added(name, &self.lookup))
+            .collect();
         for (at, lookup) in self.lookup.iter().enumerate() {
-            let names = lookup.matched.keys().filter(|name| !is_added(name, &self.lookup[..at]));
-            needs.extend(names.map(|name| (name.as_str(), path(&["lookup", &at.to_string(), "match"]))));
+            let names = lookup
+                .matched
+                .keys()
+                .filter(|name| !is_added(name, &self.lookup[..at]));
+            needs.extend(
+                names.map(|name| (name.as_str(), path(&["lookup", &at.to_string(), "match"]))),
+            );
         }
         needs
     }
 
     /// The other files that a load reads, as the config spells them, each with what it is.
     pub fn files(&self) -> Vec<(&'static str, &str)> {
-        let holidays = self.source.calendar.as_ref().and_then(|calendar| calendar.holidays.as_deref());
-        let mut files = vec![("the source", self.source.file.as_deref()), ("the holidays", holidays)];
+        let holidays = self
+            .source
+            .calendar
+            .as_ref()
+            .and_then(|calendar| calendar.holidays.as_deref());
+        let mut files = vec![
+            ("the source", self.source.file.as_deref()),
+            ("the holidays", holidays),
+        ];
         for lookup in &self.lookup {
             files.push(("a lookup's file", lookup.file.as_deref()));
             files.push(("a lookup's config", lookup.dimension.as_deref()));
         }
-        files.into_iter().filter_map(|(what, file)| Some((what, file?))).collect()
+        files
+            .into_iter()
+            .filter_map(|(what, file)| Some((what, file?)))
+            .collect()
     }
 
     /// The columns that lookups add to the source, or fill where it has them.
     pub fn looked_up_columns(&self) -> Vec<String> {
-        self.lookup.iter().flat_map(|lookup| lookup.take.keys()).cloned().collect()
+        self.lookup
+            .iter()
+            .flat_map(|lookup| lookup.take.keys())
+            .cloned()
+            .collect()
     }
 }

@@ -9,7 +9,10 @@ use crate::text::suggest;
 
 pub fn json_schema() -> Json {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<Config>().to_value()
+    settings
+        .into_generator()
+        .into_root_schema_for::<Config>()
+        .to_value()
 }
 
 pub fn unknown_names(document: &toml::Value) -> Vec<Problem> {
@@ -37,14 +40,24 @@ fn visit(value: &toml::Value, schema: &Json, path: &mut Vec<String>, problems: &
     };
     match value {
         toml::Value::Table(table) => {
-            let Some(schema) = with_keyword(schema, "additionalProperties") else { return };
+            let Some(schema) = with_keyword(schema, "additionalProperties") else {
+                return;
+            };
             for (name, value) in table {
                 path.push(name.clone());
-                match schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]) {
+                match schema["properties"]
+                    .get(name)
+                    .unwrap_or(&schema["additionalProperties"])
+                {
                     Json::Bool(false) => {
                         let known = schema["properties"].as_object().into_iter().flatten();
-                        let hint = home_of(name).unwrap_or_else(|| suggest(name, known.map(|(name, _)| name.as_str())));
-                        problems.push(problem(format!("unknown setting `{}`", path.join(".")), hint, path));
+                        let hint = home_of(name)
+                            .unwrap_or_else(|| suggest(name, known.map(|(name, _)| name.as_str())));
+                        problems.push(problem(
+                            format!("unknown setting `{}`", path.join(".")),
+                            hint,
+                            path,
+                        ));
                     }
                     inner => visit(value, inner, path, problems),
                 }
@@ -52,7 +65,9 @@ fn visit(value: &toml::Value, schema: &Json, path: &mut Vec<String>, problems: &
             }
         }
         toml::Value::Array(items) => {
-            let Some(schema) = with_keyword(schema, "items") else { return };
+            let Some(schema) = with_keyword(schema, "items") else {
+                return;
+            };
             for (index, item) in items.iter().enumerate() {
                 path.push(index.to_string());
                 visit(item, &schema["items"], path, problems);
@@ -60,12 +75,18 @@ fn visit(value: &toml::Value, schema: &Json, path: &mut Vec<String>, problems: &
             }
         }
         toml::Value::String(text) => {
-            let Some(choices) = with_keyword(schema, "enum").and_then(|schema| schema["enum"].as_array()) else {
+            let Some(choices) =
+                with_keyword(schema, "enum").and_then(|schema| schema["enum"].as_array())
+            else {
                 return;
             };
             if !choices.iter().any(|choice| choice == text) {
                 let message = format!("`{}` cannot be \"{text}\"", path.join("."));
-                problems.push(problem(message, suggest(text, choices.iter().filter_map(Json::as_str)), path));
+                problems.push(problem(
+                    message,
+                    suggest(text, choices.iter().filter_map(Json::as_str)),
+                    path,
+                ));
             }
         }
         _ => {}
@@ -88,7 +109,8 @@ pub fn is_setting(name: &str) -> bool {
     fn has(schema: &Json, name: &str) -> bool {
         match schema {
             Json::Object(parts) => {
-                schema["properties"].get(name).is_some() || parts.values().any(|part| has(part, name))
+                schema["properties"].get(name).is_some()
+                    || parts.values().any(|part| has(part, name))
             }
             Json::Array(parts) => parts.iter().any(|part| has(part, name)),
             _ => false,

@@ -23,12 +23,32 @@ pub struct Unsettled {
 impl Unsettled {
     /// The first setting or section that `todo` names, such as `history.start` or `[columns]`. Empty if none.
     pub fn setting(&self) -> Vec<&str> {
-        const SECTIONS: [&str; 9] =
-            ["source", "dimension", "columns", "fixed", "changing", "history", "audit", "inferred", "lookup"];
-        let words = self.todo.split_whitespace().map(|word| word.trim_end_matches(['.', ',', ';']));
-        let paths = words.filter(|word| word.contains(['.', '['])).map(|word| word.trim_matches(['[', ']']));
+        const SECTIONS: [&str; 9] = [
+            "source",
+            "dimension",
+            "columns",
+            "fixed",
+            "changing",
+            "history",
+            "audit",
+            "inferred",
+            "lookup",
+        ];
+        let words = self
+            .todo
+            .split_whitespace()
+            .map(|word| word.trim_end_matches(['.', ',', ';']));
+        let paths = words
+            .filter(|word| word.contains(['.', '[']))
+            .map(|word| word.trim_matches(['[', ']']));
         let mut settings = paths.map(|path| path.split('.').collect::<Vec<_>>());
-        settings.find(|setting| setting.first().is_some_and(|first| SECTIONS.contains(first))).unwrap_or_default()
+        settings
+            .find(|setting| {
+                setting
+                    .first()
+                    .is_some_and(|first| SECTIONS.contains(first))
+            })
+            .unwrap_or_default()
     }
 }
 

@@ -38,7 +38,11 @@ impl Variables {
 
     /// The value of `@NAME` in a query. Only `--set` binds one, whatever its case, as in T-SQL.
     pub fn parameter(&self, name: &str) -> Option<&str> {
-        let other_case = || self.set.iter().find(|(set, _)| set.eq_ignore_ascii_case(name));
+        let other_case = || {
+            self.set
+                .iter()
+                .find(|(set, _)| set.eq_ignore_ascii_case(name))
+        };
         let (name, value) = self.set.get_key_value(name).or_else(other_case)?;
         self.used().insert(name.clone());
         Some(value)
@@ -48,7 +52,9 @@ impl Variables {
     pub(super) fn note_references(&self, text: &str) {
         let lower_case = text.to_lowercase();
         for name in self.set.keys() {
-            if text.contains(&format!("${{{name}}}")) || lower_case.contains(&format!("@{}", name.to_lowercase())) {
+            if text.contains(&format!("${{{name}}}"))
+                || lower_case.contains(&format!("@{}", name.to_lowercase()))
+            {
                 self.used().insert(name.clone());
             }
         }
@@ -57,9 +63,16 @@ impl Variables {
     /// A warning for each `--set` that nothing has referred to, since its name is likely misspelt.
     pub fn unused(&self) -> Vec<String> {
         let used = self.used();
-        let mut names: Vec<&String> = self.set.keys().filter(|name| !used.contains(*name)).collect();
+        let mut names: Vec<&String> = self
+            .set
+            .keys()
+            .filter(|name| !used.contains(*name))
+            .collect();
         names.sort();
-        names.iter().map(|name| format!("--set {name} is not used: nothing has ${{{name}}} or @{name}")).collect()
+        names
+            .iter()
+            .map(|name| format!("--set {name} is not used: nothing has ${{{name}}} or @{name}"))
+            .collect()
     }
 
     fn used(&self) -> MutexGuard<'_, HashSet<String>> {
@@ -71,10 +84,16 @@ impl Variables {
     }
 
     /// `spell` gets each value with the text before and after it.
-    pub fn expand_with(&self, text: &str, spell: fn(&str, String, &str) -> String) -> Result<String> {
+    pub fn expand_with(
+        &self,
+        text: &str,
+        spell: fn(&str, String, &str) -> String,
+    ) -> Result<String> {
         let (mut expanded, mut rest) = (String::new(), text);
         while let Some((before, reference)) = rest.split_once("${") {
-            let Some((name, after)) = reference.split_once('}') else { break };
+            let Some((name, after)) = reference.split_once('}') else {
+                break;
+            };
             let value = (self.set.get(name).cloned())
                 .or_else(|| std::env::var(name).ok())
                 .or_else(|| self.from_file.get(name).cloned())
@@ -91,10 +110,12 @@ impl Variables {
 fn unset(name: &str) -> Error {
     // A stray `${` may run on into a password.
     if name.contains([';', '=', ':', '@', '{']) {
-        return Error::config("a ${ is not followed by a name and }").hint("Write a variable as ${NAME}.");
+        return Error::config("a ${ is not followed by a name and }")
+            .hint("Write a variable as ${NAME}.");
     }
-    Error::config(format!("${{{name}}} is not set"))
-        .hint(format!("Set it in the environment, with --set {name}=…, or in a file given to --env-file."))
+    Error::config(format!("${{{name}}} is not set")).hint(format!(
+        "Set it in the environment, with --set {name}=…, or in a file given to --env-file."
+    ))
 }
 
 #[derive(Clone, Copy)]
@@ -112,14 +133,27 @@ impl Context<'_> {
 
     /// The files that a job reads for this config, each with what it is. No output may replace one.
     pub fn inputs(&self, config: &Config) -> Vec<(&'static str, PathBuf)> {
-        let files = config.files().into_iter().filter_map(|(what, file)| Some((what, self.path(file).ok()?)));
-        files.chain(self.variables.env_file.clone().map(|path| ("the --env-file", path))).collect()
+        let files = config
+            .files()
+            .into_iter()
+            .filter_map(|(what, file)| Some((what, self.path(file).ok()?)));
+        files
+            .chain(
+                self.variables
+                    .env_file
+                    .clone()
+                    .map(|path| ("the --env-file", path)),
+            )
+            .collect()
     }
 
     pub fn expanded_path(&self, path: &str) -> Result<PathBuf> {
         // In double quotes, TOML reads the \t of C:\temp as a tab.
         if path.contains(char::is_control) {
-            return Err(Error::config(format!("the path {path:?} holds a control character")).hint(BACKSLASH_HINT));
+            return Err(
+                Error::config(format!("the path {path:?} holds a control character"))
+                    .hint(BACKSLASH_HINT),
+            );
         }
         Ok(self.folder.join(path))
     }

@@ -63,7 +63,15 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: impl Into<String>, ty: ColumnType) -> Self {
-        Self { name: name.into(), ty, nullable: true, default: None, identity: false, computed: false, collation: None }
+        Self {
+            name: name.into(),
+            ty,
+            nullable: true,
+            default: None,
+            identity: false,
+            computed: false,
+            collation: None,
+        }
     }
 
     /// Whether its default takes the next number of a sequence.
@@ -74,20 +82,32 @@ impl Column {
 
     /// A default of NULL is none.
     pub fn has_default(&self) -> bool {
-        let value = self.default.as_deref().map(|sql| sql.split("::").next().unwrap_or(sql).trim_matches(['(', ')']));
+        let value = self.default.as_deref().map(|sql| {
+            sql.split("::")
+                .next()
+                .unwrap_or(sql)
+                .trim_matches(['(', ')'])
+        });
         value.is_some_and(|value| !value.eq_ignore_ascii_case("null"))
     }
 
     pub(super) fn cannot_hold(&self, value: &Value<'_>) -> Error {
-        Error::data(format!("column {}, of type {}, cannot hold {}", self.name, self.ty, value.quoted()))
-            .hint("Give it a wider type.")
+        Error::data(format!(
+            "column {}, of type {}, cannot hold {}",
+            self.name,
+            self.ty,
+            value.quoted()
+        ))
+        .hint("Give it a wider type.")
     }
 }
 
 impl Table {
     /// Whether an index keeps this column unique by itself.
     pub fn keeps_unique(&self, column: &Column) -> bool {
-        let is_alone = |index: &Index| index.is_unique && !index.is_filtered && index.columns == [column.name.as_str()];
+        let is_alone = |index: &Index| {
+            index.is_unique && !index.is_filtered && index.columns == [column.name.as_str()]
+        };
         (column.identity && self.row_id.is_some()) || self.indexes.iter().any(is_alone)
     }
 
@@ -96,7 +116,9 @@ impl Table {
     }
 
     pub fn is_in_unique_index(&self, column: &Column) -> bool {
-        self.indexes.iter().any(|index| index.is_unique && index.columns.contains(&column.name))
+        self.indexes
+            .iter()
+            .any(|index| index.is_unique && index.columns.contains(&column.name))
     }
 
     /// A sequence may number batches or tickets too. It is taken for a key's only in a table without an identity
@@ -106,7 +128,10 @@ impl Table {
             return;
         }
         let is_numbered = |column: &Column| column.has_sequence() && column.ty.is_integer();
-        let unique = self.columns.iter().position(|column| is_numbered(column) && self.keeps_unique(column));
+        let unique = self
+            .columns
+            .iter()
+            .position(|column| is_numbered(column) && self.keeps_unique(column));
         if let Some(column) = self.columns.get_mut(unique.unwrap_or(0)) {
             column.identity = is_numbered(column);
         }
@@ -129,15 +154,26 @@ impl TableName {
     pub fn parse(written: &str) -> Self {
         let mut parts = name_parts(written);
         let name = parts.pop().unwrap_or_default();
-        Self { name, schema: parts.pop(), elsewhere: parts }
+        Self {
+            name,
+            schema: parts.pop(),
+            elsewhere: parts,
+        }
     }
 
     pub fn new(schema: Option<String>, name: String) -> Self {
-        Self { elsewhere: Vec::new(), schema, name }
+        Self {
+            elsewhere: Vec::new(),
+            schema,
+            name,
+        }
     }
 
     pub(super) fn parts(&self) -> impl Iterator<Item = &String> {
-        self.elsewhere.iter().chain(&self.schema).chain([&self.name])
+        self.elsewhere
+            .iter()
+            .chain(&self.schema)
+            .chain([&self.name])
     }
 }
 
@@ -187,7 +223,10 @@ impl From<Vec<Value<'static>>> for Fields {
 
 impl Fields {
     pub fn optional_text(&mut self) -> Option<String> {
-        self.0.next().filter(|value| !value.is_null()).map(|value| value.to_string())
+        self.0
+            .next()
+            .filter(|value| !value.is_null())
+            .map(|value| value.to_string())
     }
 
     pub fn text(&mut self) -> String {
@@ -217,8 +256,12 @@ pub(super) fn entries(rows: Vec<Fields>) -> Vec<TableEntry> {
 pub(super) fn indexes(rows: Vec<Fields>) -> Vec<Index> {
     let mut indexes: Vec<Index> = Vec::new();
     for mut row in rows {
-        let index =
-            Index { name: row.text(), is_unique: row.flag(), is_filtered: row.flag(), columns: vec![row.text()] };
+        let index = Index {
+            name: row.text(),
+            is_unique: row.flag(),
+            is_filtered: row.flag(),
+            columns: vec![row.text()],
+        };
         match indexes.last_mut().filter(|last| last.name == index.name) {
             Some(last) => last.columns.extend(index.columns),
             None => indexes.push(index),
@@ -238,20 +281,33 @@ pub fn find_source_table(database: &mut dyn Database, written: &str) -> Result<T
     if let Some(table) = find_listed(database, &entries, written)? {
         return Ok(table);
     }
-    database.describe_unlisted(&TableName::parse(written))?.ok_or_else(|| no_table(database, &entries, written))
+    database
+        .describe_unlisted(&TableName::parse(written))?
+        .ok_or_else(|| no_table(database, &entries, written))
 }
 
-fn find_listed(database: &mut dyn Database, entries: &[TableEntry], written: &str) -> Result<Option<Table>> {
+fn find_listed(
+    database: &mut dyn Database,
+    entries: &[TableEntry],
+    written: &str,
+) -> Result<Option<Table>> {
     let mut name = TableName::parse(written);
     // SSMS puts the database before the schema.
-    if matches!(&name.elsewhere[..], [only] if only.eq_ignore_ascii_case(&database.place().database)) {
+    if matches!(&name.elsewhere[..], [only] if only.eq_ignore_ascii_case(&database.place().database))
+    {
         name = TableName::new(name.schema.filter(|schema| !schema.is_empty()), name.name);
     }
     // Dots may also be part of a name.
     let (schema, last) = written.rsplit_once('.').unwrap_or_default();
-    let readings = [name, TableName::new(None, written.into()), TableName::new(Some(schema.into()), last.into())];
+    let readings = [
+        name,
+        TableName::new(None, written.into()),
+        TableName::new(Some(schema.into()), last.into()),
+    ];
     let mut local = readings.iter().filter(|name| name.elsewhere.is_empty());
-    let Some(entry) = local.find_map(|name| best_entry(entries, name)) else { return Ok(None) };
+    let Some(entry) = local.find_map(|name| best_entry(entries, name)) else {
+        return Ok(None);
+    };
     let mut table = database.describe(entry)?;
     table.find_key_with_sequence();
     Ok(Some(table))
@@ -266,14 +322,31 @@ fn no_table(database: &dyn Database, entries: &[TableEntry], written: &str) -> E
 fn best_entry<'a>(entries: &'a [TableEntry], wanted: &TableName) -> Option<&'a TableEntry> {
     let candidates: Vec<&TableEntry> = match &wanted.schema {
         Some(schema) => {
-            let schemas = entries.iter().map(|entry| entry.name.schema.as_deref().unwrap_or("main"));
-            matches_by_case(schema, schemas).into_iter().map(|at| &entries[at]).collect()
+            let schemas = entries
+                .iter()
+                .map(|entry| entry.name.schema.as_deref().unwrap_or("main"));
+            matches_by_case(schema, schemas)
+                .into_iter()
+                .map(|at| &entries[at])
+                .collect()
         }
-        None => entries.iter().filter(|entry| entry.search_rank.is_some()).collect(),
+        None => entries
+            .iter()
+            .filter(|entry| entry.search_rank.is_some())
+            .collect(),
     };
-    let named = matches_by_case(&wanted.name, candidates.iter().map(|entry| entry.name.name.as_str()));
-    let first = named.iter().map(|&at| candidates[at]).min_by_key(|entry| entry.search_rank)?;
-    let rivals = named.iter().filter(|&&at| candidates[at].search_rank == first.search_rank).count();
+    let named = matches_by_case(
+        &wanted.name,
+        candidates.iter().map(|entry| entry.name.name.as_str()),
+    );
+    let first = named
+        .iter()
+        .map(|&at| candidates[at])
+        .min_by_key(|entry| entry.search_rank)?;
+    let rivals = named
+        .iter()
+        .filter(|&&at| candidates[at].search_rank == first.search_rank)
+        .count();
     (rivals == 1).then_some(first)
 }
 
@@ -283,7 +356,12 @@ mod tests {
 
     #[test]
     fn names_come_back_from_their_spelling() {
-        for (schema, name) in [("dbo", "Dim Book"), ("a.b", "x]y.z"), ("s", "\"q\""), ("s", "[b]")] {
+        for (schema, name) in [
+            ("dbo", "Dim Book"),
+            ("a.b", "x]y.z"),
+            ("s", "\"q\""),
+            ("s", "[b]"),
+        ] {
             let name = TableName::new(Some(schema.into()), name.into());
             assert_eq!(TableName::parse(&name.to_string()), name);
         }

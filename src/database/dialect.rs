@@ -32,7 +32,13 @@ impl Dialect {
 
     pub fn table(self, name: &TableName) -> String {
         // In `Staging..Customer` the schema is left out.
-        let spelled = |part: &String| if part.is_empty() { String::new() } else { self.quote(part) };
+        let spelled = |part: &String| {
+            if part.is_empty() {
+                String::new()
+            } else {
+                self.quote(part)
+            }
+        };
         name.parts().map(spelled).collect::<Vec<_>>().join(".")
     }
 
@@ -45,7 +51,11 @@ impl Dialect {
     }
 
     pub fn column_list(self, columns: &[&Column]) -> String {
-        columns.iter().map(|column| self.quote(&column.name)).collect::<Vec<_>>().join(", ")
+        columns
+            .iter()
+            .map(|column| self.quote(&column.name))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// Parameters are numbered from 1.
@@ -84,11 +94,15 @@ impl Dialect {
             (_, Value::Null | Value::Blank) => "NULL".into(),
             (Self::Postgres, Value::Bool(value)) => value.to_string().to_uppercase(),
             (_, Value::Bool(value)) => u8::from(*value).to_string(),
-            (_, Value::Int(_) | Value::Decimal(_)) | (Self::SqlServer, Value::Bytes(_)) => value.to_string(),
+            (_, Value::Int(_) | Value::Decimal(_)) | (Self::SqlServer, Value::Bytes(_)) => {
+                value.to_string()
+            }
             (_, Value::Real(number)) if number.is_finite() => format!("{number:e}"),
             (_, Value::Double(number)) if number.is_finite() => format!("{number:e}"),
             (Self::Sqlite, Value::Bytes(_)) => format!("X'{}'", &value.to_string()[2..]),
-            (Self::Postgres, Value::Bytes(_)) => format!("decode('{}', 'hex')", &value.to_string()[2..]),
+            (Self::Postgres, Value::Bytes(_)) => {
+                format!("decode('{}', 'hex')", &value.to_string()[2..])
+            }
             (_, Value::Text(text)) => self.text_literal(text, quoted),
             // With a T, SQL Server reads a timestamp the same in every language.
             (Self::SqlServer, Value::Timestamp(_) | Value::Zoned(..)) => {
@@ -110,7 +124,11 @@ impl Dialect {
         for piece in text.split_inclusive(is_special) {
             let plain = piece.strip_suffix(is_special).unwrap_or(piece);
             parts.extend((!plain.is_empty()).then(|| format!("{prefix}{}", quoted(plain))));
-            parts.extend(piece[plain.len()..].chars().map(|c| format!("{function}({})", u32::from(c))));
+            parts.extend(
+                piece[plain.len()..]
+                    .chars()
+                    .map(|c| format!("{function}({})", u32::from(c))),
+            );
         }
         match &parts[..] {
             [] => format!("{prefix}''"),
@@ -124,16 +142,30 @@ impl Dialect {
     }
 
     /// An INSERT of all `rows`, as a FROM names them, with what SQL Server needs around it.
-    pub fn whole_insert(self, insert: String, table: &TableName, columns: &[&Column], rows: &str) -> String {
-        const SKIPPED: &str = "dimwiz: the table skipped added rows, as a unique index with IGNORE_DUP_KEY does";
+    pub fn whole_insert(
+        self,
+        insert: String,
+        table: &TableName,
+        columns: &[&Column],
+        rows: &str,
+    ) -> String {
+        const SKIPPED: &str =
+            "dimwiz: the table skipped added rows, as a unique index with IGNORE_DUP_KEY does";
         if self != Self::SqlServer {
             return insert;
         }
-        let checked =
-            format!("{insert};\nIF @@ROWCOUNT < (SELECT COUNT(*) FROM {rows})\n  THROW 50000, N'{SKIPPED}', 1");
+        let checked = format!(
+            "{insert};\nIF @@ROWCOUNT < (SELECT COUNT(*) FROM {rows})\n  THROW 50000, N'{SKIPPED}', 1"
+        );
         // A column that a sequence numbers has a default instead, and takes any value.
-        match columns.iter().any(|column| column.identity && column.default.is_none()) {
-            true => format!("SET IDENTITY_INSERT {0} ON;\n{checked};\nSET IDENTITY_INSERT {0} OFF", self.table(table)),
+        match columns
+            .iter()
+            .any(|column| column.identity && column.default.is_none())
+        {
+            true => format!(
+                "SET IDENTITY_INSERT {0} ON;\n{checked};\nSET IDENTITY_INSERT {0} OFF",
+                self.table(table)
+            ),
             false => checked,
         }
     }

@@ -22,8 +22,13 @@ pub struct Driver {
 impl Driver {
     pub fn new(cancel: &Cancel) -> Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|cause| Error::database(format!("cannot start the network driver: {cause}")))?;
-        Ok(Self { runtime: Some(runtime), cancel: cancel.clone() })
+        let runtime = runtime.map_err(|cause| {
+            Error::database(format!("cannot start the network driver: {cause}"))
+        })?;
+        Ok(Self {
+            runtime: Some(runtime),
+            cancel: cancel.clone(),
+        })
     }
 
     /// Runs `work` until it ends or the job is cancelled.
@@ -44,17 +49,31 @@ impl Driver {
 
     /// Runs `work` to its end, even when the job is cancelled.
     pub fn finish<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.runtime.as_ref().map_or(Err(Error::interrupted()), |runtime| runtime.block_on(work))
+        self.runtime
+            .as_ref()
+            .map_or(Err(Error::interrupted()), |runtime| runtime.block_on(work))
     }
 
     pub fn connect<T>(&self, server: &Server, login: impl Future<Output = Result<T>>) -> Result<T> {
-        let silent = || cannot_connect(server, &format!("no answer in {} s", server.connect_timeout.as_secs()));
-        self.run(async { tokio::time::timeout(server.connect_timeout, login).await.unwrap_or_else(|_| Err(silent())) })
+        let silent = || {
+            cannot_connect(
+                server,
+                &format!("no answer in {} s", server.connect_timeout.as_secs()),
+            )
+        };
+        self.run(async {
+            tokio::time::timeout(server.connect_timeout, login)
+                .await
+                .unwrap_or_else(|_| Err(silent()))
+        })
     }
 
     /// After an interruption, tells the server to stop. It rolls back once the connection closes, whether it heard or not.
     pub fn stop_if_interrupted<T>(&self, result: Result<T>, stop: impl Future) -> Result<T> {
-        if result.as_ref().is_err_and(|error| error.kind == ErrorKind::Interrupted) {
+        if result
+            .as_ref()
+            .is_err_and(|error| error.kind == ErrorKind::Interrupted)
+        {
             self.finish(async { Ok(tokio::time::timeout(FAREWELL, stop).await.is_ok()) })?;
         }
         result
@@ -64,34 +83,48 @@ impl Driver {
 impl Drop for Driver {
     /// A name lookup that hangs must not hold up the exit.
     fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        self.runtime
+            .take()
+            .into_iter()
+            .for_each(Runtime::shutdown_background);
     }
 }
 
 pub fn cannot_connect(server: &Server, cause: &str) -> Error {
     let is_sql_server = server.dialect == Dialect::SqlServer;
-    let mut hint = String::from(if server.address.instance.is_some() && server.address.port.is_none() {
-        "Check the name, and that SQL Server Browser runs and is let through (UDP 1434); or name the server as host,port."
-    } else {
-        "Check the host and port, that the server runs and takes TCP connections, and that no firewall is in the way."
-    });
+    let mut hint = String::from(
+        if server.address.instance.is_some() && server.address.port.is_none() {
+            "Check the name, and that SQL Server Browser runs and is let through (UDP 1434); or name the server as host,port."
+        } else {
+            "Check the host and port, that the server runs and takes TCP connections, and that no firewall is in the way."
+        },
+    );
     if is_sql_server {
-        hint +=
-            " SQL Server Express and Developer come with TCP/IP off: enable it in SQL Server Configuration Manager.";
+        hint += " SQL Server Express and Developer come with TCP/IP off: enable it in SQL Server Configuration Manager.";
     }
-    Error::database(format!("cannot connect to {} at {}: {cause}", server.dialect.name(), server.address())).hint(hint)
+    Error::database(format!(
+        "cannot connect to {} at {}: {cause}",
+        server.dialect.name(),
+        server.address()
+    ))
+    .hint(hint)
 }
 
 pub fn connection_lost(cause: &str) -> Error {
-    Error::database(format!("the connection was lost: {cause}")).hint("Nothing was written. Run it again.")
+    Error::database(format!("the connection was lost: {cause}"))
+        .hint("Nothing was written. Run it again.")
 }
 
 pub fn outcome_unknown(cause: &str) -> Error {
-    Error::database(format!("the connection was lost during the commit, so its outcome is unknown: {cause}"))
-        .hint("Either all of the load was written or none of it. A rerun is safe.")
+    Error::database(format!(
+        "the connection was lost during the commit, so its outcome is unknown: {cause}"
+    ))
+    .hint("Either all of the load was written or none of it. A rerun is safe.")
 }
 
-pub const PERMISSIONS_HINT: &str = "A load needs SELECT, INSERT and UPDATE on the dimension, and SELECT on its source.";
+pub const PERMISSIONS_HINT: &str =
+    "A load needs SELECT, INSERT and UPDATE on the dimension, and SELECT on its source.";
 pub const CONSTRAINT_HINT: &str = "Correct the source rows that break it, or the constraint.";
-pub const LOCK_HINT: &str = "Run the load again when the other has finished, or raise dimension.lock_timeout.";
+pub const LOCK_HINT: &str =
+    "Run the load again when the other has finished, or raise dimension.lock_timeout.";
 pub const TIMEOUT_HINT: &str = "Raise the connection's command_timeout, or remove it for no limit.";

@@ -20,7 +20,9 @@ impl Dialect {
         let bare = self.replaced(text, SPACES, "");
         match self {
             // LTRIM takes other characters than spaces only from SQL Server 2022 on.
-            Self::SqlServer => format!("LOWER(REPLACE(LTRIM(REPLACE({bare}, N'0', N' ')), N' ', N'0'))"),
+            Self::SqlServer => {
+                format!("LOWER(REPLACE(LTRIM(REPLACE({bare}, N'0', N' ')), N' ', N'0'))")
+            }
             _ => format!("lower(ltrim({bare}, '0'))"),
         }
     }
@@ -31,13 +33,19 @@ impl Dialect {
         match self {
             Self::Sqlite => format!("trim({text}, {spaces})"),
             Self::Postgres => format!("btrim({}, {spaces})", self.searchable(text)),
-            Self::SqlServer => format!("LTRIM(RTRIM({}))", self.replaced(text, SPACES.into_iter().skip(1), " ")),
+            Self::SqlServer => format!(
+                "LTRIM(RTRIM({}))",
+                self.replaced(text, SPACES.into_iter().skip(1), " ")
+            ),
         }
     }
 
     /// That it is a number such as `1.23457E+11`.
     pub fn is_rounded_by_excel(self, text: &str) -> String {
-        let is_rest = format!("{} IN ('E+', '.E+', ',E+')", self.replaced(text, '0'..='9', ""));
+        let is_rest = format!(
+            "{} IN ('E+', '.E+', ',E+')",
+            self.replaced(text, '0'..='9', "")
+        );
         let text = self.searchable(text);
         // The CASE spares most values the replacing.
         format!("CASE WHEN {text} NOT LIKE '_%E+__' THEN 0 WHEN {is_rest} THEN 1 END = 1")
@@ -45,9 +53,15 @@ impl Dialect {
 
     fn replaced(self, text: &str, letters: impl IntoIterator<Item = char>, by: &str) -> String {
         let literal = |text: &str| self.literal(&Value::text(text));
-        letters.into_iter().fold(self.searchable(text), |text, letter| {
-            format!("REPLACE({text}, {}, {})", literal(&letter.to_string()), literal(by))
-        })
+        letters
+            .into_iter()
+            .fold(self.searchable(text), |text, letter| {
+                format!(
+                    "REPLACE({text}, {}, {})",
+                    literal(&letter.to_string()),
+                    literal(by)
+                )
+            })
     }
 
     /// In a collation that goes by characters. Some others refuse a search for one.
@@ -55,7 +69,9 @@ impl Dialect {
         match self {
             Self::Sqlite => text.into(),
             Self::Postgres => format!("(CAST({text} AS text) COLLATE \"default\")"),
-            Self::SqlServer => format!("(CAST({text} AS nvarchar(4000)) COLLATE Latin1_General_BIN2)"),
+            Self::SqlServer => {
+                format!("(CAST({text} AS nvarchar(4000)) COLLATE Latin1_General_BIN2)")
+            }
         }
     }
 }

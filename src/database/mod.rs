@@ -17,7 +17,9 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 pub use catalog::{Column, Index, Table, TableEntry, TableName, find_source_table, find_table};
-pub use connection::{Certificate, Connection, Encryption, Login, LoginKind, Parts, Server, connect};
+pub use connection::{
+    Certificate, Connection, Encryption, Login, LoginKind, Parts, Server, connect,
+};
 pub use dialect::Dialect;
 pub use query::Query;
 pub(crate) use sqlite::bind as bind_sqlite;
@@ -100,7 +102,8 @@ pub trait Database: Send {
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()>;
 
     /// Gives the database's count of the added rows.
-    fn insert(&mut self, table: &Table, columns: &[&Column], rows: &mut Batches<'_>) -> Result<u64>;
+    fn insert(&mut self, table: &Table, columns: &[&Column], rows: &mut Batches<'_>)
+    -> Result<u64>;
 
     /// Gives the number of rows changed.
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64>;
@@ -112,7 +115,11 @@ pub trait Database: Send {
 }
 
 impl dyn Database + '_ {
-    pub fn for_each_row(&mut self, query: &Query, mut visit: impl FnMut(Row<'_>) -> Result<()>) -> Result<()> {
+    pub fn for_each_row(
+        &mut self,
+        query: &Query,
+        mut visit: impl FnMut(Row<'_>) -> Result<()>,
+    ) -> Result<()> {
         self.query(query, &mut |row| visit(row).map(ControlFlow::Continue))
     }
 
@@ -128,7 +135,12 @@ impl dyn Database + '_ {
 
     /// The first value of a result, or NULL.
     pub fn value(&mut self, query: &Query) -> Result<Value<'static>> {
-        Ok(self.rows(query)?.into_iter().flatten().next().unwrap_or_default())
+        Ok(self
+            .rows(query)?
+            .into_iter()
+            .flatten()
+            .next()
+            .unwrap_or_default())
     }
 
     fn fields(&mut self, query: &Query) -> Result<Vec<catalog::Fields>> {
@@ -137,6 +149,9 @@ impl dyn Database + '_ {
 }
 
 fn lock_timed_out(what: &str, timeout: Duration) -> Error {
-    Error::database(format!("{what} is still locked by another load or program after {} s", timeout.as_secs()))
-        .hint(driver::LOCK_HINT)
+    Error::database(format!(
+        "{what} is still locked by another load or program after {} s",
+        timeout.as_secs()
+    ))
+    .hint(driver::LOCK_HINT)
 }

@@ -12,12 +12,18 @@ impl Dialect {
     pub fn begin_script(self, table: &Table, lock_timeout: Duration) -> Vec<String> {
         let milliseconds = lock_timeout.as_millis().clamp(1, i32::MAX as u128);
         match self {
-            Self::Sqlite => vec![format!("PRAGMA busy_timeout = {milliseconds}"), "BEGIN IMMEDIATE".into()],
+            Self::Sqlite => vec![
+                format!("PRAGMA busy_timeout = {milliseconds}"),
+                "BEGIN IMMEDIATE".into(),
+            ],
             Self::Postgres => vec![
                 "BEGIN ISOLATION LEVEL READ COMMITTED".into(),
                 "SET LOCAL client_encoding = 'UTF8'".into(),
                 format!("SET LOCAL lock_timeout = {milliseconds}"),
-                format!("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", self.table(&table.name)),
+                format!(
+                    "LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE",
+                    self.table(&table.name)
+                ),
             ],
             Self::SqlServer => sqlserver::begin_script(table, milliseconds),
         }
@@ -26,10 +32,19 @@ impl Dialect {
     /// SQL has no escapes for a name, so a script cannot hold one that a terminal or sqlcmd would act on.
     pub fn check_names(self, script: &str) -> Result<()> {
         let script = Query::new(script);
-        let is_acted_on = |name: &&str| name.contains(is_obeyed) || (self == Self::SqlServer && name.contains("$("));
-        match script.tokens(self).filter(|token| token.starts_with(['[', '"', '`'])).find(is_acted_on) {
-            Some(name) => Err(Error::config(format!("a script cannot safely hold the name {}", excerpt(name)))
-                .hint("Rename it without control characters and $(. `dimwiz run` takes any name.")),
+        let is_acted_on = |name: &&str| {
+            name.contains(is_obeyed) || (self == Self::SqlServer && name.contains("$("))
+        };
+        match script
+            .tokens(self)
+            .filter(|token| token.starts_with(['[', '"', '`']))
+            .find(is_acted_on)
+        {
+            Some(name) => Err(Error::config(format!(
+                "a script cannot safely hold the name {}",
+                excerpt(name)
+            ))
+            .hint("Rename it without control characters and $(. `dimwiz run` takes any name.")),
             None => Ok(()),
         }
     }
@@ -38,7 +53,10 @@ impl Dialect {
         match self {
             Self::Sqlite => {
                 let sql = sqlite::update_sql(update, &vec![true; update.columns.len()]);
-                format!("-- For {}, each with only the columns that it changes.\n{sql};", counted(rows, "row"))
+                format!(
+                    "-- For {}, each with only the columns that it changes.\n{sql};",
+                    counted(rows, "row")
+                )
             }
             _ => staged(&StagedWrite::update(self, update), rows),
         }
@@ -48,7 +66,11 @@ impl Dialect {
         let sql = match self {
             Self::Sqlite => sqlite::insert_sql(table, columns),
             _ if self.copies_directly(table, columns) => {
-                format!("COPY {} ({}) FROM STDIN (FORMAT binary)", self.table(&table.name), self.column_list(columns))
+                format!(
+                    "COPY {} ({}) FROM STDIN (FORMAT binary)",
+                    self.table(&table.name),
+                    self.column_list(columns)
+                )
             }
             _ => return staged(&StagedWrite::insert(self, table, columns), rows),
         };
@@ -57,5 +79,10 @@ impl Dialect {
 }
 
 fn staged(write: &StagedWrite, rows: u64) -> String {
-    format!("{};\n-- A bulk load puts {} in it.\n{};", write.stage.create_sql(), counted(rows, "row"), write.sql)
+    format!(
+        "{};\n-- A bulk load puts {} in it.\n{};",
+        write.stage.create_sql(),
+        counted(rows, "row"),
+        write.sql
+    )
 }

@@ -4,14 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{WantsClientCert, verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::client::{
+    WantsClientCert, verify_server_cert_signed_by_trust_anchor, verify_server_name,
+};
 use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{
-    CertificateError, ClientConfig, ConfigBuilder, DigitallySignedStruct, RootCertStore, SignatureScheme,
-    SupportedProtocolVersion,
+    CertificateError, ClientConfig, ConfigBuilder, DigitallySignedStruct, RootCertStore,
+    SignatureScheme, SupportedProtocolVersion,
 };
 use sha2::{Digest, Sha256};
 use x509_cert::der::Decode;
@@ -35,9 +37,15 @@ pub fn client(
     versions: &[&'static SupportedProtocolVersion],
 ) -> Checked<ConfigBuilder<ClientConfig, WantsClientCert>> {
     let provider = aws_lc_rs::default_provider();
-    let verifier = Verifier { trust, algorithms: provider.signature_verification_algorithms };
-    let builder = ClientConfig::builder_with_provider(Arc::new(provider)).with_protocol_versions(versions)?;
-    Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)))
+    let verifier = Verifier {
+        trust,
+        algorithms: provider.signature_verification_algorithms,
+    };
+    let builder =
+        ClientConfig::builder_with_provider(Arc::new(provider)).with_protocol_versions(versions)?;
+    Ok(builder
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier)))
 }
 
 /// Windows exports a certificate as Base-64 text or in binary.
@@ -47,15 +55,21 @@ pub fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
         return Ok(vec![bytes.into()]);
     }
     let certificates: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&bytes).collect();
-    certificates.ok().filter(|found| !found.is_empty()).ok_or_else(|| {
-        Error::config(format!("{} holds no certificate", path.display()))
-            .hint("Export it as X.509, in DER or Base-64 form.")
-    })
+    certificates
+        .ok()
+        .filter(|found| !found.is_empty())
+        .ok_or_else(|| {
+            Error::config(format!("{} holds no certificate", path.display()))
+                .hint("Export it as X.509, in DER or Base-64 form.")
+        })
 }
 
 /// SHA-256, in lower-case hexadecimal digits.
 pub fn fingerprint(certificate: &CertificateDer<'_>) -> String {
-    Sha256::digest(certificate).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(certificate)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 #[derive(Debug)]
@@ -72,12 +86,23 @@ impl Verifier {
         certificate: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Checked<HandshakeSignatureValid> {
-        let certificate = x509_cert::Certificate::from_der(certificate).map_err(|_| CertificateError::BadEncoding)?;
-        let key = certificate.tbs_certificate.subject_public_key_info.subject_public_key;
-        let of_scheme = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signed.scheme);
+        let certificate = x509_cert::Certificate::from_der(certificate)
+            .map_err(|_| CertificateError::BadEncoding)?;
+        let key = certificate
+            .tbs_certificate
+            .subject_public_key_info
+            .subject_public_key;
+        let of_scheme = self
+            .algorithms
+            .mapping
+            .iter()
+            .filter(|(scheme, _)| *scheme == signed.scheme);
         let mut algorithms = of_scheme.flat_map(|(_, algorithms)| *algorithms);
-        if algorithms.any(|algorithm| algorithm.verify_signature(key.raw_bytes(), message, signed.signature()).is_ok())
-        {
+        if algorithms.any(|algorithm| {
+            algorithm
+                .verify_signature(key.raw_bytes(), message, signed.signature())
+                .is_ok()
+        }) {
             return Ok(HandshakeSignatureValid::assertion());
         }
         Err(CertificateError::BadSignature.into())
@@ -93,7 +118,11 @@ impl ServerCertVerifier for Verifier {
         _: &[u8],
         now: UnixTime,
     ) -> Checked<ServerCertVerified> {
-        let Trust::Authorities { certificates, checks_name } = &self.trust else {
+        let Trust::Authorities {
+            certificates,
+            checks_name,
+        } = &self.trust
+        else {
             return Ok(ServerCertVerified::assertion());
         };
         // A self-signed certificate is its own authority.
@@ -101,7 +130,13 @@ impl ServerCertVerifier for Verifier {
             let mut roots = RootCertStore::empty();
             roots.add_parsable_certificates(certificates.iter().cloned());
             let shown = ParsedCertificate::try_from(shown)?;
-            verify_server_cert_signed_by_trust_anchor(&shown, &roots, intermediates, now, self.algorithms.all)?;
+            verify_server_cert_signed_by_trust_anchor(
+                &shown,
+                &roots,
+                intermediates,
+                now,
+                self.algorithms.all,
+            )?;
         }
         if *checks_name {
             verify_server_name(&ParsedCertificate::try_from(shown)?, name)?;

@@ -11,7 +11,8 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
 use crate::error::{Error, Result};
 
-const MARKER_TEXT: &str = "`dimwiz demo` laid out this folder. Run it again to restore a file that you deleted.\n";
+const MARKER_TEXT: &str =
+    "`dimwiz demo` laid out this folder. Run it again to restore a file that you deleted.\n";
 const EMPLOYEES_CONFIG: &str = "employees.toml";
 const BOOKS_CONFIG: &str = "books.toml";
 
@@ -26,17 +27,35 @@ enum Content {
 }
 
 const FILES: [(&str, Content); 5] = [
-    (EMPLOYEES_CONFIG, Content::Text(include_str!("../../assets/demo/employees.toml"))),
-    ("employees.csv", Content::Text(include_str!("../../assets/demo/employees.csv"))),
-    (BOOKS_CONFIG, Content::Text(include_str!("../../assets/demo/books.toml"))),
-    ("books.xlsx", Content::Workbook(include_str!("../../assets/demo/books.csv"))),
-    ("warehouse.db", Content::Database(include_str!("../../assets/demo/warehouse.sql"))),
+    (
+        EMPLOYEES_CONFIG,
+        Content::Text(include_str!("../../assets/demo/employees.toml")),
+    ),
+    (
+        "employees.csv",
+        Content::Text(include_str!("../../assets/demo/employees.csv")),
+    ),
+    (
+        BOOKS_CONFIG,
+        Content::Text(include_str!("../../assets/demo/books.toml")),
+    ),
+    (
+        "books.xlsx",
+        Content::Workbook(include_str!("../../assets/demo/books.csv")),
+    ),
+    (
+        "warehouse.db",
+        Content::Database(include_str!("../../assets/demo/warehouse.sql")),
+    ),
 ];
 
 /// Writes the demo's files that the folder lacks, and gives its configs, the employee one first.
 pub fn lay_out(folder: &Path) -> Result<Vec<PathBuf>> {
     write_missing(folder, "demo", &FILES)?;
-    Ok(vec![folder.join(EMPLOYEES_CONFIG), folder.join(BOOKS_CONFIG)])
+    Ok(vec![
+        folder.join(EMPLOYEES_CONFIG),
+        folder.join(BOOKS_CONFIG),
+    ])
 }
 
 /// A marker named after the `sample` tells a folder that it laid out from one that merely has files of the same names.
@@ -46,11 +65,18 @@ fn write_missing(folder: &Path, sample: &str, files: &[(&str, Content)]) -> Resu
     if !exists(marker.0)
         && let Some((name, _)) = files.iter().find(|(name, _)| exists(name))
     {
-        return Err(Error::config(format!("{} exists and is not this demo's", folder.join(name).display()))
-            .hint("Name a new folder: dimwiz demo FOLDER"));
+        return Err(Error::config(format!(
+            "{} exists and is not this demo's",
+            folder.join(name).display()
+        ))
+        .hint("Name a new folder: dimwiz demo FOLDER"));
     }
     fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, cause))?;
-    for (name, content) in [&marker].into_iter().chain(files).filter(|(name, _)| !exists(name)) {
+    for (name, content) in [&marker]
+        .into_iter()
+        .chain(files)
+        .filter(|(name, _)| !exists(name))
+    {
         create(&folder.join(name), content)?;
     }
     Ok(())

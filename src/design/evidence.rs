@@ -69,20 +69,38 @@ impl Evidence {
 
     /// The few words in a column of numbers or dates.
     pub fn odd_words(&self) -> &[String] {
-        let is_typed = self.family.is_some_and(|shape| !shape.is_text()) && self.typed_cells > self.odd_cells;
+        let is_typed =
+            self.family.is_some_and(|shape| !shape.is_text()) && self.typed_cells > self.odd_cells;
         if is_typed { &self.odd_words } else { &[] }
     }
 
     pub fn without_odd_words(&self) -> Self {
-        Self { odd_cells: 0, odd_words: Vec::new(), ..self.clone() }
+        Self {
+            odd_cells: 0,
+            odd_words: Vec::new(),
+            ..self.clone()
+        }
     }
 
     fn read(&mut self, text: &str, spelling: &Spelling) -> Option<Shape> {
-        let as_kind = |kind, spelling: &Spelling| ColumnType::new("", kind).convert(Value::text(text), spelling).ok();
-        if ["true", "false"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
+        let as_kind = |kind, spelling: &Spelling| {
+            ColumnType::new("", kind)
+                .convert(Value::text(text), spelling)
+                .ok()
+        };
+        if ["true", "false"]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word))
+        {
             return Some(Shape::Bool);
         }
-        let number = |decimal| match as_kind(Kind::decimal(38, None, false), &Spelling { decimal, ..*spelling })? {
+        let number = |decimal| match as_kind(
+            Kind::decimal(38, None, false),
+            &Spelling {
+                decimal,
+                ..*spelling
+            },
+        )? {
             Value::Decimal(number) => Some(number),
             _ => None,
         };
@@ -90,7 +108,10 @@ impl Evidence {
             if let Some(number) = number(spelling.decimal) {
                 return Some(self.add_number(number));
             }
-            if let (Some(one), Some(other)) = (number(Some(DecimalMark::Point)), number(Some(DecimalMark::Comma))) {
+            if let (Some(one), Some(other)) = (
+                number(Some(DecimalMark::Point)),
+                number(Some(DecimalMark::Comma)),
+            ) {
                 self.undecided = Some("Decimal mark");
                 self.add_number(one);
                 return Some(self.add_number(other));
@@ -102,8 +123,15 @@ impl Evidence {
         }
         let time = read_time(text, spelling).ok().or_else(|| {
             let date_order = spelling.date_order.or(Some(DateOrder::DayFirst));
-            let guessed =
-                read_time(text, &Spelling { date_order, date_order_basis: Basis::Setting, ..*spelling }).ok()?;
+            let guessed = read_time(
+                text,
+                &Spelling {
+                    date_order,
+                    date_order_basis: Basis::Setting,
+                    ..*spelling
+                },
+            )
+            .ok()?;
             self.undecided = Some("Dates");
             Some(guessed)
         });
@@ -129,8 +157,17 @@ impl Evidence {
 
     /// Twice as long as the longest value, at least.
     pub fn text(&self) -> Shape {
-        let needed = if self.longest == 0 { 255 } else { 2 * self.longest };
-        Shape::Text(TEXT_LENGTHS.into_iter().find(|length| *length >= needed).unwrap_or(usize::MAX))
+        let needed = if self.longest == 0 {
+            255
+        } else {
+            2 * self.longest
+        };
+        Shape::Text(
+            TEXT_LENGTHS
+                .into_iter()
+                .find(|length| *length >= needed)
+                .unwrap_or(usize::MAX),
+        )
     }
 
     /// `declared` is the column's type in a database.
@@ -139,13 +176,23 @@ impl Evidence {
         let shape = match (declared.and_then(Shape::of_declared), declared, self.family) {
             (Some(shape), ..) => shape,
             (_, Some(Kind::Text(_)), _) => self.text(),
-            (_, Some(Kind::Decimal { .. }), _) => Shape::Decimal { digits: 38, scale: self.scale.max(10).min(room) },
+            (_, Some(Kind::Decimal { .. }), _) => Shape::Decimal {
+                digits: 38,
+                scale: self.scale.max(10).min(room),
+            },
             _ if self.odd_cells > 0 => self.text(),
             (.., Some(Shape::Int)) => self.number(),
-            (.., family) => family.filter(|shape| !shape.is_text()).unwrap_or(self.text()),
+            (.., family) => family
+                .filter(|shape| !shape.is_text())
+                .unwrap_or(self.text()),
         };
-        let is_too_long = dialect == Dialect::Sqlite && self.whole_digits + self.scale > EXACT_IN_SQLITE;
-        if is_too_long && matches!(shape, Shape::Decimal { .. }) { self.text() } else { shape }
+        let is_too_long =
+            dialect == Dialect::Sqlite && self.whole_digits + self.scale > EXACT_IN_SQLITE;
+        if is_too_long && matches!(shape, Shape::Decimal { .. }) {
+            self.text()
+        } else {
+            shape
+        }
     }
 
     /// With two more places than the values have, and room for a hundred times the largest.
@@ -154,8 +201,14 @@ impl Evidence {
             (..=7, 0) => Shape::Int,
             (..=18, 0) => Shape::BigInt,
             (whole, scale) if self.has_doubles && (whole > 18 || scale > 8) => Shape::Double,
-            (whole, scale @ 1..) if whole + scale <= 12 => Shape::Decimal { digits: 18, scale: scale + 2 },
-            (whole, scale @ 1..) if whole + scale <= 34 => Shape::Decimal { digits: 38, scale: scale + 2 },
+            (whole, scale @ 1..) if whole + scale <= 12 => Shape::Decimal {
+                digits: 18,
+                scale: scale + 2,
+            },
+            (whole, scale @ 1..) if whole + scale <= 34 => Shape::Decimal {
+                digits: 38,
+                scale: scale + 2,
+            },
             _ => self.text(),
         }
     }
@@ -163,10 +216,16 @@ impl Evidence {
 
 /// Text that a load could read as a number, but that would lose by it: 00123, +4722, 12E3, 555 010 999, 10.100.100.200.
 fn looks_like_a_code(text: &str, spelling: &Spelling) -> bool {
-    let groups_by_points = spelling.semicolons || spelling.decimal == Some(DecimalMark::Comma) || text.contains(',');
-    matches!(text.as_bytes(), [b'+', ..] | [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..])
-        || (text.contains(['e', 'E']) && !(text.contains('.') && text.to_lowercase().contains("e-")))
-        || (text.contains(' ') && text.bytes().all(|byte| byte == b' ' || byte.is_ascii_digit()))
+    let groups_by_points =
+        spelling.semicolons || spelling.decimal == Some(DecimalMark::Comma) || text.contains(',');
+    matches!(
+        text.as_bytes(),
+        [b'+', ..] | [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..]
+    ) || (text.contains(['e', 'E']) && !(text.contains('.') && text.to_lowercase().contains("e-")))
+        || (text.contains(' ')
+            && text
+                .bytes()
+                .all(|byte| byte == b' ' || byte.is_ascii_digit()))
         || (text.matches('.').count() > 1 && !groups_by_points)
 }
 
@@ -176,7 +235,9 @@ mod tests {
 
     fn evidence(values: &str) -> Evidence {
         let mut evidence = Evidence::default();
-        values.split('|').for_each(|text| evidence.add(&Value::text(text), &Spelling::default()));
+        values
+            .split('|')
+            .for_each(|text| evidence.add(&Value::text(text), &Spelling::default()));
         evidence
     }
 
@@ -197,17 +258,39 @@ mod tests {
             (&"x".repeat(2_001), "nvarchar(max)"),
         ];
         for (values, wanted) in cases {
-            assert_eq!(evidence(values).shape(None, Dialect::SqlServer).sql(Dialect::SqlServer), wanted, "{values}");
+            assert_eq!(
+                evidence(values)
+                    .shape(None, Dialect::SqlServer)
+                    .sql(Dialect::SqlServer),
+                wanted,
+                "{values}"
+            );
         }
     }
 
     #[test]
     fn codes_stay_text() {
-        let codes = ["7|00123", "01020304", "+4722", "12E3", "555 010 999", "10.100.100.200", "Y|N", "1|2024-01-31"];
+        let codes = [
+            "7|00123",
+            "01020304",
+            "+4722",
+            "12E3",
+            "555 010 999",
+            "10.100.100.200",
+            "Y|N",
+            "1|2024-01-31",
+        ];
         for values in codes.into_iter().chain(["12345678901234567890"]) {
-            assert!(evidence(values).shape(None, Dialect::Postgres).is_text(), "{values}");
+            assert!(
+                evidence(values).shape(None, Dialect::Postgres).is_text(),
+                "{values}"
+            );
         }
-        assert!(evidence("1234567890.1234567").shape(None, Dialect::Sqlite).is_text());
+        assert!(
+            evidence("1234567890.1234567")
+                .shape(None, Dialect::Sqlite)
+                .is_text()
+        );
     }
 
     #[test]

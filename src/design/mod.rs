@@ -32,7 +32,11 @@ pub struct Design {
 
 impl Design {
     pub fn script(&self) -> String {
-        self.statements.iter().map(|sql| format!("{sql};")).collect::<Vec<_>>().join("\n")
+        self.statements
+            .iter()
+            .map(|sql| format!("{sql};"))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// Runs all of the statements, or none.

@@ -13,15 +13,27 @@ pub fn styled(dialect: Dialect, name: &str) -> String {
     let (mut spaced, mut follows_lower) = (String::new(), false);
     for letter in name.chars() {
         spaced.extend((follows_lower && letter.is_uppercase()).then_some(' '));
-        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+        spaced.push(if letter.is_alphanumeric() {
+            letter
+        } else {
+            ' '
+        });
         follows_lower = letter.is_lowercase();
     }
-    spaced.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_")
+    spaced
+        .to_lowercase()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join("_")
 }
 
 /// As much of a name as the database keeps, with `spare` bytes left over.
 pub fn cut(dialect: Dialect, name: &str, spare: usize) -> &str {
-    let longest = if dialect == Dialect::Postgres { 63 } else { 128 };
+    let longest = if dialect == Dialect::Postgres {
+        63
+    } else {
+        128
+    };
     &name[..name.floor_char_boundary(longest - spare)]
 }
 
@@ -33,12 +45,23 @@ pub struct Names {
 
 impl Names {
     pub fn new<'a>(dialect: Dialect, taken: impl IntoIterator<Item = &'a str>) -> Self {
-        let reserved = POSTGRES_SYSTEM_COLUMNS.into_iter().filter(|_| dialect == Dialect::Postgres);
-        Self { dialect, taken: taken.into_iter().map(str::to_lowercase).chain(reserved.map(String::from)).collect() }
+        let reserved = POSTGRES_SYSTEM_COLUMNS
+            .into_iter()
+            .filter(|_| dialect == Dialect::Postgres);
+        Self {
+            dialect,
+            taken: taken
+                .into_iter()
+                .map(str::to_lowercase)
+                .chain(reserved.map(String::from))
+                .collect(),
+        }
     }
 
     pub fn take(&mut self, wanted: &str) -> String {
-        let styled = Some(styled(self.dialect, wanted)).filter(|name| !name.is_empty()).unwrap_or("unnamed".into());
+        let styled = Some(styled(self.dialect, wanted))
+            .filter(|name| !name.is_empty())
+            .unwrap_or("unnamed".into());
         let (mut name, mut number) = (cut(self.dialect, &styled, 0).to_string(), 1);
         while self.taken.contains(&name.to_lowercase()) {
             number += 1;
@@ -57,9 +80,25 @@ mod tests {
     #[test]
     fn names_are_in_style_short_enough_and_free() {
         let (mut names, long) = (Names::new(Dialect::Postgres, ["valid_to"]), "é".repeat(40));
-        let taken = ["ProductID", "List Price (€)", "ValidTo", "xmin", "%"].map(|name| names.take(name));
-        assert_eq!(taken, ["product_id", "list_price", "valid_to_2", "xmin_2", "unnamed"]);
-        assert_eq!([names.take(&long), names.take(&long)], ["é".repeat(31), "é".repeat(30) + "_2"]);
-        assert_eq!(Names::new(Dialect::SqlServer, ["list price"]).take("List Price"), "List Price_2");
+        let taken =
+            ["ProductID", "List Price (€)", "ValidTo", "xmin", "%"].map(|name| names.take(name));
+        assert_eq!(
+            taken,
+            [
+                "product_id",
+                "list_price",
+                "valid_to_2",
+                "xmin_2",
+                "unnamed"
+            ]
+        );
+        assert_eq!(
+            [names.take(&long), names.take(&long)],
+            ["é".repeat(31), "é".repeat(30) + "_2"]
+        );
+        assert_eq!(
+            Names::new(Dialect::SqlServer, ["list price"]).take("List Price"),
+            "List Price_2"
+        );
     }
 }

@@ -39,7 +39,10 @@ impl Shape {
             Kind::Int { .. } => Self::BigInt,
             Kind::Decimal { scale, max, .. } => {
                 let scale = scale?;
-                Self::Decimal { digits: (max.checked_ilog10()? as u8 + 1).max(scale), scale }
+                Self::Decimal {
+                    digits: (max.checked_ilog10()? as u8 + 1).max(scale),
+                    scale,
+                }
             }
             Kind::Real => Self::Real,
             Kind::Double => Self::Double,
@@ -65,7 +68,9 @@ impl Shape {
         match self {
             _ if dialect != Dialect::SqlServer => self,
             Self::Varchar(length) | Self::Text(length) => Self::Varchar(length.min(LONGEST_KEY)),
-            Self::Bytes(length) => Self::Bytes(Some(length.unwrap_or(usize::MAX).min(2 * LONGEST_KEY))),
+            Self::Bytes(length) => {
+                Self::Bytes(Some(length.unwrap_or(usize::MAX).min(2 * LONGEST_KEY)))
+            }
             _ => self,
         }
     }
@@ -74,13 +79,18 @@ impl Shape {
         let [sqlite, postgres, sql_server] = match (self, dialect) {
             (Self::Decimal { digits, scale }, _) => return format!("decimal({digits},{scale})"),
             (
-                Self::Varchar(length @ 1..=LONGEST_NVARCHAR) | Self::Text(length @ 1..=LONGEST_NVARCHAR),
+                Self::Varchar(length @ 1..=LONGEST_NVARCHAR)
+                | Self::Text(length @ 1..=LONGEST_NVARCHAR),
                 Dialect::SqlServer,
             ) => {
                 return format!("nvarchar({length})");
             }
-            (Self::Varchar(length @ 1..=LONGEST_NVARCHAR), _) => return format!("varchar({length})"),
-            (Self::Bytes(Some(length @ 1..=8_000)), Dialect::SqlServer) => return format!("varbinary({length})"),
+            (Self::Varchar(length @ 1..=LONGEST_NVARCHAR), _) => {
+                return format!("varchar({length})");
+            }
+            (Self::Bytes(Some(length @ 1..=8_000)), Dialect::SqlServer) => {
+                return format!("varbinary({length})");
+            }
             (Self::Varchar(_) | Self::Text(_), _) => ["text", "text", "nvarchar(max)"],
             (Self::Bytes(_), _) => ["blob", "bytea", "varbinary(max)"],
             (Self::Bool, _) => ["boolean", "boolean", "bit"],

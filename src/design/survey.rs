@@ -32,8 +32,20 @@ pub(super) struct Surveyed {
 impl Survey {
     pub fn read(config: &Config, context: Context<'_>) -> Result<Self> {
         let dialect = database::connect(&config.dimension.connection, context)?.dialect();
-        let connection = config.source.connection.clone().or(Some(config.dimension.connection.clone()));
-        let mut reader = Reader::open(&Source { connection, ..config.source.clone() }, Wanted::ALL, context, None)?;
+        let connection = config
+            .source
+            .connection
+            .clone()
+            .or(Some(config.dimension.connection.clone()));
+        let mut reader = Reader::open(
+            &Source {
+                connection,
+                ..config.source.clone()
+            },
+            Wanted::ALL,
+            context,
+            None,
+        )?;
         reader.settle(|_| Expected::Anything, context.cancel)?;
         let column = |(at, name): (usize, &String)| Surveyed {
             name: name.clone(),
@@ -44,7 +56,12 @@ impl Survey {
         };
         let columns = reader.columns.iter().enumerate().map(column).collect();
         let spellings = reader.spellings.clone();
-        let mut survey = Self { dialect, rows: 0, columns, sample: RowStore::default() };
+        let mut survey = Self {
+            dialect,
+            rows: 0,
+            columns,
+            sample: RowStore::default(),
+        };
         reader.read(None, &mut |row| {
             // A load rejects such a row, whose cells may be in the wrong columns.
             if row.fault.is_none() {
@@ -78,8 +95,12 @@ impl Survey {
     pub(super) fn misfits(&self, key: &[usize]) -> impl Iterator<Item = usize> {
         let mut seen = HashSet::new();
         (0..self.sample.len()).filter(move |row| {
-            let cells = key.iter().map(|at| self.sample.row(*row).nth(*at).unwrap_or(Cell::NULL));
-            let parts: Option<Vec<&[u8]>> = cells.map(|cell| (!cell.is_null()).then(|| cell.bytes())).collect();
+            let cells = key
+                .iter()
+                .map(|at| self.sample.row(*row).nth(*at).unwrap_or(Cell::NULL));
+            let parts: Option<Vec<&[u8]>> = cells
+                .map(|cell| (!cell.is_null()).then(|| cell.bytes()))
+                .collect();
             !parts.is_some_and(|parts| seen.insert(parts))
         })
     }

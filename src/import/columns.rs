@@ -32,10 +32,19 @@ impl<'a> Translation<'a> {
                 _ => return None,
             };
             let (value, target) = (read(row, column), external(column));
-            let name =
-                target.map(|target| target.get("name")).or(value.origin.name()).unwrap_or(column.get("cachedName"));
+            let name = target
+                .map(|target| target.get("name"))
+                .or(value.origin.name())
+                .unwrap_or(column.get("cachedName"));
             let data_type = target.map_or("", |target| target.get("dataType")).into();
-            Some(Compared { role, set: Set { column: name.into(), data_type, value } })
+            Some(Compared {
+                role,
+                set: Set {
+                    column: name.into(),
+                    data_type,
+                    value,
+                },
+            })
         });
         let mut compared: Vec<_> = compared.collect();
         compared.sort_by_key(|column| column.role != Role::Key);
@@ -46,10 +55,15 @@ impl<'a> Translation<'a> {
         let has_insert = !writes.new.inserted.0.is_empty();
         for Compared { role, mut set } in compared {
             let history = &self.config.history;
-            if [&history.start, &history.end, &history.flag, &self.config.inferred.flag]
-                .into_iter()
-                .flatten()
-                .any(|own| same_name(own, &set.column))
+            if [
+                &history.start,
+                &history.end,
+                &history.flag,
+                &self.config.inferred.flag,
+            ]
+            .into_iter()
+            .flatten()
+            .any(|own| same_name(own, &set.column))
             {
                 self.unsettled_by(&set.value, &format!("The package compares {} as a {role} column, and the config uses it only to mark versions. Check that.", set.column));
                 continue;
@@ -73,7 +87,11 @@ impl<'a> Translation<'a> {
                 continue;
             }
             self.map(role, &set);
-            let overwritten = writes.changing.updated.get(&set.column).filter(|_| role == Role::Changing);
+            let overwritten = writes
+                .changing
+                .updated
+                .get(&set.column)
+                .filter(|_| role == Role::Changing);
             if overwritten.is_some_and(|other| {
                 other.value.origin.name() == set.value.origin.name()
                     && other.value.origin.constant() == set.value.origin.constant()
@@ -82,16 +100,30 @@ impl<'a> Translation<'a> {
             }
         }
         self.updates(&mut writes);
-        let inserted = writes.new.inserted.0.iter().chain(&writes.historical.inserted.0);
+        let inserted = writes
+            .new
+            .inserted
+            .0
+            .iter()
+            .chain(&writes.historical.inserted.0);
         for column in inserted.map(|set| set.column.clone()).collect::<Vec<_>>() {
-            match self.inserted(&column, &mut writes).filter(|set| !is_null(set)) {
-                Some(set) if set.value.origin.time().is_some() => self.audit(&set, sounds_updated(&column)),
+            match self
+                .inserted(&column, &mut writes)
+                .filter(|set| !is_null(set))
+            {
+                Some(set) if set.value.origin.time().is_some() => {
+                    self.audit(&set, sounds_updated(&column))
+                }
                 Some(set) => self.map(Role::Untracked, &set),
                 None => {}
             }
         }
         for set in &writes.inferred.updated.0 {
-            if !self.config.columns.keys().any(|column| same_name(column, &set.column))
+            if !self
+                .config
+                .columns
+                .keys()
+                .any(|column| same_name(column, &set.column))
                 && set.value.origin.time().is_none()
             {
                 self.unsettled_by(
@@ -107,11 +139,20 @@ impl<'a> Translation<'a> {
 
     /// Takes what a new version gets in a column.
     fn inserted(&mut self, column: &str, writes: &mut Writes<'a>) -> Option<Set> {
-        let (first, later) = match (writes.new.inserted.take(column), writes.historical.inserted.take(column)) {
-            (Some(first), Some(later)) if first.value.origin != later.value.origin => (first, later),
+        let (first, later) = match (
+            writes.new.inserted.take(column),
+            writes.historical.inserted.take(column),
+        ) {
+            (Some(first), Some(later)) if first.value.origin != later.value.origin => {
+                (first, later)
+            }
             (first, later) => return first.or(later),
         };
-        let (kept, other) = if is_null(&first) { (later, first) } else { (first, later) };
+        let (kept, other) = if is_null(&first) {
+            (later, first)
+        } else {
+            (first, later)
+        };
         let said = format!(
             "The package gives {column} one value in a member's first version and another in later ones. dimwiz gives this one to all"
         );
@@ -119,7 +160,10 @@ impl<'a> Translation<'a> {
             true => self.warn_of(&kept.value, &format!("{said}, in place of NULL.")),
             false => self.record(
                 &kept.value.component,
-                &format!("{}; later {}", kept.value.expression, other.value.expression),
+                &format!(
+                    "{}; later {}",
+                    kept.value.expression, other.value.expression
+                ),
                 &format!("{said}. Check it."),
             ),
         }
@@ -130,9 +174,18 @@ impl<'a> Translation<'a> {
     fn reconcile(&mut self, compared: &mut Set, inserted: Set) {
         match (&compared.value.origin, &inserted.value.origin) {
             (ours, theirs) if ours == theirs => {}
-            (Origin::Column { name, default: None, .. }, Origin::Column { name: theirs, default: Some(_), .. })
-                if name == theirs =>
-            {
+            (
+                Origin::Column {
+                    name,
+                    default: None,
+                    ..
+                },
+                Origin::Column {
+                    name: theirs,
+                    default: Some(_),
+                    ..
+                },
+            ) if name == theirs => {
                 self.warn_of(&inserted.value, "NULL is replaced only after the comparison, so such a row differs in every run: a bug in the package. dimwiz replaces it before.");
                 *compared = inserted;
             }
@@ -165,16 +218,33 @@ impl<'a> Translation<'a> {
     }
 
     fn audit(&mut self, set: &Set, is_updated: bool) {
-        set.value.origin.time().into_iter().for_each(|time| self.warn_if_frozen(set, time));
+        set.value
+            .origin
+            .time()
+            .into_iter()
+            .for_each(|time| self.warn_if_frozen(set, time));
         let audit = &mut self.config.audit;
-        if [&audit.created, &audit.updated].into_iter().flatten().any(|own| same_name(own, &set.column)) {
+        if [&audit.created, &audit.updated]
+            .into_iter()
+            .flatten()
+            .any(|own| same_name(own, &set.column))
+        {
             return;
         }
         let history = &self.config.history;
-        let is_marker = [&history.start, &history.end].into_iter().flatten().any(|own| same_name(own, &set.column));
-        let (setting, name) =
-            if is_updated { (&mut audit.updated, "updated") } else { (&mut audit.created, "created") };
-        if setting.is_none() && !is_marker && set.value.origin.time().is_some_and(|time| time.offset == 0) {
+        let is_marker = [&history.start, &history.end]
+            .into_iter()
+            .flatten()
+            .any(|own| same_name(own, &set.column));
+        let (setting, name) = if is_updated {
+            (&mut audit.updated, "updated")
+        } else {
+            (&mut audit.created, "created")
+        };
+        if setting.is_none()
+            && !is_marker
+            && set.value.origin.time().is_some_and(|time| time.offset == 0)
+        {
             *setting = Some(set.column.clone());
         } else {
             let todo = format!(
@@ -185,14 +255,31 @@ impl<'a> Translation<'a> {
         }
     }
 
-    fn map(&mut self, role: Role, Set { column, data_type, value }: &Set) {
+    fn map(
+        &mut self,
+        role: Role,
+        Set {
+            column,
+            data_type,
+            value,
+        }: &Set,
+    ) {
         let mut config = ColumnConfig::from(role);
-        config.from = value.origin.name().filter(|name| name != column).map(String::from);
+        config.from = value
+            .origin
+            .name()
+            .filter(|name| name != column)
+            .map(String::from);
         self.note_variables(value);
         match &value.origin {
-            Origin::Column { name, default, is_cut_to_date } => {
+            Origin::Column {
+                name,
+                default,
+                is_cut_to_date,
+            } => {
                 config.default = default.clone();
-                if *is_cut_to_date && (data_type.starts_with("dbTimeStamp") || data_type == "date") {
+                if *is_cut_to_date && (data_type.starts_with("dbTimeStamp") || data_type == "date")
+                {
                     self.unsettled_by(value, &format!("The package drops the time of day, and {column} can hold one. If {name} has one, drop it in source.query."));
                 }
             }
@@ -204,7 +291,9 @@ impl<'a> Translation<'a> {
                 let name = value.origin.name().unwrap_or(column);
                 self.unsettled_by(
                     value,
-                    &format!("Compute this in source.query, as the column {name}, which fills {column}."),
+                    &format!(
+                        "Compute this in source.query, as the column {name}, which fills {column}."
+                    ),
                 );
             }
         }

@@ -13,7 +13,9 @@ pub fn details(manager: Element<'_>) -> Element<'_> {
 
 /// A manager's name as that of an environment variable.
 fn variable_name(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = name
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     match words.collect::<Vec<_>>().join("_").to_uppercase() {
         name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => name,
         name => format!("CONNECTION_{name}").trim_end_matches('_').into(),
@@ -45,7 +47,12 @@ impl<'a> Translation<'a> {
             return None;
         };
         let (origin, variables) = (Origin::Constant(value.clone()), evaluator.variables);
-        self.note_variables(&Traced { origin, component: name.into(), expression: expression.into(), variables });
+        self.note_variables(&Traced {
+            origin,
+            component: name.into(),
+            expression: expression.into(),
+            variables,
+        });
         Some(value.to_string()).filter(|text| !text.is_empty())
     }
 
@@ -59,14 +66,21 @@ impl<'a> Translation<'a> {
             Ok(manager) => manager,
             Err(reference) => return reference,
         };
-        let (name, kind) = (manager.setting("ObjectName"), manager.setting("CreationName"));
+        let (name, kind) = (
+            manager.setting("ObjectName"),
+            manager.setting("CreationName"),
+        );
         let (written, variable) = (self.connection_string(manager), variable_name(name));
-        let is_sql_server =
-            !kind.starts_with("ADO.NET") || ["SqlClient", "OleDb", "Odbc"].iter().any(|each| kind.contains(each));
+        let is_sql_server = !kind.starts_with("ADO.NET")
+            || ["SqlClient", "OleDb", "Odbc"]
+                .iter()
+                .any(|each| kind.contains(each));
         let mut parts = match Server::parse(&written).and_then(|_| Parts::parse(&written)) {
             Ok(parts) if is_sql_server => parts,
             failed => {
-                let fault = failed.err().map_or("it is not for SQL Server".into(), |error| error.message());
+                let fault = failed
+                    .err()
+                    .map_or("it is not for SQL Server".into(), |error| error.message());
                 let todo = format!(
                     "dimwiz cannot use this connection: {fault}. Set {variable} to one for SQL Server, PostgreSQL or SQLite."
                 );
@@ -75,14 +89,18 @@ impl<'a> Translation<'a> {
             }
         };
         parts.forget(&["provider", "application_name"]);
-        for (property, part) in
-            [("ServerName", &mut parts.server), ("InitialCatalog", &mut parts.database), ("UserName", &mut parts.user)]
-        {
+        for (property, part) in [
+            ("ServerName", &mut parts.server),
+            ("InitialCatalog", &mut parts.database),
+            ("UserName", &mut parts.user),
+        ] {
             if let Some(value) = self.overridden(manager, property) {
                 *part = value;
             }
         }
-        if parts.certificate == Certificate::Verify && !parts.server.contains(".database.windows.net") {
+        if parts.certificate == Certificate::Verify
+            && !parts.server.contains(".database.windows.net")
+        {
             self.warn(format!(
                 "dimwiz checks the certificate of {}, which the package may not have done. If it is refused, `dimwiz edit` offers to pin it.",
                 parts.server
@@ -90,13 +108,16 @@ impl<'a> Translation<'a> {
         }
         if parts.login.has_secret() {
             parts.secret = format!("${{{variable}_PASSWORD}}");
-            self.warn(format!("Passwords are not imported. Set {variable}_PASSWORD to that of {name}."));
+            self.warn(format!(
+                "Passwords are not imported. Set {variable}_PASSWORD to that of {name}."
+            ));
         }
         parts.written()
     }
 
     /// `None` where it is the dimension's.
     pub fn other_connection(&mut self, component: Element<'a>) -> Option<String> {
-        Some(self.connection(component)).filter(|connection| *connection != self.config.dimension.connection)
+        Some(self.connection(component))
+            .filter(|connection| *connection != self.config.dimension.connection)
     }
 }

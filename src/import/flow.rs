@@ -27,10 +27,20 @@ pub fn is_scd(node: Element<'_>) -> bool {
 
 pub fn kind(component: Element<'_>) -> Kind {
     let has = |property| component.property(property).is_some();
-    let reads = |property| input_columns(component).any(|column| column.property(property).is_some());
-    let gives = |property| output_columns(component).any(|column| column.property(property).is_some());
-    let is_plain = |output: Element<'_>| output.list("properties").chain(output.list("outputColumns")).next().is_none();
-    let only_counts = component.list("properties").all(|property| property.get("name") == "VariableName");
+    let reads =
+        |property| input_columns(component).any(|column| column.property(property).is_some());
+    let gives =
+        |property| output_columns(component).any(|column| column.property(property).is_some());
+    let is_plain = |output: Element<'_>| {
+        output
+            .list("properties")
+            .chain(output.list("outputColumns"))
+            .next()
+            .is_none()
+    };
+    let only_counts = component
+        .list("properties")
+        .all(|property| property.get("name") == "VariableName");
     match () {
         () if component.list("inputs").next().is_none() => Kind::Source,
         () if is_scd(component) => Kind::Other,
@@ -38,8 +48,15 @@ pub fn kind(component: Element<'_>) -> Kind {
         () if has("SqlCommand") && reads("JoinToReferenceColumn") => Kind::Lookup,
         () if has("SqlCommand") => Kind::Command,
         () if has("EliminateDuplicates") => Kind::Sort,
-        () if ["Expression", "FriendlyExpression"].into_iter().any(|name| reads(name) || gives(name)) => Kind::Derived,
-        () if gives("copyColumnId") || (gives("SourceInputColumnLineageID") && only_counts) => Kind::Copy,
+        () if ["Expression", "FriendlyExpression"]
+            .into_iter()
+            .any(|name| reads(name) || gives(name)) =>
+        {
+            Kind::Derived
+        }
+        () if gives("copyColumnId") || (gives("SourceInputColumnLineageID") && only_counts) => {
+            Kind::Copy
+        }
         () if reads("OutputColumnLineageID") && only_counts => Kind::Union,
         () if only_counts && outputs(component).all(is_plain) => Kind::Passive,
         () => Kind::Other,
@@ -48,11 +65,15 @@ pub fn kind(component: Element<'_>) -> Kind {
 
 /// Without the error output.
 pub fn outputs(component: Element<'_>) -> impl Iterator<Item = Element<'_>> {
-    component.list("outputs").filter(|output| !is_true(output.get("isErrorOut")))
+    component
+        .list("outputs")
+        .filter(|output| !is_true(output.get("isErrorOut")))
 }
 
 pub fn input_columns(component: Element<'_>) -> impl Iterator<Item = Element<'_>> {
-    component.list("inputs").flat_map(|input| input.list("inputColumns"))
+    component
+        .list("inputs")
+        .flat_map(|input| input.list("inputColumns"))
 }
 
 pub fn output_columns(component: Element<'_>) -> impl Iterator<Item = Element<'_>> {
@@ -61,18 +82,27 @@ pub fn output_columns(component: Element<'_>) -> impl Iterator<Item = Element<'_
 
 /// The component that an input, output or column belongs to.
 pub fn owner(part: Element<'_>) -> Element<'_> {
-    part.ancestors().find(|node| node.is("component")).unwrap_or(part)
+    part.ancestors()
+        .find(|node| node.is("component"))
+        .unwrap_or(part)
 }
 
 /// The column of the table or file, or the parameter, that a column is mapped to.
 pub fn external(column: Element<'_>) -> Option<Element<'_>> {
     let id = column.get("externalMetadataColumnId");
-    column.parent()?.parent()?.list("externalMetadataColumns").find(|each| each.key() == id)
+    column
+        .parent()?
+        .parent()?
+        .list("externalMetadataColumns")
+        .find(|each| each.key() == id)
 }
 
 /// The id in a property that refers to a column: `#{id}`, or the bare number of format 2.
 pub fn lineage(reference: &str) -> &str {
-    reference.strip_prefix("#{").and_then(|rest| rest.strip_suffix('}')).unwrap_or(reference.trim_start_matches('#'))
+    reference
+        .strip_prefix("#{")
+        .and_then(|rest| rest.strip_suffix('}'))
+        .unwrap_or(reference.trim_start_matches('#'))
 }
 
 pub struct Flow<'a> {
@@ -83,15 +113,29 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn around(component: Element<'a>) -> Self {
-        let above = |tag| component.ancestors().find(|node| node.is(tag)).unwrap_or(component);
+        let above = |tag| {
+            component
+                .ancestors()
+                .find(|node| node.is(tag))
+                .unwrap_or(component)
+        };
         let pipeline = above("pipeline");
-        let ports = pipeline.list("components").flat_map(|each| each.list("inputs").chain(each.list("outputs")));
+        let ports = pipeline
+            .list("components")
+            .flat_map(|each| each.list("inputs").chain(each.list("outputs")));
         let ports: HashMap<_, _> = ports.map(|port| (port.key(), port)).collect();
         let both_ways = |path: Element<'a>| {
             let (start, end) = (path.get("startId"), path.get("endId"));
             Some([(start, *ports.get(end)?), (end, *ports.get(start)?)])
         };
-        Self { task: above("Executable"), ends: pipeline.list("paths").filter_map(both_ways).flatten().collect() }
+        Self {
+            task: above("Executable"),
+            ends: pipeline
+                .list("paths")
+                .filter_map(both_ways)
+                .flatten()
+                .collect(),
+        }
     }
 
     /// The other end of the path at an input or output.

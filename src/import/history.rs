@@ -41,8 +41,12 @@ fn opposite(flag: &Literal) -> Option<Literal> {
         Literal::Bool(is_on) => Some(Literal::Bool(!is_on)),
         Literal::Integer(number @ (0 | 1)) => Some(Literal::Integer(1 - number)),
         Literal::Text(text) => {
-            let mut pairs = PAIRS.into_iter().flat_map(|(on, off)| [(on, off), (off, on)]);
-            pairs.find(|(one, _)| one.eq_ignore_ascii_case(text)).map(|(_, other)| Literal::Text(other.into()))
+            let mut pairs = PAIRS
+                .into_iter()
+                .flat_map(|(on, off)| [(on, off), (off, on)]);
+            pairs
+                .find(|(one, _)| one.eq_ignore_ascii_case(text))
+                .map(|(_, other)| Literal::Text(other.into()))
         }
         _ => None,
     }
@@ -50,7 +54,10 @@ fn opposite(flag: &Literal) -> Option<Literal> {
 
 impl<'a> Writes<'a> {
     fn inserted(&self, column: &str) -> Option<&Set> {
-        self.historical.inserted.get(column).or(self.new.inserted.get(column))
+        self.historical
+            .inserted
+            .get(column)
+            .or(self.new.inserted.get(column))
     }
 
     fn inserted_constant(&self, column: &str) -> Option<&Literal> {
@@ -60,7 +67,11 @@ impl<'a> Writes<'a> {
     /// Takes what a first version, a later version and an expired one get in a column.
     fn take(&mut self, column: &str) -> [Option<Set>; 3] {
         self.inferred.updated.take(column);
-        [self.new.inserted.take(column), self.historical.inserted.take(column), self.historical.updated.take(column)]
+        [
+            self.new.inserted.take(column),
+            self.historical.inserted.take(column),
+            self.historical.updated.take(column),
+        ]
     }
 }
 
@@ -71,7 +82,13 @@ impl<'a> Translation<'a> {
         self.markers_added_by_hand(writes);
         self.flag(writes);
         self.dates(writes);
-        for column in self.config.dimension.slice.keys().chain(&self.config.inferred.flag) {
+        for column in self
+            .config
+            .dimension
+            .slice
+            .keys()
+            .chain(&self.config.inferred.flag)
+        {
             writes.take(column);
         }
     }
@@ -88,14 +105,19 @@ impl<'a> Translation<'a> {
                 Test::IsNull if history.end.is_none() => history.end = Some(column),
                 test if history.end.is_none() && is_open_end(&test) => {
                     history.end = Some(column);
-                    history.open_end =
-                        if let Test::Equals(end) = test { Some(Literal::typed(&end.to_string())) } else { None };
+                    history.open_end = if let Test::Equals(end) = test {
+                        Some(Literal::typed(&end.to_string()))
+                    } else {
+                        None
+                    };
                 }
                 Test::Equals(value) if history.flag.is_none() && is_expired_by => {
                     (history.flag, history.current_value) = (Some(column), Some(value));
                 }
                 Test::Equals(value)
-                    if writes.inserted_constant(&column).is_some_and(|own| is_same_flag(own, &value))
+                    if writes
+                        .inserted_constant(&column)
+                        .is_some_and(|own| is_same_flag(own, &value))
                         && !is_expired_by =>
                 {
                     self.config.dimension.slice.insert(column, value);
@@ -129,34 +151,55 @@ impl<'a> Translation<'a> {
                 || is_time(writes.inserted(column))
                 || is_time(writes.changing.updated.get(column));
             match &value.origin {
-                Origin::Time(_) if history.end.is_none() && (!is_audit || inserted.is_some_and(is_high_date)) => {
+                Origin::Time(_)
+                    if history.end.is_none()
+                        && (!is_audit || inserted.is_some_and(is_high_date)) =>
+                {
                     history.end = Some(column.clone());
                 }
                 Origin::Constant(expired) if history.flag.is_none() => {
-                    let current = if writes.inserted(column).is_some() { inserted.cloned() } else { opposite(expired) };
-                    if let Some(current) = current.filter(|current| !is_same_flag(current, expired)) {
-                        (history.flag, history.current_value) = (Some(column.clone()), Some(current));
+                    let current = if writes.inserted(column).is_some() {
+                        inserted.cloned()
+                    } else {
+                        opposite(expired)
+                    };
+                    if let Some(current) = current.filter(|current| !is_same_flag(current, expired))
+                    {
+                        (history.flag, history.current_value) =
+                            (Some(column.clone()), Some(current));
                     }
                 }
                 _ => {}
             }
         }
         if history.start.is_none() && (history.end.is_some() || history.flag.is_some()) {
-            let inserted = writes.historical.inserted.0.iter().chain(&writes.new.inserted.0);
-            let stamped = inserted.filter(|set| set.value.origin.time().is_some() && !sounds_updated(&set.column));
-            let stamped: Vec<_> =
-                stamped.map(|set| &set.column).filter(|column| Some(*column) != history.end.as_ref()).collect();
-            let named = stamped.iter().find(|column| has_word(column, &["start", "from", "begin", "effective"]));
-            let only =
-                stamped.first().filter(|first| history.end.is_some() && stamped.iter().all(|each| each == *first));
+            let inserted = writes
+                .historical
+                .inserted
+                .0
+                .iter()
+                .chain(&writes.new.inserted.0);
+            let stamped = inserted
+                .filter(|set| set.value.origin.time().is_some() && !sounds_updated(&set.column));
+            let stamped: Vec<_> = stamped
+                .map(|set| &set.column)
+                .filter(|column| Some(*column) != history.end.as_ref())
+                .collect();
+            let named = stamped
+                .iter()
+                .find(|column| has_word(column, &["start", "from", "begin", "effective"]));
+            let only = stamped
+                .first()
+                .filter(|first| history.end.is_some() && stamped.iter().all(|each| each == *first));
             history.start = named.or(only).map(|column| column.to_string());
         }
     }
 
     fn flag(&mut self, writes: &mut Writes<'a>) {
-        let (Some(flag), Some(mut current)) =
-            (self.config.history.flag.clone(), self.config.history.current_value.clone())
-        else {
+        let (Some(flag), Some(mut current)) = (
+            self.config.history.flag.clone(),
+            self.config.history.current_value.clone(),
+        ) else {
             return;
         };
         let [first, later, expired] = writes.take(&flag);
@@ -175,7 +218,13 @@ impl<'a> Translation<'a> {
             }
         }
         self.config.history.expired_value = match &expired {
-            Some(set) if set.value.origin.constant().is_none_or(|value| is_same_flag(value, &current)) => {
+            Some(set)
+                if set
+                    .value
+                    .origin
+                    .constant()
+                    .is_none_or(|value| is_same_flag(value, &current)) =>
+            {
                 self.unsettled_by(
                     &set.value,
                     &format!("An expired version gets this in {flag}. Set history.expired_value."),
@@ -186,13 +235,23 @@ impl<'a> Translation<'a> {
             None => opposite(&current),
         };
         self.config.history.current_value = Some(current);
-        [first, later, expired].iter().flatten().for_each(|set| self.note_variables(&set.value));
+        [first, later, expired]
+            .iter()
+            .flatten()
+            .for_each(|set| self.note_variables(&set.value));
     }
 
     fn dates(&mut self, writes: &mut Writes<'a>) {
-        let mut take = |column: &Option<String>| column.as_ref().map(|column| writes.take(column)).unwrap_or_default();
-        let ([first_start, later_start, moved_start], [first_end, later_end, expiry]) =
-            (take(&self.config.history.start), take(&self.config.history.end));
+        let mut take = |column: &Option<String>| {
+            column
+                .as_ref()
+                .map(|column| writes.take(column))
+                .unwrap_or_default()
+        };
+        let ([first_start, later_start, moved_start], [first_end, later_end, expiry]) = (
+            take(&self.config.history.start),
+            take(&self.config.history.end),
+        );
         if let Some(set) = moved_start {
             self.unsettled_by(
                 &set.value,
@@ -221,26 +280,48 @@ impl<'a> Translation<'a> {
             }
         }
         let start = later_start.or(first_start);
-        if let Some(column) = self.config.history.start.clone().filter(|_| start.is_none()) {
+        if let Some(column) = self
+            .config
+            .history
+            .start
+            .clone()
+            .filter(|_| start.is_none())
+        {
             self.warn(format!(
                 "The package leaves {column} to the table's default in a new version. dimwiz writes the load time."
             ));
         }
-        if let Some(Origin::Column { name, default: None, .. }) = start.as_ref().map(|set| &set.value.origin) {
+        if let Some(Origin::Column {
+            name,
+            default: None,
+            ..
+        }) = start.as_ref().map(|set| &set.value.origin)
+        {
             return self.dated_by_source(name, start.as_ref(), expiry.as_ref());
         }
-        let (starts, ends) =
-            (start.as_ref().and_then(|set| self.load_time(set)), expiry.as_ref().and_then(|set| self.load_time(set)));
-        let Some((set, time)) = start.as_ref().zip(starts).or(expiry.as_ref().zip(ends)) else { return };
+        let (starts, ends) = (
+            start.as_ref().and_then(|set| self.load_time(set)),
+            expiry.as_ref().and_then(|set| self.load_time(set)),
+        );
+        let Some((set, time)) = start.as_ref().zip(starts).or(expiry.as_ref().zip(ends)) else {
+            return;
+        };
         self.config.history.clock = time.is_utc.then(|| "utc".into());
         let is_date_column = set.data_type == "dbDate";
         match time.offset {
             0 if time.is_date && !is_date_column => self.config.history.as_of = AsOf::Today,
             0 => {}
-            offset if offset == -DAY && (time.is_date || is_date_column) => self.config.history.as_of = AsOf::Yesterday,
-            _ => self.unsettled_by(&set.value, "history.as_of cannot say this time. Pass it to each run with --as-of."),
+            offset if offset == -DAY && (time.is_date || is_date_column) => {
+                self.config.history.as_of = AsOf::Yesterday
+            }
+            _ => self.unsettled_by(
+                &set.value,
+                "history.as_of cannot say this time. Pass it to each run with --as-of.",
+            ),
         }
-        let Some((set, end)) = expiry.as_ref().zip(ends) else { return };
+        let Some((set, end)) = expiry.as_ref().zip(ends) else {
+            return;
+        };
         match time.offset.checked_sub(end.offset).filter(|_| end.is_utc == time.is_utc) {
             Some(0) => {}
             Some(DAY) => self.config.history.end_gap = Some(EndGap::Day),
@@ -257,7 +338,10 @@ impl<'a> Translation<'a> {
         if self.config.inferred.detect != Detect::AllNull {
             self.config.history.effective = Some(name.into());
         }
-        let (Some(start), is_alike) = (start, expiry.is_none_or(|set| set.value.origin.name() == Some(name))) else {
+        let (Some(start), is_alike) = (
+            start,
+            expiry.is_none_or(|set| set.value.origin.name() == Some(name)),
+        ) else {
             return;
         };
         let said = format!(

@@ -51,8 +51,16 @@ impl Import {
         let (mut import, mut packages) = (Self::default(), indexmap::IndexSet::new());
         for path in paths {
             let is_project = has_extension(path, "dtproj") && path.is_file();
-            let path = &if is_project { path.with_file_name(".") } else { path.clone() };
-            match if path.is_dir() { packages_in(path) } else { Ok(vec![path.clone()]) } {
+            let path = &if is_project {
+                path.with_file_name(".")
+            } else {
+                path.clone()
+            };
+            match if path.is_dir() {
+                packages_in(path)
+            } else {
+                Ok(vec![path.clone()])
+            } {
                 Ok(found) if found.is_empty() => import.passed_over.push(
                     Problem::new(format!("{} holds no .dtsx file", path.display()))
                         .hint("Give the folder of an SSIS project."),
@@ -73,22 +81,48 @@ impl Import {
         let text = xml::read(path)?;
         let document = xml::parse(path, &text)?;
         // A project file that cannot be read counts as absent, and the configs that need it say so.
-        let shared: Vec<_> =
-            project_files(path).into_iter().filter_map(|path| Some((xml::read(&path).ok()?, path))).collect();
-        let project: Vec<_> = shared.iter().filter_map(|(text, path)| xml::parse(path, text).ok()).collect();
+        let shared: Vec<_> = project_files(path)
+            .into_iter()
+            .filter_map(|path| Some((xml::read(&path).ok()?, path)))
+            .collect();
+        let project: Vec<_> = shared
+            .iter()
+            .filter_map(|(text, path)| xml::parse(path, text).ok())
+            .collect();
         let package = Package::new(path, &document, &project)?;
-        let components: Vec<_> = package.root.descendants().filter(|node| flow::is_scd(*node)).collect();
+        let components: Vec<_> = package
+            .root
+            .descendants()
+            .filter(|node| flow::is_scd(*node))
+            .collect();
         if components.is_empty() {
-            let message = format!("{} has no Slowly Changing Dimension component", path.display());
-            self.passed_over.push(Problem::new(message).hint("Run `dimwiz` to describe its load in the wizard."));
+            let message = format!(
+                "{} has no Slowly Changing Dimension component",
+                path.display()
+            );
+            self.passed_over.push(
+                Problem::new(message).hint("Run `dimwiz` to describe its load in the wizard."),
+            );
         }
         for scd in components {
-            let task = scd.ancestors().find(|node| node.is("Executable")).map_or("", |task| task.setting("ObjectName"));
-            let place =
-                format!("\"{}\" in \"{task}\" of {}", scd.get("name"), path.file_name().unwrap_or_default().display());
-            let Some(Translation { config, warnings, .. }) = Translation::of(&package, scd) else {
-                let message = format!("{place} was never configured: it has no table or no business key");
-                self.passed_over.push(Problem::new(message).hint("Run `dimwiz` to describe its load in the wizard."));
+            let task = scd
+                .ancestors()
+                .find(|node| node.is("Executable"))
+                .map_or("", |task| task.setting("ObjectName"));
+            let place = format!(
+                "\"{}\" in \"{task}\" of {}",
+                scd.get("name"),
+                path.file_name().unwrap_or_default().display()
+            );
+            let Some(Translation {
+                config, warnings, ..
+            }) = Translation::of(&package, scd)
+            else {
+                let message =
+                    format!("{place} was never configured: it has no table or no business key");
+                self.passed_over.push(
+                    Problem::new(message).hint("Run `dimwiz` to describe its load in the wizard."),
+                );
                 continue;
             };
             let warnings: Vec<_> = warnings.into_iter().collect();
@@ -108,29 +142,51 @@ impl Import {
 
     /// Named after the table. Names differ by more than case, for the file systems that ignore it.
     fn unused_path(&self, out: &Path, table: &str) -> PathBuf {
-        let stem: String =
-            sql::bare_name(table).chars().take(60).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+        let stem: String = sql::bare_name(table)
+            .chars()
+            .take(60)
+            .map(|c| if c.is_alphanumeric() { c } else { '_' })
+            .collect();
         let lower = |path: &Path| path.to_string_lossy().to_lowercase();
-        let paths = (1..)
-            .map(|number| out.join(if number == 1 { format!("{stem}.toml") } else { format!("{stem}-{number}.toml") }));
-        let mut unused = paths.filter(|path| self.configs.iter().all(|other| lower(&other.path) != lower(path)));
+        let paths = (1..).map(|number| {
+            out.join(if number == 1 {
+                format!("{stem}.toml")
+            } else {
+                format!("{stem}-{number}.toml")
+            })
+        });
+        let mut unused = paths.filter(|path| {
+            self.configs
+                .iter()
+                .all(|other| lower(&other.path) != lower(path))
+        });
         unused.next().unwrap_or_default()
     }
 
     /// The files that the configs would replace, and that differ from them.
     pub fn in_the_way(&self) -> impl Iterator<Item = &Path> {
         let differs = |config: &&Imported| {
-            config.path.exists() && !fs::read(&config.path).is_ok_and(|old| old == config.text.as_bytes())
+            config.path.exists()
+                && !fs::read(&config.path).is_ok_and(|old| old == config.text.as_bytes())
         };
-        self.configs.iter().filter(differs).map(|config| config.path.as_path())
+        self.configs
+            .iter()
+            .filter(differs)
+            .map(|config| config.path.as_path())
     }
 
     /// Writes none if a file is in the way, unless told to.
     pub fn write(&self, may_replace: bool) -> Result<()> {
-        all(self.in_the_way().filter(|_| !may_replace).map(|path| -> Result<()> {
-            Err(Error::config(format!("{} exists already, so no config was written", path.display()))
+        all(self
+            .in_the_way()
+            .filter(|_| !may_replace)
+            .map(|path| -> Result<()> {
+                Err(Error::config(format!(
+                    "{} exists already, so no config was written",
+                    path.display()
+                ))
                 .hint("Import into another folder, or replace it with `dimwiz import --force`."))
-        }))?;
+            }))?;
         self.configs.iter().try_for_each(|config| {
             let folder = config.path.parent().unwrap_or(Path::new(""));
             fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, cause))?;
@@ -146,7 +202,11 @@ impl Import {
     }
 
     pub fn totals(&self) -> String {
-        let open = self.configs.iter().filter(|config| !config.unsettled.is_empty()).count();
+        let open = self
+            .configs
+            .iter()
+            .filter(|config| !config.unsettled.is_empty())
+            .count();
         format!(
             "Wrote {}: {} complete, {open} to settle.",
             counted(self.configs.len() as u64, "config"),
@@ -157,8 +217,10 @@ impl Import {
 
 /// Without the copies that a build leaves in `bin` and `obj`.
 fn packages_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut entries: Vec<_> =
-        fs::read_dir(folder).map_err(|cause| Error::file("read", folder, cause))?.flatten().collect();
+    let mut entries: Vec<_> = fs::read_dir(folder)
+        .map_err(|cause| Error::file("read", folder, cause))?
+        .flatten()
+        .collect();
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut packages = Vec::new();
     for entry in entries {

@@ -50,31 +50,57 @@ pub type Row = IndexMap<String, (String, Traced)>;
 
 impl Origin {
     pub fn column(name: &str) -> Self {
-        Self::Column { name: name.into(), default: None, is_cut_to_date: false }
+        Self::Column {
+            name: name.into(),
+            default: None,
+            is_cut_to_date: false,
+        }
     }
 
     pub fn constant(&self) -> Option<&Literal> {
-        if let Self::Constant(value) = self { Some(value) } else { None }
+        if let Self::Constant(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn time(&self) -> Option<Time> {
-        if let Self::Time(time) = self { Some(*time) } else { None }
+        if let Self::Time(time) = self {
+            Some(*time)
+        } else {
+            None
+        }
     }
 
     /// The name of the source's column.
     pub fn name(&self) -> Option<&str> {
-        if let Self::Column { name, .. } | Self::Unknown(name) = self { Some(name) } else { None }
+        if let Self::Column { name, .. } | Self::Unknown(name) = self {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// `ty` is in upper case.
     pub fn cast(self, ty: &str) -> Option<Self> {
         let is_time = ty.contains("DATE") || ty.contains("TIMESTAMP");
-        let is_integer = ["DT_I", "DT_UI"].iter().any(|start| ty.starts_with(start)) && ty != "DT_IMAGE";
+        let is_integer =
+            ["DT_I", "DT_UI"].iter().any(|start| ty.starts_with(start)) && ty != "DT_IMAGE";
         Some(match self {
-            Self::Column { name, default, is_cut_to_date } => {
-                Self::Column { name, default, is_cut_to_date: is_cut_to_date || ty == "DT_DBDATE" }
-            }
-            Self::Time(time) if is_time => Self::Time(Time { is_date: time.is_date || ty == "DT_DBDATE", ..time }),
+            Self::Column {
+                name,
+                default,
+                is_cut_to_date,
+            } => Self::Column {
+                name,
+                default,
+                is_cut_to_date: is_cut_to_date || ty == "DT_DBDATE",
+            },
+            Self::Time(time) if is_time => Self::Time(Time {
+                is_date: time.is_date || ty == "DT_DBDATE",
+                ..time
+            }),
             Self::Time(_) | Self::Unknown(_) => return None,
             Self::Constant(value) => Self::Constant(match value {
                 Literal::Null => value,
@@ -87,18 +113,29 @@ impl Origin {
                 Literal::Bool(is_on) if ty.ends_with("STR") => {
                     Literal::Text(if is_on { "True" } else { "False" }.into())
                 }
-                Literal::Integer(number) if ty.ends_with("STR") => Literal::Text(number.to_string()),
+                Literal::Integer(number) if ty.ends_with("STR") => {
+                    Literal::Text(number.to_string())
+                }
                 _ => value,
             }),
         })
     }
 
     fn or_else(self, replacement: Self) -> Option<Self> {
-        let value = replacement.constant().filter(|value| **value != Literal::Null)?.clone();
+        let value = replacement
+            .constant()
+            .filter(|value| **value != Literal::Null)?
+            .clone();
         match self {
-            Self::Column { name, default, is_cut_to_date } => {
-                Some(Self::Column { name, default: default.or(Some(value)), is_cut_to_date })
-            }
+            Self::Column {
+                name,
+                default,
+                is_cut_to_date,
+            } => Some(Self::Column {
+                name,
+                default: default.or(Some(value)),
+                is_cut_to_date,
+            }),
             Self::Constant(Literal::Null) => Some(replacement),
             _ => Some(self),
         }
@@ -128,7 +165,14 @@ pub struct Evaluator<'a, 'r> {
 
 impl<'a, 'r> Evaluator<'a, 'r> {
     pub fn new(package: &'r Package<'a>, place: Element<'a>, row: &'r Row) -> Self {
-        Self { package, place, row, lookups_left: MAX_VARIABLES, variables: IndexSet::new(), unknown: None }
+        Self {
+            package,
+            place,
+            row,
+            lookups_left: MAX_VARIABLES,
+            variables: IndexSet::new(),
+            unknown: None,
+        }
     }
 
     pub fn of_text(&mut self, expression: &str) -> Option<Origin> {
@@ -141,7 +185,12 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             Expression::Term(Token::Variable(name)) => self.variable(name),
             Expression::Term(Token::Lineage(id)) => self.read(&self.row.get(id)?.1),
             Expression::Term(Token::Name(name)) => {
-                match self.row.values().filter(|(own, _)| own == name).collect::<Vec<_>>()[..] {
+                match self
+                    .row
+                    .values()
+                    .filter(|(own, _)| own == name)
+                    .collect::<Vec<_>>()[..]
+                {
                     [(_, traced)] => self.read(traced),
                     _ => None,
                 }
@@ -162,10 +211,21 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     }
 
     pub fn variable(&mut self, name: &str) -> Option<Origin> {
-        let own = |setting| Some(Origin::Constant(Literal::Text(self.package.root.setting(setting).into())));
+        let own = |setting| {
+            Some(Origin::Constant(Literal::Text(
+                self.package.root.setting(setting).into(),
+            )))
+        };
         match name.strip_prefix("System::").unwrap_or(name) {
-            "StartTime" | "ContainerStartTime" | "EventHandlerStartTime" => return Some(Origin::Time(Time::default())),
-            "CreationDate" => return Some(Origin::Time(Time { is_frozen: true, ..Time::default() })),
+            "StartTime" | "ContainerStartTime" | "EventHandlerStartTime" => {
+                return Some(Origin::Time(Time::default()));
+            }
+            "CreationDate" => {
+                return Some(Origin::Time(Time {
+                    is_frozen: true,
+                    ..Time::default()
+                }));
+            }
             "PackageID" => return own("DTSID"),
             "PackageName" => return own("ObjectName"),
             _ => self.lookups_left = self.lookups_left.checked_sub(1)?,
@@ -174,43 +234,63 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         if variable.is_secret() {
             return None;
         }
-        variable.expression().map(|expression| self.of_text(expression)).unwrap_or_else(|| {
-            self.variables.insert(variable.name.clone());
-            Some(Origin::Constant(variable.saved()))
-        })
+        variable
+            .expression()
+            .map(|expression| self.of_text(expression))
+            .unwrap_or_else(|| {
+                self.variables.insert(variable.name.clone());
+                Some(Origin::Constant(variable.saved()))
+            })
     }
 
     fn call(&mut self, name: &str, arguments: &[Expression]) -> Option<Origin> {
         match (name, arguments) {
             ("GETDATE" | "SYSDATETIME", []) => Some(Origin::Time(Time::default())),
-            ("GETUTCDATE" | "SYSUTCDATETIME", []) => Some(Origin::Time(Time { is_utc: true, ..Time::default() })),
+            ("GETUTCDATE" | "SYSUTCDATETIME", []) => Some(Origin::Time(Time {
+                is_utc: true,
+                ..Time::default()
+            })),
             ("NULL", _) => Some(Origin::Constant(Literal::Null)),
             ("REPLACENULL", [value, replacement]) => self.of(value)?.or_else(self.of(replacement)?),
             ("?", [condition, then, otherwise]) => {
                 let (tested, is_null) = null_test(condition)?;
-                let (replacement, kept) = if is_null { (then, otherwise) } else { (otherwise, then) };
+                let (replacement, kept) = if is_null {
+                    (then, otherwise)
+                } else {
+                    (otherwise, then)
+                };
                 let (tested, kept) = (self.of(tested)?, self.of(kept)?);
                 let is_same = tested == kept || tested.cast("DT_DBDATE").as_ref() == Some(&kept);
                 kept.or_else(self.of(replacement)?).filter(|_| is_same)
             }
             ("-", [number]) => match self.of(number)?.constant()? {
-                Literal::Integer(number) => Some(Origin::Constant(Literal::Integer(number.checked_neg()?))),
-                Literal::Text(digits) => Some(Origin::Constant(Literal::Text(format!("-{digits}")))),
+                Literal::Integer(number) => {
+                    Some(Origin::Constant(Literal::Integer(number.checked_neg()?)))
+                }
+                Literal::Text(digits) => {
+                    Some(Origin::Constant(Literal::Text(format!("-{digits}"))))
+                }
                 _ => None,
             },
-            ("+", [left, right]) => match (self.of(left)?.constant()?, self.of(right)?.constant()?) {
+            ("+", [left, right]) => match (self.of(left)?.constant()?, self.of(right)?.constant()?)
+            {
                 // A fraction is kept as text, so that it stays exact.
-                (Literal::Text(left), Literal::Text(right)) if !(is_fraction(left) && is_fraction(right)) => {
+                (Literal::Text(left), Literal::Text(right))
+                    if !(is_fraction(left) && is_fraction(right)) =>
+                {
                     Some(Origin::Constant(Literal::Text(format!("{left}{right}"))))
                 }
                 _ => None,
             },
             ("DATEADD", [Expression::Term(unit), count, time]) => {
-                let (time, Origin::Constant(Literal::Integer(count))) = (self.of(time)?.time()?, self.of(count)?)
+                let (time, Origin::Constant(Literal::Integer(count))) =
+                    (self.of(time)?.time()?, self.of(count)?)
                 else {
                     return None;
                 };
-                let offset = milliseconds(unit)?.checked_mul(count)?.checked_add(time.offset)?;
+                let offset = milliseconds(unit)?
+                    .checked_mul(count)?
+                    .checked_add(time.offset)?;
                 Some(Origin::Time(Time { offset, ..time }))
             }
             _ => None,
@@ -224,19 +304,27 @@ fn is_fraction(text: &str) -> bool {
 
 /// What a condition tests for NULL, and whether it holds for NULL.
 fn null_test(condition: &Expression) -> Option<(&Expression, bool)> {
-    let Expression::Call(name, arguments) = condition else { return None };
+    let Expression::Call(name, arguments) = condition else {
+        return None;
+    };
     match (name.as_str(), &arguments[..]) {
         ("ISNULL", [tested]) => Some((tested, true)),
         ("!", [inner]) => null_test(inner).map(|(tested, holds)| (tested, !holds)),
-        ("==", [inner, Expression::Term(Token::Literal(Literal::Bool(wanted)))]) => {
-            null_test(inner).map(|(tested, holds)| (tested, holds == *wanted))
-        }
+        (
+            "==",
+            [
+                inner,
+                Expression::Term(Token::Literal(Literal::Bool(wanted))),
+            ],
+        ) => null_test(inner).map(|(tested, holds)| (tested, holds == *wanted)),
         _ => None,
     }
 }
 
 fn milliseconds(unit: &Token) -> Option<i64> {
-    let (Token::Name(unit) | Token::Literal(Literal::Text(unit))) = unit else { return None };
+    let (Token::Name(unit) | Token::Literal(Literal::Text(unit))) = unit else {
+        return None;
+    };
     match unit.to_lowercase().as_str() {
         "day" | "dd" | "d" => Some(DAY),
         "second" | "ss" | "s" => Some(1000),

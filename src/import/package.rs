@@ -11,15 +11,24 @@ use crate::error::{Error, Result};
 
 /// The `.conmgr` files and `Project.params` beside a package.
 pub fn project_files(package: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(package.with_file_name(".")).into_iter().flatten().flatten();
-    let is_shared = |path: &PathBuf| path.is_file() && (has_extension(path, "conmgr") || has_extension(path, "params"));
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_shared).collect();
+    let entries = fs::read_dir(package.with_file_name("."))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let is_shared = |path: &PathBuf| {
+        path.is_file() && (has_extension(path, "conmgr") || has_extension(path, "params"))
+    };
+    let mut paths: Vec<_> = entries
+        .map(|entry| entry.path())
+        .filter(is_shared)
+        .collect();
     paths.sort();
     paths
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 pub struct Package<'a> {
@@ -35,24 +44,41 @@ pub struct Variable<'a> {
 }
 
 impl<'a> Package<'a> {
-    pub fn new(path: &Path, document: &'a Document<'a>, project: &'a [Document<'a>]) -> Result<Self> {
+    pub fn new(
+        path: &Path,
+        document: &'a Document<'a>,
+        project: &'a [Document<'a>],
+    ) -> Result<Self> {
         let root = document.root_element();
-        let is_cipher = |node: Element<'a>| node.is("EncryptedData") || is_true(node.get("Encrypted"));
-        let looks_encrypted =
-            is_cipher(root) || root.children().any(is_cipher) || matches!(root.setting("ProtectionLevel"), "3" | "4");
+        let is_cipher =
+            |node: Element<'a>| node.is("EncryptedData") || is_true(node.get("Encrypted"));
+        let looks_encrypted = is_cipher(root)
+            || root.children().any(is_cipher)
+            || matches!(root.setting("ProtectionLevel"), "3" | "4");
         if looks_encrypted && !root.descendants().any(|node| node.is("pipeline")) {
             return Err(Error::config(format!("{} is encrypted", path.display()))
                 .hint("Open it in Visual Studio, set its ProtectionLevel to DontSaveSensitive, and save a copy."));
         }
         if !root.is("Executable") {
-            return Err(Error::config(format!("{} is not an SSIS package", path.display()))
-                .hint("Give a .dtsx file, or the folder of a project."));
+            return Err(
+                Error::config(format!("{} is not an SSIS package", path.display()))
+                    .hint("Give a .dtsx file, or the folder of a project."),
+            );
         }
-        let nodes = || root.descendants().chain(project.iter().flat_map(Document::descendants));
-        let is_manager = |node: &Element<'a>| node.is("ConnectionManager") && !node.setting("ObjectName").is_empty();
+        let nodes = || {
+            root.descendants()
+                .chain(project.iter().flat_map(Document::descendants))
+        };
+        let is_manager = |node: &Element<'a>| {
+            node.is("ConnectionManager") && !node.setting("ObjectName").is_empty()
+        };
         let variable = |node: Element<'a>| {
             let name = match node.tag_name().name() {
-                "Variable" => format!("{}::{}", node.setting("Namespace"), node.setting("ObjectName")),
+                "Variable" => format!(
+                    "{}::{}",
+                    node.setting("Namespace"),
+                    node.setting("ObjectName")
+                ),
                 "PackageParameter" => format!("$Package::{}", node.setting("ObjectName")),
                 "Parameter" => format!("$Project::{}", node.get("Name")),
                 _ => return None,
@@ -69,13 +95,19 @@ impl<'a> Package<'a> {
     /// The manager of a component's `connection`.
     pub fn manager(&self, connection: Element<'a>) -> Option<Element<'a>> {
         let id = connection.get("connectionManagerID");
-        let id = id.strip_suffix(":external").or(id.strip_suffix(":invalid")).unwrap_or(id);
+        let id = id
+            .strip_suffix(":external")
+            .or(id.strip_suffix(":invalid"))
+            .unwrap_or(id);
         let find = |setting, wanted: &str| {
-            let is_it =
-                |manager: &Element<'a>| !wanted.is_empty() && manager.setting(setting).eq_ignore_ascii_case(wanted);
+            let is_it = |manager: &Element<'a>| {
+                !wanted.is_empty() && manager.setting(setting).eq_ignore_ascii_case(wanted)
+            };
             self.managers.iter().copied().find(is_it)
         };
-        find("refId", id).or_else(|| find("DTSID", id)).or_else(|| find("ObjectName", manager_name(connection)))
+        find("refId", id)
+            .or_else(|| find("DTSID", id))
+            .or_else(|| find("ObjectName", manager_name(connection)))
     }
 
     /// By its id or its name. Of several with one name, the one in the innermost container around `place`.
@@ -88,15 +120,24 @@ impl<'a> Package<'a> {
         };
         let distance = |variable: &&Variable<'a>| {
             let scope = variable.node.ancestors().find(|node| node.is("Executable"));
-            place.ancestors().position(|node| Some(node) == scope).unwrap_or(usize::MAX)
+            place
+                .ancestors()
+                .position(|node| Some(node) == scope)
+                .unwrap_or(usize::MAX)
         };
         self.variables.iter().filter(is_it).min_by_key(distance)
     }
 
     /// The names of the tasks that are no data flow with an SCD component.
     pub fn other_tasks(&self) -> Vec<&'a str> {
-        let is_task = |node: &Element<'a>| node.is("Executable") && node.children().any(|child| child.is("ObjectData"));
-        let tasks = self.root.descendants().filter(is_task).filter(|task| !is_true(task.setting("Disabled")));
+        let is_task = |node: &Element<'a>| {
+            node.is("Executable") && node.children().any(|child| child.is("ObjectData"))
+        };
+        let tasks = self
+            .root
+            .descendants()
+            .filter(is_task)
+            .filter(|task| !is_true(task.setting("Disabled")));
         tasks
             .filter(|task| !task.descendants().any(super::flow::is_scd))
             .map(|task| task.setting("ObjectName"))
@@ -106,13 +147,21 @@ impl<'a> Package<'a> {
 
 /// The name by which a component's `connection` refers to its manager, which may be absent.
 pub fn manager_name(connection: Element<'_>) -> &str {
-    let references = [connection.get("connectionManagerRefId"), connection.get("connectionManagerID")];
-    references.into_iter().find_map(|each| each.split_once('[')?.1.strip_suffix(']')).unwrap_or_default()
+    let references = [
+        connection.get("connectionManagerRefId"),
+        connection.get("connectionManagerID"),
+    ];
+    references
+        .into_iter()
+        .find_map(|each| each.split_once('[')?.1.strip_suffix(']'))
+        .unwrap_or_default()
 }
 
 /// The properties of a manager or task that an expression sets, each with that expression.
 pub fn overrides(node: Element<'_>) -> impl Iterator<Item = (&str, &str)> {
-    let expressions = node.children().filter(|child| child.is("PropertyExpression"));
+    let expressions = node
+        .children()
+        .filter(|child| child.is("PropertyExpression"));
     expressions.map(|child| (child.get("Name"), child.text().unwrap_or_default()))
 }
 
@@ -124,7 +173,9 @@ impl<'a> Variable<'a> {
     pub fn is_secret(&self) -> bool {
         let name = self.name.to_lowercase();
         is_true(self.node.setting("Sensitive"))
-            || ["passw", "pwd", "secret", "token"].iter().any(|word| name.contains(word))
+            || ["passw", "pwd", "secret", "token"]
+                .iter()
+                .any(|word| name.contains(word))
     }
 
     pub fn expression(&self) -> Option<&'a str> {
@@ -133,13 +184,17 @@ impl<'a> Variable<'a> {
 
     /// The value that the package was saved with.
     pub fn saved(&self) -> Literal {
-        let holder =
-            self.node.children().find(|child| child.is("VariableValue") || child.get("Name") == "ParameterValue");
+        let holder = self
+            .node
+            .children()
+            .find(|child| child.is("VariableValue") || child.get("Name") == "ParameterValue");
         // Packages number their types as COM does, and projects as .NET does.
         let (text, is_boolean, is_text) = match holder {
-            Some(holder) => {
-                (holder.text().unwrap_or_default(), holder.get("DataType") == "11", holder.get("DataType") == "8")
-            }
+            Some(holder) => (
+                holder.text().unwrap_or_default(),
+                holder.get("DataType") == "11",
+                holder.get("DataType") == "8",
+            ),
             None => (
                 self.node.setting("Value"),
                 self.node.setting("DataType") == "3",

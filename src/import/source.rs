@@ -17,8 +17,11 @@ enum Selection {
 impl<'a> Translation<'a> {
     /// Sets `[source]`, and gives the columns that the component starts the flow with.
     pub fn source(&mut self, component: Element<'a>) -> Row {
-        let listed = flow::outputs(component).flat_map(|output| output.list("externalMetadataColumns"));
-        self.source_columns = listed.map(|column| column.get("name").to_string()).collect();
+        let listed =
+            flow::outputs(component).flat_map(|output| output.list("externalMetadataColumns"));
+        self.source_columns = listed
+            .map(|column| column.get("name").to_string())
+            .collect();
         let is_flat_file = component.property("RetainNulls").is_some();
         match is_flat_file {
             true => self.flat_file(component),
@@ -27,14 +30,23 @@ impl<'a> Translation<'a> {
         let blank_is_zero = is_flat_file && !is_true(component.value("RetainNulls"));
         let column = |column: Element<'a>| {
             let name = external(column).unwrap_or(column).get("name");
-            let is_number = ["i1", "i2", "i4", "i8", "ui", "r4", "r8", "cy", "numeric", "decimal"]
-                .iter()
-                .any(|ty| column.get("dataType").starts_with(ty));
+            let is_number = [
+                "i1", "i2", "i4", "i8", "ui", "r4", "r8", "cy", "numeric", "decimal",
+            ]
+            .iter()
+            .any(|ty| column.get("dataType").starts_with(ty));
             let default = (blank_is_zero && is_number).then_some(Literal::Integer(0));
-            let origin = Origin::Column { name: name.into(), default, is_cut_to_date: false };
+            let origin = Origin::Column {
+                name: name.into(),
+                default,
+                is_cut_to_date: false,
+            };
             (
                 column.get("lineageId").to_string(),
-                (column.get("name").to_string(), Traced::new(origin, component, name)),
+                (
+                    column.get("name").to_string(),
+                    Traced::new(origin, component, name),
+                ),
             )
         };
         flow::output_columns(component).map(column).collect()
@@ -45,10 +57,15 @@ impl<'a> Translation<'a> {
             let todo = "dimwiz cannot read this source. Give its rows by source.table, source.query or source.file.";
             return self.unsettled(component, component.get("componentClassID"), todo);
         };
-        let manager = component.list("connections").find_map(|connection| self.package.manager(connection));
+        let manager = component
+            .list("connections")
+            .find_map(|connection| self.package.manager(connection));
         let is_workbook = |manager: Element<'a>| {
             manager.setting("CreationName") == "EXCEL"
-                || details(manager).setting("ConnectionString").to_lowercase().contains("\"excel ")
+                || details(manager)
+                    .setting("ConnectionString")
+                    .to_lowercase()
+                    .contains("\"excel ")
         };
         if manager.is_some_and(is_workbook) || component.get("componentClassID").contains("Excel") {
             return self.workbook(component, selection);
@@ -56,22 +73,37 @@ impl<'a> Translation<'a> {
         self.config.source.connection = self.other_connection(component);
         match selection {
             Selection::Table(table) => self.config.source.table = Some(sql::table(&table)),
-            Selection::Query(query) => self.config.source.query = Some(self.query(component, &query)),
+            Selection::Query(query) => {
+                self.config.source.query = Some(self.query(component, &query))
+            }
         }
     }
 
     fn selection(&mut self, component: Element<'a>) -> Option<Selection> {
         let first = |properties: &[&str]| {
-            properties.iter().map(|name| component.value(name)).find(|value| !value.is_empty()).map(String::from)
+            properties
+                .iter()
+                .map(|name| component.value(name))
+                .find(|value| !value.is_empty())
+                .map(String::from)
         };
         let table = || first(&["OpenRowset", "TableOrViewName", "TableName"]).map(Selection::Table);
         let query = || first(&["SqlCommand"]).map(Selection::Query);
         let mut held_by = |property| {
             let (name, row) = (first(&[property])?, Row::new());
             let mut evaluator = Evaluator::new(self.package, component, &row);
-            let text = evaluator.variable(&name).and_then(|origin| Some(origin.constant()?.to_string()));
-            let saved = self.package.variable(&name, component).filter(|variable| !variable.is_secret())?;
-            let traced = Traced::new(Origin::Unknown(name.clone()), component, saved.expression().unwrap_or(&name));
+            let text = evaluator
+                .variable(&name)
+                .and_then(|origin| Some(origin.constant()?.to_string()));
+            let saved = self
+                .package
+                .variable(&name, component)
+                .filter(|variable| !variable.is_secret())?;
+            let traced = Traced::new(
+                Origin::Unknown(name.clone()),
+                component,
+                saved.expression().unwrap_or(&name),
+            );
             match &text {
                 Some(_) => self.note_variables(&Traced { variables: evaluator.variables, ..traced }),
                 None => self.unsettled_by(&traced, "An expression builds the source, and the config has its saved result. Write @NAME for what varies, and pass --set NAME=…."),
@@ -90,11 +122,19 @@ impl<'a> Translation<'a> {
 
     /// Each `?` becomes `@NAME`, after the variable that the package binds to it.
     pub fn query(&mut self, component: Element<'a>, written: &str) -> String {
-        let mapping: Vec<_> =
-            component.value("ParameterMapping").split(';').filter_map(|pair| pair.rsplit_once(',')).collect();
+        let mapping: Vec<_> = component
+            .value("ParameterMapping")
+            .split(';')
+            .filter_map(|pair| pair.rsplit_once(','))
+            .collect();
         let query = sql::with_parameters(written, |position| {
-            let variable = mapping.get(position).and_then(|(_, id)| self.package.variable(id, component));
-            let name = variable.map_or_else(|| format!("Parameter{position}"), |variable| variable.short_name().into());
+            let variable = mapping
+                .get(position)
+                .and_then(|(_, id)| self.package.variable(id, component));
+            let name = variable.map_or_else(
+                || format!("Parameter{position}"),
+                |variable| variable.short_name().into(),
+            );
             let name = name.replace(|c: char| !c.is_alphanumeric(), "_");
             self.warn(format!(
                 "{}: its query has a parameter. Pass --set {name}=… to each run.",
@@ -118,11 +158,18 @@ impl<'a> Translation<'a> {
         if let Ok(manager) = manager {
             let written = self.connection_string(manager);
             let pairs = written.split(';').filter_map(|pair| pair.split_once('='));
-            let pairs: Vec<_> = pairs.map(|(name, value)| (name.trim(), value.trim().trim_matches('"'))).collect();
-            let value =
-                |wanted| pairs.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| *value);
-            self.config.source.file =
-                self.overridden(manager, "ExcelFilePath").or(value("Data Source").map(Into::into));
+            let pairs: Vec<_> = pairs
+                .map(|(name, value)| (name.trim(), value.trim().trim_matches('"')))
+                .collect();
+            let value = |wanted| {
+                pairs
+                    .iter()
+                    .find(|(name, _)| name.eq_ignore_ascii_case(wanted))
+                    .map(|(_, value)| *value)
+            };
+            self.config.source.file = self
+                .overridden(manager, "ExcelFilePath")
+                .or(value("Data Source").map(Into::into));
             if value("HDR").is_some_and(|value| value.eq_ignore_ascii_case("no")) {
                 let mut names = self.source_columns.clone();
                 names.sort_by_key(|name| (name.len(), name.clone()));
@@ -132,13 +179,19 @@ impl<'a> Translation<'a> {
         let (written, range, is_whole) = match selection {
             Selection::Table(range) => (range.clone(), range, true),
             Selection::Query(query) => {
-                let range = sql::table_after_from(&query).map(|(table, _)| sql::bare_name(&table)).unwrap_or_default();
+                let range = sql::table_after_from(&query)
+                    .map(|(table, _)| sql::bare_name(&table))
+                    .unwrap_or_default();
                 (query.clone(), range, sql::whole_table(&query).is_some())
             }
         };
         let range = range.trim_matches(['\'', '`', '[', ']']).replace("''", "'");
         self.config.source.sheet = range.rsplit_once('$').map(|(sheet, _)| sheet.into());
-        self.config.source.range = range.rsplit('$').next().filter(|block| !block.is_empty()).map(Into::into);
+        self.config.source.range = range
+            .rsplit('$')
+            .next()
+            .filter(|block| !block.is_empty())
+            .map(Into::into);
         if !is_whole {
             let todo = "It reads the sheet through a query, and the config reads all its rows. Check source.sheet, and choose the rows by source.query.";
             self.unsettled(component, &written, todo);
@@ -152,16 +205,30 @@ impl<'a> Translation<'a> {
             Err(reference) => return self.config.source.file = Some(reference),
         };
         let (file, name) = (details(manager), manager.setting("ObjectName"));
-        let columns: Vec<_> = file.descendants().filter(|node| node.is("FlatFileColumn")).collect();
-        let mut delimiters: Vec<_> = columns.iter().map(|column| unescape(column.setting("ColumnDelimiter"))).collect();
+        let columns: Vec<_> = file
+            .descendants()
+            .filter(|node| node.is("FlatFileColumn"))
+            .collect();
+        let mut delimiters: Vec<_> = columns
+            .iter()
+            .map(|column| unescape(column.setting("ColumnDelimiter")))
+            .collect();
         let row_end = delimiters.pop().unwrap_or_default();
         delimiters.dedup();
         let has_header = is_true(file.setting("ColumnNamesInFirstDataRow"));
         self.config.source.file = Some(self.connection_string(manager));
         let source = &mut self.config.source;
-        source.header =
-            (!has_header).then(|| columns.iter().map(|column| column.setting("ObjectName").into()).collect());
-        source.encoding = encoding(if is_true(file.setting("Unicode")) { "1200" } else { file.setting("CodePage") });
+        source.header = (!has_header).then(|| {
+            columns
+                .iter()
+                .map(|column| column.setting("ObjectName").into())
+                .collect()
+        });
+        source.encoding = encoding(if is_true(file.setting("Unicode")) {
+            "1200"
+        } else {
+            file.setting("CodePage")
+        });
         (source.date_order, source.decimal) = spelling(file.setting("LocaleID")).unzip();
         source.delimiter = match &delimiters[..] {
             [tab] if tab == "\t" => Some("tab".into()),
@@ -173,15 +240,29 @@ impl<'a> Translation<'a> {
         }
         let skips = |setting| !matches!(file.setting(setting), "" | "0");
         let unread = [
-            ("Format", !matches!(file.setting("Format"), "" | "Delimited")),
+            (
+                "Format",
+                !matches!(file.setting("Format"), "" | "Delimited"),
+            ),
             (
                 "ColumnDelimiter",
-                source.delimiter.is_none() && !delimiters.is_empty() || !row_end.trim_matches(['\r', '\n']).is_empty(),
+                source.delimiter.is_none() && !delimiters.is_empty()
+                    || !row_end.trim_matches(['\r', '\n']).is_empty(),
             ),
-            ("TextQualifier", !matches!(unescape(file.setting("TextQualifier")).as_str(), "" | "<none>" | "\"")),
+            (
+                "TextQualifier",
+                !matches!(
+                    unescape(file.setting("TextQualifier")).as_str(),
+                    "" | "<none>" | "\""
+                ),
+            ),
             ("HeaderRowsToSkip", skips("HeaderRowsToSkip") && !has_header),
             ("DataRowsToSkip", skips("DataRowsToSkip")),
-            ("CodePage", source.encoding.is_none() && !matches!(file.setting("CodePage"), "" | "65001" | "20127")),
+            (
+                "CodePage",
+                source.encoding.is_none()
+                    && !matches!(file.setting("CodePage"), "" | "65001" | "20127"),
+            ),
         ];
         for (setting, _) in unread.into_iter().filter(|(_, is_unread)| *is_unread) {
             let value = match setting {

@@ -8,11 +8,19 @@ use crate::text::same_name;
 /// Each `?` becomes the lineage `Param_N`.
 fn tokens(sql: &str) -> Vec<Token> {
     let query = Query::new(sql);
-    let is_spacing = |token: &str| token.trim().is_empty() || token.starts_with("--") || token.starts_with("/*");
+    let is_spacing =
+        |token: &str| token.trim().is_empty() || token.starts_with("--") || token.starts_with("/*");
     let (mut tokens, mut parameters) = (Vec::new(), 0);
-    for text in query.tokens(Dialect::SqlServer).filter(|token| !is_spacing(token) && *token != ";") {
+    for text in query
+        .tokens(Dialect::SqlServer)
+        .filter(|token| !is_spacing(token) && *token != ";")
+    {
         let quoted = |open: char, close: &str| {
-            Some(text.strip_prefix(open)?.strip_suffix(close)?.replace(&close.repeat(2), close))
+            Some(
+                text.strip_prefix(open)?
+                    .strip_suffix(close)?
+                    .replace(&close.repeat(2), close),
+            )
         };
         let token = match (quoted('\'', "'"), quoted('[', "]").or(quoted('"', "\""))) {
             (Some(text), _) => {
@@ -25,7 +33,9 @@ fn tokens(sql: &str) -> Vec<Token> {
                 Token::Lineage(format!("Param_{}", parameters - 1))
             }
             _ if text.eq_ignore_ascii_case("null") => Token::Literal(Literal::Null),
-            _ if text.eq_ignore_ascii_case("current_timestamp") => Token::Variable("System::StartTime".into()),
+            _ if text.eq_ignore_ascii_case("current_timestamp") => {
+                Token::Variable("System::StartTime".into())
+            }
             _ => Token::plain(text),
         };
         tokens.push(token);
@@ -57,7 +67,13 @@ fn table_of(tokens: &[Token]) -> Option<String> {
         true => part.to_string(),
         false => format!("[{}]", part.replace(']', "]]")),
     };
-    Some(name_parts(tokens)?.into_iter().map(spelled).collect::<Vec<_>>().join("."))
+    Some(
+        name_parts(tokens)?
+            .into_iter()
+            .map(spelled)
+            .collect::<Vec<_>>()
+            .join("."),
+    )
 }
 
 /// A table's name with only the brackets that it needs.
@@ -67,13 +83,20 @@ pub fn table(written: &str) -> String {
 
 /// A table's name without its schema and brackets.
 pub fn bare_name(table: &str) -> String {
-    name_parts(&tokens(table)).and_then(|parts| Some(parts.last()?.to_string())).unwrap_or_else(|| table.into())
+    name_parts(&tokens(table))
+        .and_then(|parts| Some(parts.last()?.to_string()))
+        .unwrap_or_else(|| table.into())
 }
 
 /// A name without a schema may be in any.
 pub fn is_same_table(a: &str, b: &str) -> bool {
     let (a, b) = (tokens(a), tokens(b));
-    let agree = |(a, b): (Vec<&str>, Vec<&str>)| a.iter().rev().zip(b.iter().rev()).all(|(a, b)| same_name(a, b));
+    let agree = |(a, b): (Vec<&str>, Vec<&str>)| {
+        a.iter()
+            .rev()
+            .zip(b.iter().rev())
+            .all(|(a, b)| same_name(a, b))
+    };
     name_parts(&a).zip(name_parts(&b)).is_some_and(agree)
 }
 
@@ -81,7 +104,12 @@ pub fn is_same_table(a: &str, b: &str) -> bool {
 pub fn table_after_from(sql: &str) -> Option<(String, bool)> {
     let tokens = tokens(sql);
     let rest = *split(&tokens, "from").get(1)?;
-    let dots = rest.iter().skip(1).step_by(2).take_while(|token| token.is(".")).count();
+    let dots = rest
+        .iter()
+        .skip(1)
+        .step_by(2)
+        .take_while(|token| token.is("."))
+        .count();
     let name = rest.get(..=2 * dots)?;
     Some((table_of(name)?, name.len() == rest.len()))
 }
@@ -89,7 +117,9 @@ pub fn table_after_from(sql: &str) -> Option<(String, bool)> {
 /// The table of a query that is only `SELECT * FROM` it.
 pub fn whole_table(sql: &str) -> Option<String> {
     match &tokens(sql)[..] {
-        [select, all, from, name @ ..] if select.is("select") && all.is("*") && from.is("from") => table_of(name),
+        [select, all, from, name @ ..] if select.is("select") && all.is("*") && from.is("from") => {
+            table_of(name)
+        }
         _ => None,
     }
 }
@@ -139,7 +169,13 @@ fn conditions_of(tokens: &[Token], depth: usize) -> Option<Vec<(String, Test)>> 
     }
     let parts = split(tokens, "and");
     if parts.len() > 1 {
-        return Some(parts.into_iter().map(inner).collect::<Option<Vec<_>>>()?.concat());
+        return Some(
+            parts
+                .into_iter()
+                .map(inner)
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        );
     }
     let (column, test) = match tokens {
         [open, within @ .., close] if open.is("(") && close.is(")") => return inner(within),
@@ -147,7 +183,10 @@ fn conditions_of(tokens: &[Token], depth: usize) -> Option<Vec<(String, Test)>> 
         _ => return None,
     };
     let is_now = |tokens: &[Token]| {
-        tokens.iter().any(|token| token.is("getdate") || token.is("sysdatetime")) && tokens.len() <= 4
+        tokens
+            .iter()
+            .any(|token| token.is("getdate") || token.is("sysdatetime"))
+            && tokens.len() <= 4
     };
     let test = match test {
         [is, Token::Literal(Literal::Null)] if is.is("is") => Test::IsNull,
@@ -170,7 +209,9 @@ pub fn is_open_end(test: &Test) -> bool {
 /// Such as `9999-12-31`, `12/31/2999` or `20991231`.
 pub fn is_high_date(value: &Literal) -> bool {
     let text = value.to_string();
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| matches!(digits.len(), 4 | 8));
+    let mut numbers = text
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|digits| matches!(digits.len(), 4 | 8));
     text.len() >= 8 && numbers.any(|digits| &digits[..4] >= "2050")
 }
 
@@ -182,13 +223,28 @@ pub struct Update {
 
 pub fn update(sql: &str) -> Option<Update> {
     let tokens = tokens(sql);
-    let [[], statement] = split(&tokens, "update")[..] else { return None };
-    let [table, rest] = split(statement, "set")[..] else { return None };
-    let [sets, filter] = split(rest, "where")[..] else { return None };
+    let [[], statement] = split(&tokens, "update")[..] else {
+        return None;
+    };
+    let [table, rest] = split(statement, "set")[..] else {
+        return None;
+    };
+    let [sets, filter] = split(rest, "where")[..] else {
+        return None;
+    };
     let set = |tokens: &[Token]| match tokens {
-        [Token::Name(column), equals, value @ ..] if equals.is("=") => Some((column.clone(), value.to_vec())),
+        [Token::Name(column), equals, value @ ..] if equals.is("=") => {
+            Some((column.clone(), value.to_vec()))
+        }
         _ => None,
     };
-    let sets = split(sets, ",").into_iter().map(set).collect::<Option<_>>()?;
-    Some(Update { table: table_of(table)?, sets, conditions: conditions_of(filter, 0) })
+    let sets = split(sets, ",")
+        .into_iter()
+        .map(set)
+        .collect::<Option<_>>()?;
+    Some(Update {
+        table: table_of(table)?,
+        sets,
+        conditions: conditions_of(filter, 0),
+    })
 }

@@ -34,9 +34,10 @@ impl Token {
         match text.to_lowercase().as_str() {
             "true" => Self::Literal(Literal::Bool(true)),
             "false" => Self::Literal(Literal::Bool(false)),
-            _ if text.starts_with(|c: char| c.is_ascii_digit()) => {
-                Self::Literal(text.parse().map_or_else(|_| Literal::Text(text.into()), Literal::Integer))
-            }
+            _ if text.starts_with(|c: char| c.is_ascii_digit()) => Self::Literal(
+                text.parse()
+                    .map_or_else(|_| Literal::Text(text.into()), Literal::Integer),
+            ),
             _ if is_name => Self::Name(text.into()),
             _ => Self::Sign(text.into()),
         }
@@ -48,20 +49,32 @@ impl Token {
 }
 
 pub fn parse_ssis(text: &str) -> Option<Expression> {
-    const TOKEN: &str =
-        r#""(?:[^"\\]|\\.)*"|#\{[^}]*\}|#\d+|@?\[[^\]]*\]|\d+(?:\.\d+)?|@?[\w\x{80}-\x{10FFFF}]+|==|\S"#;
+    const TOKEN: &str = r#""(?:[^"\\]|\\.)*"|#\{[^}]*\}|#\d+|@?\[[^\]]*\]|\d+(?:\.\d+)?|@?[\w\x{80}-\x{10FFFF}]+|==|\S"#;
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(TOKEN).ok());
-    let bare = |name: &str| name.trim_start_matches(['@', '[']).trim_end_matches(']').to_string();
+    let bare = |name: &str| {
+        name.trim_start_matches(['@', '['])
+            .trim_end_matches(']')
+            .to_string()
+    };
     let token = |text: &str| match text.chars().next()? {
-        '"' => serde_json::from_str(&text.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
-            .ok()
-            .map(|text| Token::Literal(Literal::Text(text))),
+        '"' => serde_json::from_str(
+            &text
+                .replace('\n', "\\n")
+                .replace('\r', "\\r")
+                .replace('\t', "\\t"),
+        )
+        .ok()
+        .map(|text| Token::Literal(Literal::Text(text))),
         '#' => Some(Token::Lineage(lineage(text).into())),
         '@' => Some(Token::Variable(bare(text))),
         '[' => Some(Token::Name(bare(text))),
         _ => Some(Token::plain(text)),
     };
-    let tokens = PATTERN.as_ref()?.find_iter(text).take(MAX_TOKENS + 1).map(|found| token(found.as_str()));
+    let tokens = PATTERN
+        .as_ref()?
+        .find_iter(text)
+        .take(MAX_TOKENS + 1)
+        .map(|found| token(found.as_str()));
     parse(&tokens.collect::<Option<Vec<_>>>()?)
 }
 
@@ -95,7 +108,10 @@ impl<'a> Parser<'a> {
         }
         let then = self.choice()?;
         self.eat(":")?;
-        Some(Expression::Call("?".into(), vec![left, then, self.choice()?]))
+        Some(Expression::Call(
+            "?".into(),
+            vec![left, then, self.choice()?],
+        ))
     }
 
     fn unary(&mut self) -> Option<Expression> {
@@ -125,9 +141,17 @@ impl<'a> Parser<'a> {
             }
             let argument = self.choice()?;
             if name == "CAST" && self.eat("as").is_some() {
-                let Token::Name(ty) = self.next()? else { return None };
-                let ty = if ty.eq_ignore_ascii_case("date") { "DT_DBDATE".into() } else { ty.to_uppercase() };
-                return self.eat(")").map(|()| Expression::Cast(ty, argument.into()));
+                let Token::Name(ty) = self.next()? else {
+                    return None;
+                };
+                let ty = if ty.eq_ignore_ascii_case("date") {
+                    "DT_DBDATE".into()
+                } else {
+                    ty.to_uppercase()
+                };
+                return self
+                    .eat(")")
+                    .map(|()| Expression::Cast(ty, argument.into()));
             }
             arguments.push(argument);
         }

@@ -9,13 +9,31 @@ const WIDTH: usize = 110;
 const SECTIONS: [(&str, &str); 10] = [
     ("source", "The data flow's source."),
     ("dimension", "The table of the SCD component."),
-    ("columns", "Dimension column = role. An untracked column is written to new rows, and never compared."),
-    ("fixed", "FailOnFixedAttributeChange is off: a row that changes a fixed column is ignored."),
-    ("changing", "UpdateChangingAttributeHistory is on: expired versions are overwritten too."),
-    ("history", "How the current version is told from expired ones."),
+    (
+        "columns",
+        "Dimension column = role. An untracked column is written to new rows, and never compared.",
+    ),
+    (
+        "fixed",
+        "FailOnFixedAttributeChange is off: a row that changes a fixed column is ignored.",
+    ),
+    (
+        "changing",
+        "UpdateChangingAttributeHistory is on: expired versions are overwritten too.",
+    ),
+    (
+        "history",
+        "How the current version is told from expired ones.",
+    ),
     ("audit", "Columns that the package sets to the time."),
-    ("inferred", "EnableInferredMember is on: placeholders are filled in place."),
-    ("lookup", "The Lookup components, in their order. Each pair is source column = lookup column."),
+    (
+        "inferred",
+        "EnableInferredMember is on: placeholders are filled in place.",
+    ),
+    (
+        "lookup",
+        "The Lookup components, in their order. Each pair is source column = lookup column.",
+    ),
     (
         "unsettled",
         "What could not be carried over. `dimwiz run` refuses this config until each entry is dealt with and deleted.",
@@ -31,16 +49,29 @@ pub fn commented(config: &Config, provenance: &str, warnings: &[String]) -> Resu
             Some(toml_edit::Item::ArrayOfTables(entries)) => entries.get_mut(0),
             item => item.and_then(toml_edit::Item::as_table_mut),
         };
-        table.into_iter().for_each(|table| table.decor_mut().set_prefix(format!("\n{}", comment(remark))));
+        table.into_iter().for_each(|table| {
+            table
+                .decor_mut()
+                .set_prefix(format!("\n{}", comment(remark)))
+        });
     }
-    let warnings = warnings.iter().map(|warning| format!("#\n{}", comment(&format!("Warning: {warning}"))));
-    Ok(format!("{}{}\n{document}", comment(provenance), warnings.collect::<String>()))
+    let warnings = warnings
+        .iter()
+        .map(|warning| format!("#\n{}", comment(&format!("Warning: {warning}"))));
+    Ok(format!(
+        "{}{}\n{document}",
+        comment(provenance),
+        warnings.collect::<String>()
+    ))
 }
 
 fn comment(text: &str) -> String {
     let mut lines = vec![String::from("#")];
     for word in text.split_whitespace().map(printable) {
-        match lines.last_mut().filter(|line| line.len() == 1 || line.len() + word.len() < WIDTH) {
+        match lines
+            .last_mut()
+            .filter(|line| line.len() == 1 || line.len() + word.len() < WIDTH)
+        {
             Some(line) => *line += &format!(" {word}"),
             None => lines.push(format!("# {word}")),
         }

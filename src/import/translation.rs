@@ -43,13 +43,19 @@ impl<'a> Translation<'a> {
         this.config.dimension.table = table;
         this.config.dimension.connection = this.connection(scd);
         if !is_whole {
-            let todo = "It compares with only some of the table's rows. Say which in dimension.slice.";
+            let todo =
+                "It compares with only some of the table's rows. Say which in dimension.slice.";
             this.unsettled(scd, scd.value("SqlCommand"), todo);
         }
         let row = this.upstream();
         let compared = this.compared_columns(&row);
         let mut writes = this.downstream(&row);
-        this.options(&compared.iter().map(|column| column.role).collect::<Vec<_>>());
+        this.options(
+            &compared
+                .iter()
+                .map(|column| column.role)
+                .collect::<Vec<_>>(),
+        );
         this.check_branches(&compared, &writes);
         this.history(&mut writes);
         this.columns(compared, writes);
@@ -66,7 +72,9 @@ impl<'a> Translation<'a> {
         self.config.changing.all_versions = is_true(scd.value("UpdateChangingAttributeHistory"));
         if is_true(scd.value("EnableInferredMember")) {
             match scd.value("InferredMemberIndicator") {
-                "" if roles.iter().any(|role| role.is_tracked()) => self.config.inferred.detect = Detect::AllNull,
+                "" if roles.iter().any(|role| role.is_tracked()) => {
+                    self.config.inferred.detect = Detect::AllNull
+                }
                 "" => {}
                 flag => {
                     (self.config.inferred.detect, self.config.inferred.flag) =
@@ -88,26 +96,47 @@ impl<'a> Translation<'a> {
 
     fn surroundings(&mut self) {
         let task = self.flow.task;
-        for (property, expression) in package::overrides(task).filter(|(property, _)| property.starts_with('[')) {
+        for (property, expression) in
+            package::overrides(task).filter(|(property, _)| property.starts_with('['))
+        {
             let todo = format!(
                 "An expression sets {property} when the package runs, and the config has its saved value. Check that value."
             );
             self.record(task.setting("ObjectName"), expression, &todo);
         }
-        if task.ancestors().any(|node| is_true(node.setting("Disabled"))) {
+        if task
+            .ancestors()
+            .any(|node| is_true(node.setting("Disabled")))
+        {
             self.warn("The data flow is disabled in the package.");
         }
-        if task.ancestors().any(|node| node.get("ExecutableType").to_uppercase().ends_with("LOOP")) {
+        if task
+            .ancestors()
+            .any(|node| node.get("ExecutableType").to_uppercase().ends_with("LOOP"))
+        {
             self.warn("The data flow runs in a loop, and the config loads once.");
         }
-        if self.package.root.descendants().any(|node| node.is("Configuration")) {
+        if self
+            .package
+            .root
+            .descendants()
+            .any(|node| node.is("Configuration"))
+        {
             self.warn(
                 "The package has configurations, which may replace its connections and variables. They are not read.",
             );
         }
-        let tasks: Vec<_> = self.package.other_tasks().into_iter().map(excerpt).collect();
+        let tasks: Vec<_> = self
+            .package
+            .other_tasks()
+            .into_iter()
+            .map(excerpt)
+            .collect();
         if !tasks.is_empty() {
-            self.warn(format!("The package's other tasks are not imported: {}.", tasks.join(", ")));
+            self.warn(format!(
+                "The package's other tasks are not imported: {}.",
+                tasks.join(", ")
+            ));
         }
     }
 
@@ -116,7 +145,11 @@ impl<'a> Translation<'a> {
     }
 
     pub fn warn_of(&mut self, traced: &Traced, warning: &str) {
-        self.warn(format!("{} ({}): {warning}", traced.component, shown(&traced.expression)));
+        self.warn(format!(
+            "{} ({}): {warning}",
+            traced.component,
+            shown(&traced.expression)
+        ));
     }
 
     pub fn unsettled(&mut self, component: Element<'_>, expression: &str, todo: &str) {
@@ -128,7 +161,11 @@ impl<'a> Translation<'a> {
     }
 
     pub fn record(&mut self, component: &str, expression: &str, todo: &str) {
-        let entry = Unsettled { component: component.into(), expression: shown(expression), todo: todo.into() };
+        let entry = Unsettled {
+            component: component.into(),
+            expression: shown(expression),
+            todo: todo.into(),
+        };
         if !self.config.unsettled.contains(&entry) {
             self.config.unsettled.push(entry);
         }
@@ -138,7 +175,10 @@ impl<'a> Translation<'a> {
     pub fn note_variables(&mut self, traced: &Traced) {
         for name in &traced.variables {
             if name.starts_with('$') {
-                self.warn(format!("{}: the config has the saved value of the parameter {name}.", traced.component));
+                self.warn(format!(
+                    "{}: the config has the saved value of the parameter {name}.",
+                    traced.component
+                ));
             } else {
                 let todo = format!(
                     "The package may change {name} as it runs, and the config has its saved value. Keep that, or write ${{NAME}} there and pass --set NAME=…."
@@ -152,7 +192,11 @@ impl<'a> Translation<'a> {
     pub fn carried_text(&mut self, component: &str, text: &str) -> String {
         let hidden = without_logins(text);
         if hidden != text {
-            self.record(component, text, "What looks like a password is left out, as ***. Write that part without it.");
+            self.record(
+                component,
+                text,
+                "What looks like a password is left out, as ***. Write that part without it.",
+            );
         }
         hidden
     }
@@ -161,7 +205,11 @@ impl<'a> Translation<'a> {
 fn without_logins(text: &str) -> String {
     const OPENROWSET_LOGIN: &str = r"('\s*;\s*N?'[^']*'\s*;\s*N?')(?:[^']|'')*";
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(OPENROWSET_LOGIN).ok());
-    redact(&PATTERN.as_ref().map_or(text.into(), |pattern| pattern.replace_all(text, "${1}***")))
+    redact(
+        &PATTERN
+            .as_ref()
+            .map_or(text.into(), |pattern| pattern.replace_all(text, "${1}***")),
+    )
 }
 
 /// An expression may build a password from pieces, so all that follows the start of one goes.
@@ -175,5 +223,10 @@ fn without_secrets(text: &str) -> String {
 
 /// An expression on one line.
 fn shown(expression: &str) -> String {
-    without_secrets(expression).lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    without_secrets(expression)
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -57,30 +57,51 @@ pub struct Writes<'a> {
 impl<'a> Translation<'a> {
     pub fn downstream(&mut self, row: &Row) -> Writes<'a> {
         let mut outputs = flow::outputs(self.scd);
-        let [unchanged, new, fixed, changing, historical, inferred] =
-            std::array::from_fn(|_| outputs.next().map(|output| self.branch(output, row)).unwrap_or_default());
-        let strays = [unchanged.inserted, unchanged.updated, fixed.inserted, fixed.updated];
-        let strays = strays.iter().chain([&new.updated, &changing.inserted, &inferred.inserted]);
+        let [unchanged, new, fixed, changing, historical, inferred] = std::array::from_fn(|_| {
+            outputs
+                .next()
+                .map(|output| self.branch(output, row))
+                .unwrap_or_default()
+        });
+        let strays = [
+            unchanged.inserted,
+            unchanged.updated,
+            fixed.inserted,
+            fixed.updated,
+        ];
+        let strays = strays
+            .iter()
+            .chain([&new.updated, &changing.inserted, &inferred.inserted]);
         for sets in strays.filter(|sets| !sets.0.is_empty()) {
             let columns: Vec<_> = sets.0.iter().map(|set| set.column.as_str()).collect();
             let todo = "One of its outputs writes these columns in a way that the SSIS wizard does not. Check the roles under [columns].";
             self.unsettled(self.scd, &columns.join(", "), todo);
         }
-        Writes { new, changing, historical, inferred }
+        Writes {
+            new,
+            changing,
+            historical,
+            inferred,
+        }
     }
 
     fn branch(&mut self, output: Element<'a>, row: &Row) -> Branch<'a> {
         let (mut branch, mut ahead) = (Branch::default(), vec![(output, row.clone())]);
         for _ in 0..MAX_STEPS {
-            let Some((output, mut row)) = ahead.pop() else { return branch };
-            let Some(input) = self.flow.across(output) else { continue };
+            let Some((output, mut row)) = ahead.pop() else {
+                return branch;
+            };
+            let Some(input) = self.flow.across(output) else {
+                continue;
+            };
             let component = owner(input);
             match flow::kind(component) {
                 Kind::Destination => self.insert(component, &row, &mut branch),
                 Kind::Command => self.update(component, &row, &mut branch),
                 _ => self.step(input, &mut row),
             }
-            let onward = flow::outputs(component).filter(|output| self.flow.across(*output).is_some());
+            let onward =
+                flow::outputs(component).filter(|output| self.flow.across(*output).is_some());
             ahead.extend(onward.take(MAX_STEPS).map(|output| (output, row.clone())));
         }
         self.unsettled(
@@ -92,10 +113,21 @@ impl<'a> Translation<'a> {
     }
 
     fn insert(&mut self, component: Element<'a>, row: &Row, branch: &mut Branch<'a>) {
-        let tables =
-            ["OpenRowset", "TableOrViewName", "BulkInsertTableName", "TableName"].map(|name| component.value(name));
-        if !tables.iter().any(|table| sql::is_same_table(table, &self.config.dimension.table)) {
-            let place = tables.into_iter().find(|table| !table.is_empty()).unwrap_or("a file");
+        let tables = [
+            "OpenRowset",
+            "TableOrViewName",
+            "BulkInsertTableName",
+            "TableName",
+        ]
+        .map(|name| component.value(name));
+        if !tables
+            .iter()
+            .any(|table| sql::is_same_table(table, &self.config.dimension.table))
+        {
+            let place = tables
+                .into_iter()
+                .find(|table| !table.is_empty())
+                .unwrap_or("a file");
             return self.warn(format!(
                 "{}: dimwiz does not write to {place}. --outputs saves each output's rows.",
                 component.get("name")
@@ -103,23 +135,33 @@ impl<'a> Translation<'a> {
         }
         self.check_connection(component);
         for column in flow::input_columns(component) {
-            let Some(target) = external(column) else { continue };
+            let Some(target) = external(column) else {
+                continue;
+            };
             let (name, data_type) = (target.get("name").into(), target.get("dataType").into());
-            branch.inserted.0.push(Set { column: name, data_type, value: read(row, column) });
+            branch.inserted.0.push(Set {
+                column: name,
+                data_type,
+                value: read(row, column),
+            });
         }
     }
 
     fn check_connection(&mut self, component: Element<'a>) {
         if let Some(other) = self.other_connection(component) {
             let todo = "It writes by another connection than the SCD component reads by. Check dimension.connection.";
-            self.unsettled(component, other.split(";Password=").next().unwrap_or_default(), todo);
+            self.unsettled(
+                component,
+                other.split(";Password=").next().unwrap_or_default(),
+                todo,
+            );
         }
     }
 
     fn update(&mut self, component: Element<'a>, row: &Row, branch: &mut Branch<'a>) {
         let written = component.value("SqlCommand");
-        let Some(update) =
-            sql::update(written).filter(|update| sql::is_same_table(&update.table, &self.config.dimension.table))
+        let Some(update) = sql::update(written)
+            .filter(|update| sql::is_same_table(&update.table, &self.config.dimension.table))
         else {
             return self.unsettled(
                 component,
@@ -128,31 +170,71 @@ impl<'a> Translation<'a> {
             );
         };
         self.check_connection(component);
-        let parameter = |column| Some((external(column)?.get("name").to_string(), (String::new(), read(row, column))));
-        let parameters: Row = flow::input_columns(component).filter_map(parameter).collect();
+        let parameter = |column| {
+            Some((
+                external(column)?.get("name").to_string(),
+                (String::new(), read(row, column)),
+            ))
+        };
+        let parameters: Row = flow::input_columns(component)
+            .filter_map(parameter)
+            .collect();
         for (column, tokens) in update.sets {
-            let bound = if let [syntax::Token::Lineage(name)] = &tokens[..] { parameters.get(name) } else { None };
+            let bound = if let [syntax::Token::Lineage(name)] = &tokens[..] {
+                parameters.get(name)
+            } else {
+                None
+            };
             let value = bound.map(|(_, traced)| traced.clone()).unwrap_or_else(|| {
                 let mut evaluator = Evaluator::new(self.package, component, &parameters);
-                let origin = syntax::parse(&tokens).and_then(|expression| evaluator.of(&expression));
-                let traced = Traced::new(origin.unwrap_or(Origin::Unknown(column.clone())), component, written);
-                Traced { variables: evaluator.variables, ..traced }
+                let origin =
+                    syntax::parse(&tokens).and_then(|expression| evaluator.of(&expression));
+                let traced = Traced::new(
+                    origin.unwrap_or(Origin::Unknown(column.clone())),
+                    component,
+                    written,
+                );
+                Traced {
+                    variables: evaluator.variables,
+                    ..traced
+                }
             });
-            branch.updated.0.push(Set { column, data_type: String::new(), value });
+            branch.updated.0.push(Set {
+                column,
+                data_type: String::new(),
+                value,
+            });
         }
         branch.commands.push((component, update.conditions));
     }
 
     /// Finds where the package does not write what its SCD component decides.
     pub fn check_branches(&mut self, compared: &[Compared], writes: &Writes<'a>) {
-        let (scd, Writes { new, changing, historical, inferred }) = (self.scd, writes);
-        let having =
-            |role| compared.iter().filter(move |column| column.role == role).map(|column| column.set.column.as_str());
+        let (
+            scd,
+            Writes {
+                new,
+                changing,
+                historical,
+                inferred,
+            },
+        ) = (self.scd, writes);
+        let having = |role| {
+            compared
+                .iter()
+                .filter(move |column| column.role == role)
+                .map(|column| column.set.column.as_str())
+        };
         let has_historical = having(Role::Historical).next().is_some();
-        let unwritten: Vec<_> =
-            having(Role::Changing).filter(|column| changing.updated.get(column).is_none()).collect();
+        let unwritten: Vec<_> = having(Role::Changing)
+            .filter(|column| changing.updated.get(column).is_none())
+            .collect();
         let gaps = [
-            (new.inserted.0.is_empty(), "New Output", "adds no new member".to_string()),
+            (
+                new.inserted.0.is_empty(),
+                "New Output",
+                "adds no new member".to_string(),
+            ),
             (
                 !unwritten.is_empty(),
                 "Changing Attribute Updates Output",
@@ -183,18 +265,27 @@ impl<'a> Translation<'a> {
         }
         let current = sql::conditions(scd.value("CurrentRowWhere")).unwrap_or_default();
         let marks_current = |column: &str| {
-            current.iter().any(|(own, _)| same_name(own, column)) || historical.updated.get(column).is_some()
+            current.iter().any(|(own, _)| same_name(own, column))
+                || historical.updated.get(column).is_some()
         };
         let is_key = |column: &str| having(Role::Key).any(|key| same_name(key, column));
-        for (component, conditions) in [changing, historical, inferred].into_iter().flat_map(|branch| &branch.commands)
+        for (component, conditions) in [changing, historical, inferred]
+            .into_iter()
+            .flat_map(|branch| &branch.commands)
         {
             let is_usual = conditions.as_ref().is_some_and(|conditions| {
-                let is_indicator =
-                    |column: &str| self.config.inferred.flag.as_ref().is_some_and(|flag| same_name(flag, column));
-                having(Role::Key).all(|key| conditions.iter().any(|(column, _)| same_name(column, key)))
-                    && conditions
-                        .iter()
-                        .all(|(column, _)| is_key(column) || marks_current(column) || is_indicator(column))
+                let is_indicator = |column: &str| {
+                    self.config
+                        .inferred
+                        .flag
+                        .as_ref()
+                        .is_some_and(|flag| same_name(flag, column))
+                };
+                having(Role::Key)
+                    .all(|key| conditions.iter().any(|(column, _)| same_name(column, key)))
+                    && conditions.iter().all(|(column, _)| {
+                        is_key(column) || marks_current(column) || is_indicator(column)
+                    })
             });
             if !is_usual {
                 let todo = "Its WHERE is not the business key and the current version, which is what dimwiz updates by. Check that those are the rows meant.";
@@ -202,8 +293,9 @@ impl<'a> Translation<'a> {
             }
         }
         for (component, conditions) in changing.commands.iter().filter(|_| !current.is_empty()) {
-            let reaches_all =
-                conditions.as_ref().map(|conditions| !conditions.iter().any(|(column, _)| marks_current(column)));
+            let reaches_all = conditions
+                .as_ref()
+                .map(|conditions| !conditions.iter().any(|(column, _)| marks_current(column)));
             if reaches_all == Some(!self.config.changing.all_versions) {
                 let todo = "Its WHERE and UpdateChangingAttributeHistory disagree on whether expired versions are overwritten. Check changing.all_versions.";
                 self.unsettled(*component, component.value("SqlCommand"), todo);

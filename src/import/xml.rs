@@ -22,26 +22,48 @@ pub fn read(path: &Path) -> Result<String> {
     let file = File::open(path).map_err(unreadable)?;
     let (limit, mut text) = (MAX_MEBIBYTES << 20, String::new());
     if file.metadata().map_err(unreadable)?.len() > limit {
-        return Err(Error::config(format!("{} is larger than {MAX_MEBIBYTES} MiB", path.display())).hint(SAVE_AGAIN));
+        return Err(Error::config(format!(
+            "{} is larger than {MAX_MEBIBYTES} MiB",
+            path.display()
+        ))
+        .hint(SAVE_AGAIN));
     }
-    let mut decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(file.take(limit));
-    decoded.read_to_string(&mut text).map_err(|cause| unreadable(cause).hint(SAVE_AGAIN))?;
+    let mut decoded = DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(file.take(limit));
+    decoded
+        .read_to_string(&mut text)
+        .map_err(|cause| unreadable(cause).hint(SAVE_AGAIN))?;
     Ok(text)
 }
 
 pub fn parse<'a>(path: &Path, text: &'a str) -> Result<Document<'a>> {
-    let refusal = |fault: &str| Error::config(format!("{} {fault}", path.display())).hint(SAVE_AGAIN);
+    let refusal =
+        |fault: &str| Error::config(format!("{} {fault}", path.display())).hint(SAVE_AGAIN);
     if text.split('<').any(has_too_many_attributes) {
-        return Err(refusal("has an XML element far larger than those of a package"));
+        return Err(refusal(
+            "has an XML element far larger than those of a package",
+        ));
     }
-    let options = ParsingOptions { allow_dtd: false, nodes_limit: MAX_NODES, ..ParsingOptions::default() };
+    let options = ParsingOptions {
+        allow_dtd: false,
+        nodes_limit: MAX_NODES,
+        ..ParsingOptions::default()
+    };
     let document = Document::parse_with_options(text, options).map_err(|cause| match cause {
-        roxmltree::Error::DtdDetected => refusal("has a DTD, which may declare XML entities; no package has one"),
+        roxmltree::Error::DtdDetected => {
+            refusal("has a DTD, which may declare XML entities; no package has one")
+        }
         roxmltree::Error::NodesLimitReached => refusal("has far more XML elements than a package"),
         cause => refusal(&format!("is not well-formed XML: {cause}")),
     })?;
-    match document.descendants().any(|node| node.ancestors().nth(MAX_DEPTH).is_some()) {
-        true => Err(refusal(&format!("nests XML elements more than {MAX_DEPTH} deep"))),
+    match document
+        .descendants()
+        .any(|node| node.ancestors().nth(MAX_DEPTH).is_some())
+    {
+        true => Err(refusal(&format!(
+            "nests XML elements more than {MAX_DEPTH} deep"
+        ))),
         false => Ok(document),
     }
 }
@@ -57,8 +79,15 @@ fn has_too_many_attributes(tag: &str) -> bool {
         }
         quote.is_none()
     };
-    let markup = tag.bytes().filter(is_unquoted).take_while(|byte| *byte != b'>');
-    !tag.starts_with(['!', '?']) && markup.filter(|byte| *byte == b'=').nth(MAX_ATTRIBUTES).is_some()
+    let markup = tag
+        .bytes()
+        .filter(is_unquoted)
+        .take_while(|byte| *byte != b'>');
+    !tag.starts_with(['!', '?'])
+        && markup
+            .filter(|byte| *byte == b'=')
+            .nth(MAX_ATTRIBUTES)
+            .is_some()
 }
 
 /// Names are without their namespace, and what is absent is empty.
@@ -77,7 +106,9 @@ pub trait Ssis<'a>: Copy {
     }
 
     fn key(self) -> &'a str {
-        Some(self.get("refId")).filter(|id| !id.is_empty()).unwrap_or(self.get("id"))
+        Some(self.get("refId"))
+            .filter(|id| !id.is_empty())
+            .unwrap_or(self.get("id"))
     }
 }
 
@@ -87,21 +118,30 @@ impl<'a> Ssis<'a> for Element<'a> {
     }
 
     fn get(self, attribute: &str) -> &'a str {
-        self.attributes().find(|each| each.name() == attribute).map_or("", |each| each.value())
+        self.attributes()
+            .find(|each| each.name() == attribute)
+            .map_or("", |each| each.value())
     }
 
     fn list(self, list: &'static str) -> impl Iterator<Item = Element<'a>> {
-        self.children().filter(move |child| child.is(list)).flat_map(|list| list.children()).filter(Node::is_element)
+        self.children()
+            .filter(move |child| child.is(list))
+            .flat_map(|list| list.children())
+            .filter(Node::is_element)
     }
 
     fn setting(self, name: &str) -> &'a str {
         let mut children = self.children().chain(self.list("Properties"));
         let child = children.find(|child| child.is("Property") && child.get("Name") == name);
-        child.and_then(|child| child.text()).unwrap_or(self.get(name))
+        child
+            .and_then(|child| child.text())
+            .unwrap_or(self.get(name))
     }
 
     fn property(self, name: &str) -> Option<&'a str> {
-        self.list("properties").find(|each| each.get("name") == name).map(|each| each.text().unwrap_or_default())
+        self.list("properties")
+            .find(|each| each.get("name") == name)
+            .map(|each| each.text().unwrap_or_default())
     }
 }
 
@@ -115,7 +155,8 @@ pub fn unescape(text: &str) -> String {
     while let Some((before, after)) = rest.split_once("_x") {
         plain += before;
         let digits = after.get(..5).and_then(|escape| escape.strip_suffix('_'));
-        rest = match digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)) {
+        rest = match digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?))
+        {
             Some(character) => {
                 plain.push(character);
                 &after[5..]

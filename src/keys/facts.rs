@@ -52,7 +52,12 @@ impl Facts {
         mut home: Home<'_>,
     ) -> Result<(Reader, Self)> {
         let key_names = key_names(spec, &options.keys)?;
-        let names: Vec<String> = key_names.iter().flatten().chain(&options.date).cloned().collect();
+        let names: Vec<String> = key_names
+            .iter()
+            .flatten()
+            .chain(&options.date)
+            .cloned()
+            .collect();
         let source = Source {
             // The cells are copied as they are, and only the key and the date are cleaned.
             trim: Some(false),
@@ -65,24 +70,40 @@ impl Facts {
             ..options.facts.clone()
         };
         let mut open = |optional: &[String]| {
-            Reader::open(&source, Wanted { names: &names, optional, only: false }, context, Some(home.again()))
-                .map_err(in_terms_of_flags)
+            Reader::open(
+                &source,
+                Wanted {
+                    names: &names,
+                    optional,
+                    only: false,
+                },
+                context,
+                Some(home.again()),
+            )
+            .map_err(in_terms_of_flags)
         };
         let mut reader = open(&[])?;
         if reader.delimiter.is_some() {
             // A misplaced quote would alter its cell, so here it counts in every column.
             reader = open(&reader.columns)?;
         }
-        let find =
-            |name: &Option<String>, flag| name.as_ref().map(|name| position(name, &reader.columns, flag)).transpose();
-        let (key_at, date_at) =
-            Error::both(all(key_names.iter().map(|name| find(name, "--key"))), find(&options.date, "--date"))?;
+        let find = |name: &Option<String>, flag| {
+            name.as_ref()
+                .map(|name| position(name, &reader.columns, flag))
+                .transpose()
+        };
+        let (key_at, date_at) = Error::both(
+            all(key_names.iter().map(|name| find(name, "--key"))),
+            find(&options.date, "--date"),
+        )?;
         let expected = |at: usize| match key_at.iter().position(|key| *key == Some(at)) {
             _ if date_at == Some(at) => Expected::Time,
             Some(key) => Expected::of(&spec.keys()[key].column.ty),
             None => Expected::Unused,
         };
-        reader.settle(expected, context.cancel).map_err(in_terms_of_flags)?;
+        reader
+            .settle(expected, context.cancel)
+            .map_err(in_terms_of_flags)?;
         reader.spellings.default_to(spec.clock);
         let is_file = source.file.is_some();
         let facts = Self {
@@ -98,24 +119,41 @@ impl Facts {
 
     /// Such as `sales.csv line 7`.
     pub fn place(&self, line: u64) -> String {
-        self.file.as_ref().map_or_else(|| format!("row {line} of the query"), |file| format!("{file} line {line}"))
+        self.file.as_ref().map_or_else(
+            || format!("row {line} of the query"),
+            |file| format!("{file} line {line}"),
+        )
     }
 
     /// Replaces `key` with the fact's key cells, in their columns' types.
     #[inline]
-    pub fn key<'a>(&self, spec: &'a Spec, row: &Row<'_>, key: &mut Vec<u8>) -> Result<(), Unusable<'a>> {
+    pub fn key<'a>(
+        &self,
+        spec: &'a Spec,
+        row: &Row<'_>,
+        key: &mut Vec<u8>,
+    ) -> Result<(), Unusable<'a>> {
         key.clear();
         for (mapped, at) in spec.keys().iter().zip(&self.key_at) {
-            let (given, name) = (|| at.map_or(Value::Null, |at| self.value(row, at)), &mapped.column.name);
+            let (given, name) = (
+                || at.map_or(Value::Null, |at| self.value(row, at)),
+                &mapped.column.name,
+            );
             let spelling = at.map_or(&self.spellings.given, |at| self.spellings.of(at));
             match (mapped.column.ty.convert(given(), spelling), &mapped.default) {
                 (Ok(Value::Text(text)), _) if is_rounded_by_excel(text.as_bytes()) => {
-                    return Err(Unusable::Misfit(misfit_of(name, &given(), ROUNDED_BY_EXCEL)));
+                    return Err(Unusable::Misfit(misfit_of(
+                        name,
+                        &given(),
+                        ROUNDED_BY_EXCEL,
+                    )));
                 }
                 (Ok(value), _) if !value.is_null() => value.pack(key),
                 (Ok(_), Some(default)) if !default.is_null() => default.pack(key),
                 (Ok(_), _) => return Err(Unusable::Null(name)),
-                (Err(misfit), _) => return Err(Unusable::Misfit(misfit_of(name, &given(), &misfit.0))),
+                (Err(misfit), _) => {
+                    return Err(Unusable::Misfit(misfit_of(name, &given(), &misfit.0)));
+                }
             }
         }
         Ok(())
@@ -124,9 +162,16 @@ impl Facts {
     /// The fact's time as the history columns count it, if it is asked for and they exist.
     #[inline]
     pub fn time(&self, spec: &Spec, row: &Row<'_>) -> Result<Option<Ticks>, Unusable<'_>> {
-        let (Some((name, at)), Some(column)) = (&self.date, spec.markers.dating_column()) else { return Ok(None) };
+        let (Some((name, at)), Some(column)) = (&self.date, spec.markers.dating_column()) else {
+            return Ok(None);
+        };
         let given = self.value(row, *at);
-        match history_time(&given, self.spellings.of(*at), spec.clock, column.ty.is_zoned()) {
+        match history_time(
+            &given,
+            self.spellings.of(*at),
+            spec.clock,
+            column.ty.is_zoned(),
+        ) {
             Ok(Some(time)) => Ok(Some(spec.markers.cut(time))),
             Ok(None) => Err(Unusable::Null(name)),
             Err(fault) => Err(Unusable::Misfit(misfit_of(name, &given, &fault))),
@@ -135,8 +180,9 @@ impl Facts {
 
     /// The lines of spaces that a load's trimming makes empty.
     pub fn is_blank_line(&self, row: &Row<'_>) -> bool {
-        let is_blank =
-            |cell: Cell<'_>| cell.is_null() || matches!(cell.value(), Value::Text(text) if text.trim().is_empty());
+        let is_blank = |cell: Cell<'_>| {
+            cell.is_null() || matches!(cell.value(), Value::Text(text) if text.trim().is_empty())
+        };
         self.file.is_some() && row.clone().all(is_blank)
     }
 
@@ -157,8 +203,13 @@ impl Facts {
 
 /// Also of the quotes in `a, "b"`, as typed by hand.
 fn trimmed(text: &str) -> &str {
-    let quoted = text.strip_prefix(' ').and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
-    quoted.filter(|inner| !inner.contains('"')).unwrap_or(text).trim()
+    let quoted = text
+        .strip_prefix(' ')
+        .and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
+    quoted
+        .filter(|inner| !inner.contains('"'))
+        .unwrap_or(text)
+        .trim()
 }
 
 fn misfit_of(name: &str, value: &Value<'_>, fault: &str) -> String {
@@ -167,19 +218,31 @@ fn misfit_of(name: &str, value: &Value<'_>, fault: &str) -> String {
 
 /// For each key column, the name of the facts' column that holds it.
 fn key_names(spec: &Spec, given: &[String]) -> Result<Vec<Option<String>>> {
-    let mut names: Vec<Option<String>> = spec.keys().iter().map(|key| key.source_column.clone()).collect();
+    let mut names: Vec<Option<String>> = spec
+        .keys()
+        .iter()
+        .map(|key| key.source_column.clone())
+        .collect();
     let paired = |given: &String| {
         let (key, column) = given.split_once('=')?;
         let is_it = |name: &String| same_name(name, key.trim());
-        let at =
-            spec.keys().iter().position(|each| is_it(&each.column.name) || each.source_column.iter().any(is_it))?;
+        let at = spec
+            .keys()
+            .iter()
+            .position(|each| is_it(&each.column.name) || each.source_column.iter().any(is_it))?;
         Some((at, column.trim().to_string()))
     };
     let needed = names.iter().flatten().count();
     if let Some(pairs) = given.iter().map(paired).collect::<Option<Vec<_>>>() {
-        pairs.into_iter().for_each(|(at, column)| names[at] = Some(column));
+        pairs
+            .into_iter()
+            .for_each(|(at, column)| names[at] = Some(column));
     } else if given.len() == needed {
-        names.iter_mut().flatten().zip(given).for_each(|(name, given)| name.clone_from(given));
+        names
+            .iter_mut()
+            .flatten()
+            .zip(given)
+            .for_each(|(name, given)| name.clone_from(given));
     } else {
         let keys: Vec<&str> = names.iter().flatten().map(String::as_str).collect();
         let message = format!(
@@ -187,7 +250,8 @@ fn key_names(spec: &Spec, given: &[String]) -> Result<Vec<Option<String>>> {
             counted(given.len() as u64, "column"),
             keys.join(", ")
         );
-        return Err(Error::config(message).hint("Name them all in that order, or each as in --key KEY=COLUMN."));
+        return Err(Error::config(message)
+            .hint("Name them all in that order, or each as in --key KEY=COLUMN."));
     }
     Ok(names)
 }
@@ -196,19 +260,26 @@ fn position(name: &str, columns: &[String], flag: &str) -> Result<usize> {
     let names = columns.iter().map(String::as_str);
     match matches_loosely(name, names.clone())[..] {
         [at] => Ok(at),
-        [] => Err(Error::config(format!("the facts have no column `{name}`"))
-            .hint(format!("{}\nName the facts' column with {flag}.", suggest(name, names)))),
-        [first, second, ..] => {
-            Err(Error::config(format!("the facts have `{name}` twice, as columns {} and {}", first + 1, second + 1))
-                .hint("Rename or remove one of them."))
-        }
+        [] => Err(
+            Error::config(format!("the facts have no column `{name}`")).hint(format!(
+                "{}\nName the facts' column with {flag}.",
+                suggest(name, names)
+            )),
+        ),
+        [first, second, ..] => Err(Error::config(format!(
+            "the facts have `{name}` twice, as columns {} and {}",
+            first + 1,
+            second + 1
+        ))
+        .hint("Rename or remove one of them.")),
     }
 }
 
 pub fn with_flags(text: &str) -> String {
     FLAGS.iter().fold(text.to_string(), |text, name| {
         let flag = format!("--{}", name.replace('_', "-"));
-        text.replace(&format!("source.{name} ="), &flag).replace(&format!("source.{name}"), &flag)
+        text.replace(&format!("source.{name} ="), &flag)
+            .replace(&format!("source.{name}"), &flag)
     })
 }
 

@@ -13,13 +13,14 @@ use crate::value::{Row, Ticks};
 
 const FACTS_NAMED: usize = 5;
 
-const MEND_HINT: &str =
-    "Correct the facts. The delimiter, date order and decimal mark have flags: see dimwiz keys --help.";
-const UNKNOWN_HINT: &str = "Correct the facts, or give such facts a key of their own, as with --unknown -1.";
-const ABSENT_HINT: &str = "Load the dimension first, add placeholders with --infer, or use --unknown -1.";
-const GAP_HINT: &str =
-    "Check the date and history.end_gap, or give such facts a key of their own, as with --unknown -1.";
-const EXPIRED_HINT: &str = "Use --date to find the version that a fact belongs to, or use --unknown -1.";
+const MEND_HINT: &str = "Correct the facts. The delimiter, date order and decimal mark have flags: see dimwiz keys --help.";
+const UNKNOWN_HINT: &str =
+    "Correct the facts, or give such facts a key of their own, as with --unknown -1.";
+const ABSENT_HINT: &str =
+    "Load the dimension first, add placeholders with --infer, or use --unknown -1.";
+const GAP_HINT: &str = "Check the date and history.end_gap, or give such facts a key of their own, as with --unknown -1.";
+const EXPIRED_HINT: &str =
+    "Use --date to find the version that a fact belongs to, or use --unknown -1.";
 const BROKEN_HINT: &str = "`dimwiz check` lists the faults of the history, and offers repairs.";
 
 /// The facts by what they got. `early` ones are among the `matched` and `inferred`.
@@ -125,7 +126,9 @@ impl<'a> Matcher<'a> {
             }
             Found::NoMember => return self.infer(row.line, time),
             Found::NoCurrent => return Ok(Err(Miss::NoCurrent)),
-            Found::Gap(from, until) => return Ok(Err(Miss::Gap(time.unwrap_or_default(), from, until))),
+            Found::Gap(from, until) => {
+                return Ok(Err(Miss::Gap(time.unwrap_or_default(), from, until)));
+            }
             Found::Broken(broken) => return Ok(Err(Miss::Broken(broken))),
         };
         self.counts.matched += 1;
@@ -135,25 +138,37 @@ impl<'a> Matcher<'a> {
     /// Takes the fact's key, and gives its time.
     #[inline]
     fn read(&mut self, row: &RawRow<'_>) -> Result<Option<Ticks>, Miss> {
-        row.fault.clone().map_or(Ok(()), |fault| Err(Miss::Malformed(with_flags(&fault))))?;
-        let time = self.facts.time(self.spec, &row.cells).map_err(|unusable| match unusable {
-            Unusable::Null(name) => Miss::Null(name.into()),
-            // A date that is read wrongly must not pass for an unknown member.
-            Unusable::Misfit(fault) => Miss::Malformed(fault),
-        })?;
-        self.facts.key(self.spec, &row.cells, &mut self.key).map(|()| time).map_err(|unusable| match unusable {
-            Unusable::Null(name) => Miss::Null(name.into()),
-            Unusable::Misfit(fault) => Miss::Misfit(fault),
-        })
+        row.fault
+            .clone()
+            .map_or(Ok(()), |fault| Err(Miss::Malformed(with_flags(&fault))))?;
+        let time = self
+            .facts
+            .time(self.spec, &row.cells)
+            .map_err(|unusable| match unusable {
+                Unusable::Null(name) => Miss::Null(name.into()),
+                // A date that is read wrongly must not pass for an unknown member.
+                Unusable::Misfit(fault) => Miss::Malformed(fault),
+            })?;
+        self.facts
+            .key(self.spec, &row.cells, &mut self.key)
+            .map(|()| time)
+            .map_err(|unusable| match unusable {
+                Unusable::Null(name) => Miss::Null(name.into()),
+                Unusable::Misfit(fault) => Miss::Misfit(fault),
+            })
     }
 
     fn infer(&mut self, line: u64, time: Option<Ticks>) -> Result<Result<Key, Miss>> {
-        let Some(placeholders) = &mut self.placeholders else { return Ok(Err(Miss::Absent)) };
+        let Some(placeholders) = &mut self.placeholders else {
+            return Ok(Err(Miss::Absent));
+        };
         let (markers, start) = (&self.spec.markers, self.spec.rules.first_start.or(time));
         if let Some(start) = start.map(|start| markers.show(start))
             && let Err(fault) = markers.check_start(&start)
         {
-            return Ok(Err(Miss::Malformed(format!("a placeholder would start at {start}, which {fault}"))));
+            return Ok(Err(Miss::Malformed(format!(
+                "a placeholder would start at {start}, which {fault}"
+            ))));
         }
         let member = placeholders.add(Row(&self.key), start)?;
         self.counts.inferred += 1;
@@ -166,24 +181,39 @@ impl<'a> Matcher<'a> {
     fn note_early(&mut self, line: u64) {
         self.counts.early += 1;
         if self.first_early.is_none() {
-            self.first_early = Some(format!("{} ({})", self.facts.place(line), self.spec.describe_key(Row(&self.key))));
+            self.first_early = Some(format!(
+                "{} ({})",
+                self.facts.place(line),
+                self.spec.describe_key(Row(&self.key))
+            ));
         }
     }
 
     fn explain(&self, line: u64, miss: Miss) -> Problem {
-        let (member, show) = (self.spec.describe_key(Row(&self.key)), |time| self.spec.markers.show(time));
+        let (member, show) = (self.spec.describe_key(Row(&self.key)), |time| {
+            self.spec.markers.show(time)
+        });
         let (what, hint) = match miss {
             Miss::Null(column) => (format!("{column} is NULL"), UNKNOWN_HINT),
             Miss::Misfit(fault) => (fault, UNKNOWN_HINT),
             Miss::Malformed(fault) => (fault, MEND_HINT),
-            Miss::Absent => (format!("{} has no member with {member}", self.spec.table.name), ABSENT_HINT),
+            Miss::Absent => (
+                format!("{} has no member with {member}", self.spec.table.name),
+                ABSENT_HINT,
+            ),
             Miss::NoCurrent => (format!("{member} has no current version"), EXPIRED_HINT),
             Miss::Gap(time, from, until) => {
                 let until = until.map_or("on".into(), |until| format!("to {}", show(until)));
                 let gap = format!("its history has a gap from {} {until}", show(from));
-                (format!("{member} has no version at {}: {gap}", show(time)), GAP_HINT)
+                (
+                    format!("{member} has no version at {}: {gap}", show(time)),
+                    GAP_HINT,
+                )
             }
-            Miss::Broken(broken) => (format!("the history of {member} is broken: {}", broken.describe()), BROKEN_HINT),
+            Miss::Broken(broken) => (
+                format!("the history of {member} is broken: {}", broken.describe()),
+                BROKEN_HINT,
+            ),
         };
         Problem::new(format!("{}: {what}", self.facts.place(line))).hint(hint)
     }
@@ -192,18 +222,29 @@ impl<'a> Matcher<'a> {
     pub fn finish(mut self) -> Result<(Counts, Vec<String>, Option<Placeholders>)> {
         if self.refused > 0 {
             let all = counted(self.counts.read, "fact");
-            self.problems
-                .push(Problem::new(format!("no key for {} of {all}; nothing was written", count(self.refused))));
+            self.problems.push(Problem::new(format!(
+                "no key for {} of {all}; nothing was written",
+                count(self.refused)
+            )));
             return Err(Error::new(ErrorKind::Data, self.problems));
         }
         let early = self.first_early.map(|first| {
             let facts = counted(self.counts.early, "fact");
-            format!("{facts} from before a member's first version took that version, first at {first}")
+            format!(
+                "{facts} from before a member's first version took that version, first at {first}"
+            )
         });
-        let unknown = self
-            .first_unknown
-            .map(|first| format!("{} got the unknown key, first at {first}", counted(self.counts.unknown, "fact")));
+        let unknown = self.first_unknown.map(|first| {
+            format!(
+                "{} got the unknown key, first at {first}",
+                counted(self.counts.unknown, "fact")
+            )
+        });
         let placeholders = self.placeholders.filter(|_| self.counts.inferred > 0);
-        Ok((self.counts, early.into_iter().chain(unknown).collect(), placeholders))
+        Ok((
+            self.counts,
+            early.into_iter().chain(unknown).collect(),
+            placeholders,
+        ))
     }
 }

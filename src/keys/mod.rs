@@ -53,37 +53,75 @@ pub struct Keyed {
 }
 
 pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Result<Keyed> {
-    let (began, context) = (Instant::now(), file.context(&options.variables, &progress.cancel));
+    let (began, context) = (
+        Instant::now(),
+        file.context(&options.variables, &progress.cancel),
+    );
     if options.infer {
         file.check_settled()?;
     }
     // Only a key or a placeholder needs the values of the config's constants.
-    let has_constant_key =
-        file.config.columns.values().any(|column| column.role == Role::Key && column.value.is_some());
-    let needs = if options.infer || has_constant_key { Needs::Constants } else { Needs::Table };
+    let has_constant_key = file
+        .config
+        .columns
+        .values()
+        .any(|column| column.role == Role::Key && column.value.is_some());
+    let needs = if options.infer || has_constant_key {
+        Needs::Constants
+    } else {
+        Needs::Table
+    };
     let file = &file.expanded(&options.variables, needs)?;
-    let Opened { connection, mut database, spec } = Opened::new(file, context)?;
+    let Opened {
+        connection,
+        mut database,
+        spec,
+    } = Opened::new(file, context)?;
     let database = database.as_mut();
     let surrogate_key = surrogate_key(&spec, options).map_err(|error| file.locate(error))?;
-    let column = options.column.clone().unwrap_or_else(|| surrogate_key.name.clone());
-    let placeholders = options.infer.then(|| Placeholders::now(spec.clone())).transpose();
-    let placeholders = placeholders.map_err(|error| file.locate(error.at(&["inferred", "detect"])))?;
+    let column = options
+        .column
+        .clone()
+        .unwrap_or_else(|| surrogate_key.name.clone());
+    let placeholders = options
+        .infer
+        .then(|| Placeholders::now(spec.clone()))
+        .transpose();
+    let placeholders =
+        placeholders.map_err(|error| file.locate(error.at(&["inferred", "detect"])))?;
 
-    let here = Context { folder: "".as_ref(), ..context };
-    let home = Home { connection: &connection, database: &mut *database };
+    let here = Context {
+        folder: "".as_ref(),
+        ..context
+    };
+    let home = Home {
+        connection: &connection,
+        database: &mut *database,
+    };
     let (reader, facts) = Facts::open(&spec, &file.config.source, options, here, home)?;
-    let mut output = Output::create(&options.out, &inputs(file, options, here, &connection), &reader.columns, &column)?;
+    let mut output = Output::create(
+        &options.out,
+        &inputs(file, options, here, &connection),
+        &reader.columns,
+        &column,
+    )?;
 
     if options.infer {
         progress.enter(Phase::Locking, None);
-        database.begin_writing(&[&spec.table], load::lock_timeout(file.config.dimension.lock_timeout))?;
+        database.begin_writing(
+            &[&spec.table],
+            load::lock_timeout(file.config.dimension.lock_timeout),
+        )?;
     } else {
         database.begin_reading()?;
     }
     load::check_sees_all(&spec, database).map_err(|error| file.locate(error))?;
     progress.enter(Phase::ReadingDimension, None);
     let dimension = Dimension::read(spec.narrowed(&[]), database, &progress.cancel)?;
-    let versions = Versions::new(dimension, options.date.is_some() && spec.markers.start.is_some());
+    let versions = Versions::new(
+        dimension,
+        options.date.is_some() && spec.markers.start.is_some(),
+    );
     let mut matcher = Matcher::new(&spec, facts, versions, placeholders, options.unknown);
 
     progress.enter(Phase::ReadingSource, None);
@@ -98,9 +136,16 @@ pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Resu
     });
     read.map_err(facts::in_terms_of_flags)?;
     let (counts, mut warnings, placeholders) = matcher.finish()?;
-    warnings.extend(file.config.unsettled.iter().map(|entry| format!("unsettled since the import: {entry}")));
+    warnings.extend(
+        file.config
+            .unsettled
+            .iter()
+            .map(|entry| format!("unsettled since the import: {entry}")),
+    );
 
-    let added = placeholders.map_or(Ok(Vec::new()), |placeholders| placeholders.write(database, progress))?;
+    let added = placeholders.map_or(Ok(Vec::new()), |placeholders| {
+        placeholders.write(database, progress)
+    })?;
     let complete = output.complete(&added, &progress.cancel)?;
     progress.cancel.check()?;
     commit_then(database, added.len(), progress, || complete.rename())?;
@@ -118,15 +163,22 @@ pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Resu
 /// The column whose values the facts get, if the table can answer what is asked.
 fn surrogate_key<'a>(spec: &'a Spec, options: &Options) -> Result<&'a Column> {
     let (table, markers) = (&spec.table.name, &spec.markers);
-    if options.date.is_some() && markers.start.is_none() && (markers.current.is_some() || markers.end.is_some()) {
-        return Err(Error::config(format!("--date needs to know when each version in {table} starts"))
-            .hint("Set history.start, or leave --date out to give each fact the current version.")
-            .at(&["history"]));
+    if options.date.is_some()
+        && markers.start.is_none()
+        && (markers.current.is_some() || markers.end.is_some())
+    {
+        return Err(Error::config(format!(
+            "--date needs to know when each version in {table} starts"
+        ))
+        .hint("Set history.start, or leave --date out to give each fact the current version.")
+        .at(&["history"]));
     }
     spec.surrogate_key.as_ref().ok_or_else(|| {
-        Error::config(format!("{table} has no identity column to serve as its surrogate key"))
-            .hint("Name the column in dimension.surrogate_key.")
-            .at(&["dimension"])
+        Error::config(format!(
+            "{table} has no identity column to serve as its surrogate key"
+        ))
+        .hint("Name the column in dimension.surrogate_key.")
+        .at(&["dimension"])
     })
 }
 
@@ -138,8 +190,21 @@ fn inputs(
     connection: &Connection,
 ) -> Vec<(&'static str, PathBuf)> {
     let mut inputs = vec![("the config", file.path.clone())];
-    inputs.extend(options.facts.file.as_ref().and_then(|facts| here.path(facts).ok()).map(|path| ("the facts", path)));
-    inputs.extend(Context { folder: file.folder(), ..here }.inputs(&file.config));
+    inputs.extend(
+        options
+            .facts
+            .file
+            .as_ref()
+            .and_then(|facts| here.path(facts).ok())
+            .map(|path| ("the facts", path)),
+    );
+    inputs.extend(
+        Context {
+            folder: file.folder(),
+            ..here
+        }
+        .inputs(&file.config),
+    );
     if let Connection::Sqlite(path) = connection {
         inputs.push(("the database", path.clone()));
     }
@@ -158,6 +223,7 @@ fn commit_then(
     }
     progress.enter(Phase::Committing, None);
     database.commit()?;
-    rename()
-        .map_err(|error| error.hint("The placeholders were added. Run it again: it will find them, and add no more."))
+    rename().map_err(|error| {
+        error.hint("The placeholders were added. Run it again: it will find them, and add no more.")
+    })
 }

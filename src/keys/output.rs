@@ -42,20 +42,35 @@ pub struct Complete {
 
 impl Output {
     /// `inputs` are the files that it must not replace, each with what it is.
-    pub fn create(path: &Path, inputs: &[(&str, PathBuf)], columns: &[String], added: &str) -> Result<Self> {
+    pub fn create(
+        path: &Path,
+        inputs: &[(&str, PathBuf)],
+        columns: &[String],
+        added: &str,
+    ) -> Result<Self> {
         if added.trim().is_empty() {
             return Err(Error::config("--as is empty").hint("Give it the name of the new column."));
         }
         if let Some(name) = columns.iter().find(|name| same_name(name, added)) {
-            return Err(Error::config(format!("the facts have a column `{name}` already"))
-                .hint("Give the new column another name with --as."));
+            return Err(
+                Error::config(format!("the facts have a column `{name}` already"))
+                    .hint("Give the new column another name with --as."),
+            );
         }
         let path = destination(path, inputs)?;
         // An ordinary file, since a temporary one is for its owner's eyes only.
-        let file = tempfile::Builder::new().make_in(folder_of(&path), |path| File::create_new(path));
+        let file =
+            tempfile::Builder::new().make_in(folder_of(&path), |path| File::create_new(path));
         let mut file = writer(file.map_err(unwritten(&path))?);
-        file.write_record(columns.iter().map(String::as_str).chain([added])).map_err(unwritten(&path))?;
-        Ok(Self { path, file, waiting: None, record: ByteRecord::new(), text: String::new() })
+        file.write_record(columns.iter().map(String::as_str).chain([added]))
+            .map_err(unwritten(&path))?;
+        Ok(Self {
+            path,
+            file,
+            waiting: None,
+            record: ByteRecord::new(),
+            text: String::new(),
+        })
     }
 
     #[inline]
@@ -94,7 +109,9 @@ impl Output {
     fn begin_waiting(&self) -> csv::Result<Writer<File>> {
         let mut waiting = writer(tempfile::tempfile_in(folder_of(&self.path))?);
         // A header, so that the reader takes no fact's first character for a byte-order mark.
-        waiting.write_record(self.record.iter().map(|_| "-")).map(|()| waiting)
+        waiting
+            .write_record(self.record.iter().map(|_| "-"))
+            .map(|()| waiting)
     }
 
     /// Writes the waiting rows, now that the placeholders have these keys, and puts it all on the disk.
@@ -102,56 +119,87 @@ impl Output {
         if let Some(waiting) = self.waiting.take() {
             let mut waiting = waiting.into_inner().map_err(unwritten(&self.path))?;
             waiting.rewind().map_err(unwritten(&self.path))?;
-            let mut rows = csv::ReaderBuilder::new().buffer_capacity(BUFFER_BYTES).from_reader(waiting);
-            while rows.read_byte_record(&mut self.record).map_err(unwritten(&self.path))? {
+            let mut rows = csv::ReaderBuilder::new()
+                .buffer_capacity(BUFFER_BYTES)
+                .from_reader(waiting);
+            while rows
+                .read_byte_record(&mut self.record)
+                .map_err(unwritten(&self.path))?
+            {
                 if let Some([b'?', position @ ..]) = self.record.iter().next_back() {
-                    let key = str::from_utf8(position).ok().and_then(|at| keys.get(at.parse::<usize>().ok()?));
-                    let key = key.ok_or("its temporary file was altered").map_err(unwritten(&self.path))?;
+                    let key = str::from_utf8(position)
+                        .ok()
+                        .and_then(|at| keys.get(at.parse::<usize>().ok()?));
+                    let key = key
+                        .ok_or("its temporary file was altered")
+                        .map_err(unwritten(&self.path))?;
                     self.record.truncate(self.record.len() - 1);
                     self.push(key);
                 }
-                self.file.write_byte_record(&self.record).map_err(unwritten(&self.path))?;
+                self.file
+                    .write_byte_record(&self.record)
+                    .map_err(unwritten(&self.path))?;
                 cancel.check()?;
             }
         }
         let file = self.file.into_inner().map_err(unwritten(&self.path))?;
         file.as_file().sync_all().map_err(unwritten(&self.path))?;
-        Ok(Complete { path: self.path, file })
+        Ok(Complete {
+            path: self.path,
+            file,
+        })
     }
 }
 
 impl Complete {
     pub fn rename(self) -> Result<()> {
-        self.file.persist(&self.path).map(drop).map_err(|cause| unwritten(&self.path)(cause.error))
+        self.file
+            .persist(&self.path)
+            .map(drop)
+            .map_err(|cause| unwritten(&self.path)(cause.error))
     }
 }
 
 /// Follows a link, and finds now what would stop the rename after the commit.
 fn destination(path: &Path, inputs: &[(&str, PathBuf)]) -> Result<PathBuf> {
-    let refuse =
-        |why: &str| Err(Error::config(format!("--out {} {why}", path.display())).hint("Name a new .csv file."));
+    let refuse = |why: &str| {
+        Err(Error::config(format!("--out {} {why}", path.display())).hint("Name a new .csv file."))
+    };
     let real = fs::canonicalize(path).ok();
-    if let Some((what, _)) = inputs.iter().find(|(_, input)| real.is_some() && fs::canonicalize(input).ok() == real) {
+    if let Some((what, _)) = inputs
+        .iter()
+        .find(|(_, input)| real.is_some() && fs::canonicalize(input).ok() == real)
+    {
         return refuse(&format!("would replace {what}"));
     }
     if is_named_as_workbook(path) {
         return refuse("is named as a workbook, and the facts are written as CSV");
     }
-    let names_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
+    let names_folder =
+        path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
     if names_folder || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return refuse("is not a file");
     }
-    let Some(real) = real else { return Ok(path.into()) };
-    File::options().write(true).open(&real).map_err(unwritten(path))?;
+    let Some(real) = real else {
+        return Ok(path.into());
+    };
+    File::options()
+        .write(true)
+        .open(&real)
+        .map_err(unwritten(path))?;
     Ok(real)
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn writer<W: std::io::Write>(file: W) -> Writer<W> {
-    WriterBuilder::new().buffer_capacity(BUFFER_BYTES).from_writer(file)
+    WriterBuilder::new()
+        .buffer_capacity(BUFFER_BYTES)
+        .from_writer(file)
 }
 
 fn unwritten<Cause: Display>(path: &Path) -> impl Fn(Cause) -> Error {

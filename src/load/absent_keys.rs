@@ -21,7 +21,9 @@ impl AbsentKeys {
             return;
         }
         if self.keys.len() > source.lines.len() {
-            let resembled = self.resembled.get_or_insert_with(|| loose_keys(spec, source));
+            let resembled = self
+                .resembled
+                .get_or_insert_with(|| loose_keys(spec, source));
             spec.loosen_key(row.clone(), &mut self.loose);
             if resembled.find(&self.loose).is_none() {
                 return;
@@ -37,7 +39,9 @@ impl AbsentKeys {
 fn loose_keys(spec: &Spec, source: &SourceRows) -> Members {
     let mut keys = Members::default();
     let mut key = Vec::new();
-    for row in (0..source.members.len() as MemberId).filter_map(|member| source.converted.last_of(member)) {
+    for row in
+        (0..source.members.len() as MemberId).filter_map(|member| source.converted.last_of(member))
+    {
         spec.loosen_key(source.converted.row(row), &mut key);
         keys.find_or_add(&key);
     }

@@ -43,22 +43,32 @@ pub fn for_each(
     let read = |send: &mut dyn FnMut(Batch) -> Result<()>| {
         let mut batch = Batch::default();
         reader.read(home, &mut |row| {
-            batch.faults.extend(row.fault.map(|fault| (batch.lines.len() as RowId, fault)));
+            batch
+                .faults
+                .extend(row.fault.map(|fault| (batch.lines.len() as RowId, fault)));
             if !row.open_cells.is_empty() {
                 let cells = converter.fed_by(&row.open_cells, row.cells.clone());
-                batch.open_row = Some(OpenRow { row: batch.lines.len() as RowId, cells });
+                batch.open_row = Some(OpenRow {
+                    row: batch.lines.len() as RowId,
+                    cells,
+                });
             }
             batch.lines.push(row.line);
             batch.raw.push(row.cells);
             if let Some(raw) = take_if_full(&mut batch.raw) {
-                let next = Batch { raw: std::mem::replace(&mut batch.raw, raw), ..Batch::default() };
+                let next = Batch {
+                    raw: std::mem::replace(&mut batch.raw, raw),
+                    ..Batch::default()
+                };
                 send(std::mem::replace(&mut batch, next))?;
             }
             Ok(ControlFlow::Continue(()))
         })?;
         send(batch)
     };
-    let mut shares: Vec<Effects> = (1..cores().min(MAX_CONVERTERS)).filter_map(|_| effects.share()).collect();
+    let mut shares: Vec<Effects> = (1..cores().min(MAX_CONVERTERS))
+        .filter_map(|_| effects.share())
+        .collect();
     let converters = std::iter::once(&mut *effects)
         .chain(&mut shares)
         .map(|effects| move |mut batch: Batch| batch.convert(converter, effects).map(|()| batch));
@@ -69,21 +79,32 @@ pub fn for_each(
 
 impl Batch {
     fn convert(&mut self, converter: &Converter<'_>, effects: &mut Effects) -> Result<()> {
-        let (mut row, mut key) = (Prepared::new(&converter.spellings, converter.lookups(false)), Vec::new());
+        let (mut row, mut key) = (
+            Prepared::new(&converter.spellings, converter.lookups(false)),
+            Vec::new(),
+        );
         self.converted = RowStore::with_capacity(self.raw.len(), self.raw.bytes.len());
         for (id, raw) in (0..).zip(self.raw.rows()) {
             row.begin(raw);
-            let (is_malformed, is_deletion) = (self.faults.contains_key(&id), converter.is_deletion(&row));
-            let unmatched =
-                if is_malformed { None } else { lookup::prepare(converter.lookups(is_deletion), &mut row, effects)? };
+            let (is_malformed, is_deletion) =
+                (self.faults.contains_key(&id), converter.is_deletion(&row));
+            let unmatched = if is_malformed {
+                None
+            } else {
+                lookup::prepare(converter.lookups(is_deletion), &mut row, effects)?
+            };
             let (start, time) = (self.converted.bytes.len(), converter.time(&row));
             let misfits = converter.convert(&row, is_deletion, &mut self.converted.bytes);
-            let has_key = converter.spec.fold_key(Row(&self.converted.bytes[start..]), &mut key);
+            let has_key = converter
+                .spec
+                .fold_key(Row(&self.converted.bytes[start..]), &mut key);
             if !has_key || is_malformed {
                 self.first_without_key.get_or_insert(id);
             }
-            self.times.extend(time.as_ref().map(|time| *time.as_ref().unwrap_or(&0)));
-            self.deletions.extend(converter.spec.deleted.as_ref().map(|_| is_deletion));
+            self.times
+                .extend(time.as_ref().map(|time| *time.as_ref().unwrap_or(&0)));
+            self.deletions
+                .extend(converter.spec.deleted.as_ref().map(|_| is_deletion));
             if let Some(fault) = unmatched.or(misfits).or(time.and_then(Result::err)) {
                 self.faults.entry(id).or_insert(fault);
             }

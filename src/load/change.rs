@@ -20,24 +20,40 @@ impl ColumnChange {
     pub(super) fn new(spec: &Spec, difference: &Difference<'_>) -> Self {
         let mapped = &spec.mapped[difference.attribute];
         let [old, new] = [difference.old, difference.new].map(|cell| cell.value().into_owned());
-        Self { column: mapped.column.name.clone(), role: mapped.role, old, new }
+        Self {
+            column: mapped.column.name.clone(),
+            role: mapped.role,
+            old,
+            new,
+        }
     }
 
     /// Such as `"Oslo" → "Oslo " (only spaces differ)`.
     pub fn values(&self) -> String {
         let (old, new) = match (&self.old, &self.new) {
             (Value::Text(old), Value::Text(new)) => {
-                let common = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
-                let from_difference = |text: &str| format!("…{}", text.chars().skip(common - LEAD).collect::<String>());
+                let common = old
+                    .chars()
+                    .zip(new.chars())
+                    .take_while(|(a, b)| a == b)
+                    .count();
+                let from_difference = |text: &str| {
+                    format!("…{}", text.chars().skip(common - LEAD).collect::<String>())
+                };
                 if common > 3 * LEAD {
-                    (Value::text(from_difference(old)), Value::text(from_difference(new)))
+                    (
+                        Value::text(from_difference(old)),
+                        Value::text(from_difference(new)),
+                    )
                 } else {
                     (self.old.clone(), self.new.clone())
                 }
             }
             _ => (self.old.clone(), self.new.clone()),
         };
-        let note = slight_difference(&self.old, &self.new).map(|note| format!(" ({note})")).unwrap_or_default();
+        let note = slight_difference(&self.old, &self.new)
+            .map(|note| format!(" ({note})"))
+            .unwrap_or_default();
         format!("{} → {}{note}", old.quoted(), new.quoted())
     }
 }
@@ -45,10 +61,13 @@ impl ColumnChange {
 /// Names a difference that is easy to overlook, and seldom meant.
 pub fn slight_difference(old: &Value<'_>, new: &Value<'_>) -> Option<&'static str> {
     fn marks(text: &str) -> impl Iterator<Item = char> {
-        text.chars().filter(|c| !c.is_whitespace() && !crate::text::is_invisible(*c))
+        text.chars()
+            .filter(|c| !c.is_whitespace() && !crate::text::is_invisible(*c))
     }
     match (old, new) {
-        (Value::Text(old), Value::Text(new)) if marks(old).eq(marks(new)) => Some("only spaces differ"),
+        (Value::Text(old), Value::Text(new)) if marks(old).eq(marks(new)) => {
+            Some("only spaces differ")
+        }
         (Value::Text(old), Value::Text(new)) => marks(old)
             .flat_map(char::to_lowercase)
             .eq(marks(new).flat_map(char::to_lowercase))
@@ -67,9 +86,18 @@ mod tests {
     #[test]
     fn hidden_differences_show() {
         let shown = |old: Value<'static>, new: &str| {
-            ColumnChange { column: "c".into(), role: Role::Changing, old, new: Value::text(new.to_string()) }.values()
+            ColumnChange {
+                column: "c".into(),
+                role: Role::Changing,
+                old,
+                new: Value::text(new.to_string()),
+            }
+            .values()
         };
-        assert_eq!(shown(Value::text("a b"), "a\u{a0}b"), r#""a b" → "a\u{a0}b" (only spaces differ)"#);
+        assert_eq!(
+            shown(Value::text("a b"), "a\u{a0}b"),
+            r#""a b" → "a\u{a0}b" (only spaces differ)"#
+        );
         assert_eq!(shown(Value::Null, ""), r#"NULL → "" (NULL against empty)"#);
         let long = "x".repeat(100);
         assert_eq!(

@@ -25,12 +25,19 @@ impl FromStr for LoadTime {
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
         let named = [AsOf::Now, AsOf::Today, AsOf::Yesterday];
-        if let Some(name) = named.into_iter().find(|name| name.to_string().eq_ignore_ascii_case(text)) {
+        if let Some(name) = named
+            .into_iter()
+            .find(|name| name.to_string().eq_ignore_ascii_case(text))
+        {
             return Ok(Self::Named(name));
         }
         let is_finite = |at: &Value<'_>| at.ticks().is_some_and(|ticks| !time::is_infinite(ticks));
-        let at = value::read_time(text, &Spelling::default()).ok().filter(is_finite);
-        at.map(Self::At).ok_or_else(|| "write now, today, yesterday, 2024-06-01 or \"2024-06-01 09:00:00\"".to_string())
+        let at = value::read_time(text, &Spelling::default())
+            .ok()
+            .filter(is_finite);
+        at.map(Self::At).ok_or_else(|| {
+            "write now, today, yesterday, 2024-06-01 or \"2024-06-01 09:00:00\"".to_string()
+        })
     }
 }
 
@@ -50,13 +57,21 @@ impl Moment {
     }
 
     fn at(utc: Ticks, clock: Zone) -> Self {
-        Self { utc, offset: clock.offset_at(utc), ordered_wall: clock.ordered_wall_at(utc) }
+        Self {
+            utc,
+            offset: clock.offset_at(utc),
+            ordered_wall: clock.ordered_wall_at(utc),
+        }
     }
 
     /// The moment at which the clock shows `wall`.
     fn at_wall(wall: Ticks, clock: Zone) -> Self {
         let offset = clock.offset_of_wall(wall);
-        Self { utc: time::shifted(wall, -offset), offset, ordered_wall: wall }
+        Self {
+            utc: time::shifted(wall, -offset),
+            offset,
+            ordered_wall: wall,
+        }
     }
 
     pub fn on(self, clock: Zone) -> Self {
@@ -88,16 +103,27 @@ impl Moment {
 
     /// For a column that records the real time.
     pub fn value_for(self, ty: &ColumnType) -> Value<'static> {
-        time_value(ty, if ty.is_zoned() { self.utc } else { self.wall() }, self.offset)
+        time_value(
+            ty,
+            if ty.is_zoned() { self.utc } else { self.wall() },
+            self.offset,
+        )
     }
 
     pub fn in_rfc_3339(self) -> String {
-        Value::Zoned(Precision::digits(3).cut(self.utc), self.offset).to_string().replace(' ', "T")
+        Value::Zoned(Precision::digits(3).cut(self.utc), self.offset)
+            .to_string()
+            .replace(' ', "T")
     }
 }
 
 /// A row's time as history columns with or without a zone count it: none for NULL, or why it is no time.
-pub fn history_time(given: &Value<'_>, spelling: &Spelling, clock: Zone, zoned: bool) -> Result<Option<Ticks>, String> {
+pub fn history_time(
+    given: &Value<'_>,
+    spelling: &Spelling,
+    clock: Zone,
+    zoned: bool,
+) -> Result<Option<Ticks>, String> {
     let read = match given {
         Value::Null | Value::Blank => return Ok(None),
         Value::Date(_) | Value::Timestamp(_) | Value::Zoned(..) => given.clone(),
@@ -118,7 +144,9 @@ pub fn history_time(given: &Value<'_>, spelling: &Spelling, clock: Zone, zoned: 
 
 /// `ticks`, cut to what a date or timestamp column keeps.
 pub fn time_value(ty: &ColumnType, ticks: Ticks, offset: i16) -> Value<'static> {
-    let ticks = ty.precision().map_or(ticks, |precision| precision.cut(ticks));
+    let ticks = ty
+        .precision()
+        .map_or(ticks, |precision| precision.cut(ticks));
     match ty.kind {
         Kind::Date { .. } => Value::Date(ticks),
         _ if ty.is_zoned() => Value::Zoned(ticks, offset),
@@ -154,10 +182,13 @@ impl Times {
                 .cut(moment.ticks(zoned)),
             load_offset: moment.offset,
             load_day: Moment::at_wall(Precision::DAY.cut(moment.wall()), spec.clock).ticks(zoned),
-            horizon: real.ticks(zoned).saturating_add(DAY.saturating_mul(spec.max_days_ahead.into())),
+            horizon: real
+                .ticks(zoned)
+                .saturating_add(DAY.saturating_mul(spec.max_days_ahead.into())),
         };
-        let shown =
-            column.map_or(Value::Timestamp(times.load), |column| time_value(&column.ty, times.load, moment.offset));
+        let shown = column.map_or(Value::Timestamp(times.load), |column| {
+            time_value(&column.ty, times.load, moment.offset)
+        });
         times.check(spec, &shown).map_err(|fault| {
             Error::config(format!("the load time {shown} {fault}"))
                 .hint("Check --as-of, and that setting.")
@@ -178,13 +209,21 @@ impl Times {
     }
 
     pub fn load_moment(&self) -> LoadMoment {
-        LoadMoment { time: self.load, day: self.load_day }
+        LoadMoment {
+            time: self.load,
+            day: self.load_day,
+        }
     }
 
     /// The load time, for a report.
     pub fn shown(&self, spec: &Spec) -> Value<'static> {
-        let zoned = spec.markers.dating_column().filter(|column| column.ty.is_zoned());
-        zoned.map_or(Value::Timestamp(self.load), |column| time_value(&column.ty, self.load, self.load_offset))
+        let zoned = spec
+            .markers
+            .dating_column()
+            .filter(|column| column.ty.is_zoned());
+        zoned.map_or(Value::Timestamp(self.load), |column| {
+            time_value(&column.ty, self.load, self.load_offset)
+        })
     }
 }
 
@@ -195,10 +234,14 @@ mod tests {
     #[test]
     fn days_mean_their_midnight_and_zones_are_converted() {
         let now = Moment::at(10 * DAY + 5, Zone::Utc);
-        let wall = |text: &str| Value::Timestamp(now.resolve(&text.parse().unwrap(), Zone::Utc).wall()).to_string();
+        let wall = |text: &str| {
+            Value::Timestamp(now.resolve(&text.parse().unwrap(), Zone::Utc).wall()).to_string()
+        };
         assert_eq!(wall("Today"), "1970-01-11 00:00:00");
         assert_eq!(wall("yesterday"), "1970-01-10 00:00:00");
         assert_eq!(wall("2024-06-01T01:00:00+02:00"), "2024-05-31 23:00:00");
-        assert!("03/04/2024".parse::<LoadTime>().is_err() && "infinity".parse::<LoadTime>().is_err());
+        assert!(
+            "03/04/2024".parse::<LoadTime>().is_err() && "infinity".parse::<LoadTime>().is_err()
+        );
     }
 }

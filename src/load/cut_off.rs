@@ -19,7 +19,11 @@ impl OpenRow {
         let converted: Vec<Cell<'_>> = converted.collect();
         let is_cut = |(at, text): &&(usize, String)| {
             let stored = version.cells[*at].value();
-            let beginning = if matches!(stored, Value::Text(_)) { text.clone() } else { text.replace(',', ".") };
+            let beginning = if matches!(stored, Value::Text(_)) {
+                text.clone()
+            } else {
+                text.replace(',', ".")
+            };
             spec.mapped[*at].role.is_tracked()
                 && stored.is_filled()
                 && !version.cells[*at].same(converted[*at])

@@ -21,10 +21,16 @@ impl Opened {
     /// The config's variables must have been filled in.
     pub fn new(file: &ConfigFile, context: Context<'_>) -> Result<Self> {
         let at_connection = |error: Error| file.locate(error.at(&["dimension", "connection"]));
-        let connection = Connection::parse(&file.config.dimension.connection, context).map_err(at_connection)?;
+        let connection =
+            Connection::parse(&file.config.dimension.connection, context).map_err(at_connection)?;
         let mut database = connection.open(context.cancel).map_err(at_connection)?;
-        let spec = resolve_in(&file.config, database.as_mut()).map_err(|error| file.locate(error))?;
-        Ok(Self { connection, database, spec })
+        let spec =
+            resolve_in(&file.config, database.as_mut()).map_err(|error| file.locate(error))?;
+        Ok(Self {
+            connection,
+            database,
+            spec,
+        })
     }
 }
 
@@ -44,7 +50,12 @@ impl Dimension {
     }
 
     /// `query` selects [`Spec::stored_columns`].
-    pub fn read_by(spec: Spec, query: &Query, database: &mut dyn Database, cancel: &Cancel) -> Result<Self> {
+    pub fn read_by(
+        spec: Spec,
+        query: &Query,
+        database: &mut dyn Database,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         let mut dimension = Self::empty(spec);
         let mut key = Vec::new();
         database.for_each_row(query, |row| {
@@ -59,7 +70,12 @@ impl Dimension {
     }
 
     pub(super) fn empty(spec: Spec) -> Self {
-        Self { spec, keyless: 0, members: Members::default(), versions: MemberRows::default() }
+        Self {
+            spec,
+            keyless: 0,
+            members: Members::default(),
+            versions: MemberRows::default(),
+        }
     }
 
     /// Takes [`Spec::stored_columns`] of a row, with its folded key.
@@ -94,11 +110,15 @@ impl Dimension {
 
     pub fn member<'a>(&'a self, member: MemberId) -> Member<'a> {
         let version = |mut row: Row<'a>| {
-            let mut version =
-                Version { cells: row.by_ref().take(self.spec.mapped.len()).collect(), ..Version::default() };
+            let mut version = Version {
+                cells: row.by_ref().take(self.spec.mapped.len()).collect(),
+                ..Version::default()
+            };
             self.spec.read_markers(row, &mut version);
             version
         };
-        Member { versions: self.rows_of(member).into_iter().map(version).collect() }
+        Member {
+            versions: self.rows_of(member).into_iter().map(version).collect(),
+        }
     }
 }

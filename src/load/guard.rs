@@ -58,26 +58,44 @@ impl Sighting {
 impl Plan {
     /// Looks at what the load does to a member's current version in all, and at each change to its past.
     pub(super) fn note_signs(&self, replay: &Replay<'_>, signs: &mut Signs) {
-        let Some(first) = replay.before.versions.first() else { return };
+        let Some(first) = replay.before.versions.first() else {
+            return;
+        };
         let mut seen = Vec::new();
         let mut note = |at: usize, old: Cell<'_>, new: Cell<'_>| {
-            let Some(sign) = self.sign_of(at, old, new).filter(|sign| !seen.contains(sign)) else { return };
+            let Some(sign) = self
+                .sign_of(at, old, new)
+                .filter(|sign| !seen.contains(sign))
+            else {
+                return;
+            };
             seen.push(sign);
             signs.entry(sign).or_default().note(|| {
                 let key = self.spec.describe_key(first.cells.iter().copied());
-                format!("{key}: {} -> {}", old.value().quoted(), new.value().quoted())
+                format!(
+                    "{key}: {} -> {}",
+                    old.value().quoted(),
+                    new.value().quoted()
+                )
             });
         };
         if let (Some(before), Some(after)) = (replay.before.current(), replay.after.current()) {
             if replay.before.is_placeholder(before, &self.spec.rules) {
                 return;
             }
-            let pairs = replay.before.versions[before].cells.iter().zip(&replay.after.versions[after].cells);
+            let pairs = replay.before.versions[before]
+                .cells
+                .iter()
+                .zip(&replay.after.versions[after].cells);
             for (at, (old, new)) in pairs.enumerate() {
                 note(at, *old, *new);
             }
         }
-        for verdict in replay.verdicts.iter().filter(|verdict| verdict.late.is_some()) {
+        for verdict in replay
+            .verdicts
+            .iter()
+            .filter(|verdict| verdict.late.is_some())
+        {
             for difference in &verdict.differences {
                 note(difference.attribute, difference.old, difference.new);
             }
@@ -93,7 +111,9 @@ impl Plan {
         match (old.value(), new.value()) {
             (old, _) if !old.is_filled() => None,
             (_, new) if !new.is_filled() || is_default => Some(Sign::LostValue(at)),
-            (Value::Text(old), Value::Text(new)) if mapped.role == Role::Historical && loose(&old).eq(loose(&new)) => {
+            (Value::Text(old), Value::Text(new))
+                if mapped.role == Role::Historical && loose(&old).eq(loose(&new)) =>
+            {
                 Some(Sign::Respelled(at))
             }
             _ => None,
@@ -128,7 +148,8 @@ impl Plan {
                 self.replay(member, &mut replay);
                 self.recall(&mut replay);
                 let latest = replay.before.latest();
-                found += u64::from(latest.is_some_and(|version| version.cells[at].value().is_filled()));
+                found +=
+                    u64::from(latest.is_some_and(|version| version.cells[at].value().is_filled()));
             }
         }
         found
@@ -138,22 +159,42 @@ impl Plan {
         if !self.spec.guard.is_enabled {
             return Vec::new();
         }
-        let signs = self.tally.signs.iter().filter(|(_, sighting)| sighting.is_mass());
-        let problems = signs.map(|(sign, sighting)| self.describe_sign(*sign, sighting)).chain(self.too_many_changes());
-        problems.map(|problem| Problem { guard: Some(Guarded::MassChange), ..problem }).collect()
+        let signs = self
+            .tally
+            .signs
+            .iter()
+            .filter(|(_, sighting)| sighting.is_mass());
+        let problems = signs
+            .map(|(sign, sighting)| self.describe_sign(*sign, sighting))
+            .chain(self.too_many_changes());
+        problems
+            .map(|problem| Problem {
+                guard: Some(Guarded::MassChange),
+                ..problem
+            })
+            .collect()
     }
 
     fn describe_sign(&self, sign: Sign, sighting: &Sighting) -> Problem {
-        let share = format!("{} of the {}", count(sighting.members), count(sighting.among.max(sighting.members)));
+        let share = format!(
+            "{} of the {}",
+            count(sighting.members),
+            count(sighting.among.max(sighting.members))
+        );
         let name = |at: usize| &self.spec.mapped[at].column.name;
         let mut message = match sign {
-            Sign::LostValue(at) => format!("{} would lose its value in {share} members that have one", name(at)),
+            Sign::LostValue(at) => format!(
+                "{} would lose its value in {share} members that have one",
+                name(at)
+            ),
             Sign::Respelled(at) => format!(
                 "{} differs only in case, spaces or leading zeros in {share} members that have a value",
                 name(at)
             ),
             Sign::LookalikeKey => {
-                format!("{share} keys are new, but differ from stored ones only in case, spaces or leading zeros")
+                format!(
+                    "{share} keys are new, but differ from stored ones only in case, spaces or leading zeros"
+                )
             }
         };
         if !sighting.examples.is_empty() {
@@ -164,7 +205,8 @@ impl Plan {
 
     fn too_many_changes(&self) -> Option<Problem> {
         let most = self.spec.guard.max_percent?;
-        let percent = self.tally.changed_members as f64 * 100.0 / self.tally.current_members.max(1) as f64;
+        let percent =
+            self.tally.changed_members as f64 * 100.0 / self.tally.current_members.max(1) as f64;
         if percent <= most {
             return None;
         }
@@ -177,7 +219,11 @@ impl Plan {
     }
 
     pub(super) fn lookalike_warning(&self) -> Option<String> {
-        let sighting = self.tally.signs.get(&Sign::LookalikeKey).filter(|sighting| !sighting.is_mass())?;
+        let sighting = self
+            .tally
+            .signs
+            .get(&Sign::LookalikeKey)
+            .filter(|sighting| !sighting.is_mass())?;
         Some(format!(
             "{} added under a key that differs from a stored one only in case, spaces or leading zeros: {}",
             counted(sighting.members, "member"),

@@ -37,7 +37,9 @@ impl Members {
     pub fn find(&self, key: &[u8]) -> Option<MemberId> {
         let hash = self.hasher.hash_one(key) as u32;
         self.table
-            .find(spread(hash), |&(id, other)| other == hash && self.keys.row(id as usize).0 == key)
+            .find(spread(hash), |&(id, other)| {
+                other == hash && self.keys.row(id as usize).0 == key
+            })
             .map(|&(id, _)| id)
     }
 
@@ -56,8 +58,12 @@ impl Members {
     #[inline]
     pub fn find_or_add(&mut self, key: &[u8]) -> MemberId {
         let hash = self.hasher.hash_one(key) as u32;
-        let is_same = |&(id, other): &(MemberId, u32)| other == hash && self.keys.row(id as usize).0 == key;
-        match self.table.entry(spread(hash), is_same, |&(_, hash)| spread(hash)) {
+        let is_same =
+            |&(id, other): &(MemberId, u32)| other == hash && self.keys.row(id as usize).0 == key;
+        match self
+            .table
+            .entry(spread(hash), is_same, |&(_, hash)| spread(hash))
+        {
             Entry::Occupied(known) => known.get().0,
             Entry::Vacant(new) => {
                 let id = self.keys.len() as MemberId;
@@ -96,10 +102,12 @@ impl MemberRows {
     pub fn link_next(&mut self, member: Option<MemberId>) -> Result<()> {
         let row = self.previous.len() as u32;
         if row == NONE {
-            return Err(Error::data("a load holds at most 4,294,967,295 rows").hint("Use --engine database."));
+            return Err(Error::data("a load holds at most 4,294,967,295 rows")
+                .hint("Use --engine database."));
         }
         let previous = member.map_or(NONE, |member| {
-            self.last.resize(self.last.len().max(member as usize + 1), NONE);
+            self.last
+                .resize(self.last.len().max(member as usize + 1), NONE);
             std::mem::replace(&mut self.last[member as usize], row)
         });
         self.previous.push(previous);
@@ -108,7 +116,10 @@ impl MemberRows {
 
     #[inline]
     pub fn last_of(&self, member: MemberId) -> Option<u32> {
-        self.last.get(member as usize).copied().filter(|row| *row != NONE)
+        self.last
+            .get(member as usize)
+            .copied()
+            .filter(|row| *row != NONE)
     }
 
     /// Replaces `found` with the member's rows, in the order in which they came.

@@ -20,12 +20,22 @@ impl MemoryWatch {
             return Ok(());
         }
         self.last_look = held;
-        let Ok(mut system) = System::new() else { return Ok(()) };
+        let Ok(mut system) = System::new() else {
+            return Ok(());
+        };
         system.refresh_memory();
-        let in_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-        let available = in_container.into_iter().chain([system.available_memory()]).filter(|bytes| *bytes > 0).min();
+        let in_container = system
+            .cgroup_limits()
+            .map(|limits| limits.total_memory.saturating_sub(limits.rss));
+        let available = in_container
+            .into_iter()
+            .chain([system.available_memory()])
+            .filter(|bytes| *bytes > 0)
+            .min();
         // A growing buffer doubles its addresses, though it uses them only as it fills.
-        let can_double = std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(held + FIRST_LOOK).is_ok();
+        let can_double = std::hint::black_box(&mut Vec::<u8>::new())
+            .try_reserve_exact(held + FIRST_LOOK)
+            .is_ok();
         if can_double && available.is_none_or(|available| available > (held / 3) as u64) {
             return Ok(());
         }

@@ -14,11 +14,16 @@ pub const ALWAYS_ALLOWED: u64 = 2;
 impl Plan {
     /// The members acted on, as rows that follow the source's.
     pub fn missing_rows(&self) -> Vec<RowId> {
-        (self.outputs.len() as RowId..).take(self.tally.missing.len()).collect()
+        (self.outputs.len() as RowId..)
+            .take(self.tally.missing.len())
+            .collect()
     }
 
     pub(super) fn missing_member(&self, row: RowId) -> Option<MemberId> {
-        self.tally.missing.get((row as usize).checked_sub(self.outputs.len())?).copied()
+        self.tally
+            .missing
+            .get((row as usize).checked_sub(self.outputs.len())?)
+            .copied()
     }
 
     pub(super) fn missing_guard(&self) -> Option<Problem> {
@@ -31,7 +36,9 @@ impl Plan {
                 "the rejected row on line {} has no readable key, and may be one of them",
                 self.source.lines[row as usize]
             ),
-            None if percent > most && (missing > FEW_MEMBERS || (missing > ALWAYS_ALLOWED && percent > 50.0)) => {
+            None if percent > most
+                && (missing > FEW_MEMBERS || (missing > ALWAYS_ALLOWED && percent > 50.0)) =>
+            {
                 format!(
                     "that is {percent:.1}% of the {} current ones, and missing.max_percent is {most}",
                     count(self.tally.current_members)
@@ -39,14 +46,21 @@ impl Plan {
             }
             None => return None,
         };
-        let verb = if self.spec.rules.missing == MissingAction::Expire { "expire" } else { "flag" };
+        let verb = if self.spec.rules.missing == MissingAction::Expire {
+            "expire"
+        } else {
+            "flag"
+        };
         let message = format!(
             "the load would {verb} {}, such as {}, but {doubt}",
             counted(missing, "missing member"),
             self.describe_member(first)
         );
         let hint = "Check that the source is complete. If they have really gone, run with --allow-missing.";
-        Some(Problem { guard: Some(Guarded::MissingMembers), ..Problem::new(message).hint(hint) })
+        Some(Problem {
+            guard: Some(Guarded::MissingMembers),
+            ..Problem::new(message).hint(hint)
+        })
     }
 
     pub(super) fn missing_warnings(&self) -> impl Iterator<Item = String> {
@@ -62,8 +76,15 @@ impl Plan {
             self.tally.unlisted.missing_too_young,
             "for a later load, as a version too young to end would have no length",
         );
-        [too_young, (&self.tally.missing_broken, self.tally.unlisted.missing_broken, "as the history is broken")]
-            .into_iter()
-            .filter_map(warning)
+        [
+            too_young,
+            (
+                &self.tally.missing_broken,
+                self.tally.unlisted.missing_broken,
+                "as the history is broken",
+            ),
+        ]
+        .into_iter()
+        .filter_map(warning)
     }
 }

@@ -23,11 +23,20 @@ impl AddedKeys {
     pub fn learn(&mut self, plan: &Plan, written: &Dimension) -> Result<()> {
         let mut keys = vec![None; plan.source.members.len()];
         for &member in &plan.tally.adding {
-            let Some(stored) = self.find_written(plan, member, written).map(|id| written.member(id)) else {
-                let message = format!("a row that was just added to {} is not there", plan.spec.table.name);
-                return Err(Error::database(message).hint("Check that no trigger changes its business key."));
+            let Some(stored) = self
+                .find_written(plan, member, written)
+                .map(|id| written.member(id))
+            else {
+                let message = format!(
+                    "a row that was just added to {} is not there",
+                    plan.spec.table.name
+                );
+                return Err(Error::database(message)
+                    .hint("Check that no trigger changes its business key."));
             };
-            keys[member as usize] = stored.current().and_then(|at| stored.versions[at].surrogate_key);
+            keys[member as usize] = stored
+                .current()
+                .and_then(|at| stored.versions[at].surrogate_key);
         }
         self.0.resize(plan.step, Vec::new());
         self.0.push(keys);
@@ -35,13 +44,25 @@ impl AddedKeys {
     }
 
     /// The member in `written`, also where its business key holds a key that an earlier step has added.
-    pub fn find_written(&self, plan: &Plan, member: MemberId, written: &Dimension) -> Option<MemberId> {
+    pub fn find_written(
+        &self,
+        plan: &Plan,
+        member: MemberId,
+        written: &Dimension,
+    ) -> Option<MemberId> {
         written.find(plan.source.members.key(member)).or_else(|| {
             let (rows, mut cells, mut key) = (&plan.source.converted, Vec::new(), Vec::new());
             for (mapped, cell) in plan.spec.keys().iter().zip(rows.row(rows.last_of(member)?)) {
-                mapped.column.ty.convert(self.value_of(cell), &Spelling::default()).ok()?.pack(&mut cells);
+                mapped
+                    .column
+                    .ty
+                    .convert(self.value_of(cell), &Spelling::default())
+                    .ok()?
+                    .pack(&mut cells);
             }
-            plan.spec.fold_key(Row(&cells), &mut key).then(|| written.find(&key))?
+            plan.spec
+                .fold_key(Row(&cells), &mut key)
+                .then(|| written.find(&key))?
         })
     }
 
@@ -49,7 +70,10 @@ impl AddedKeys {
     pub fn value_of<'a>(&self, cell: Cell<'a>) -> Value<'a> {
         match cell.value() {
             Value::Pending(id) => {
-                let key = self.0.get((id >> 32) as usize).and_then(|keys| *keys.get(id as MemberId as usize)?);
+                let key = self
+                    .0
+                    .get((id >> 32) as usize)
+                    .and_then(|keys| *keys.get(id as MemberId as usize)?);
                 key.map_or(Value::Null, Value::Int)
             }
             value => value,

@@ -20,15 +20,26 @@ pub fn spread<Batch: Send, Done: Send>(
     thread::scope(|scope| {
         let start = |work| {
             let ((sender, batches), (finish, finished)) = (sync_channel(2), sync_channel(1));
-            scope.spawn(move || batches.into_iter().map(work).try_for_each(|done| finish.send(done).ok()));
+            scope.spawn(move || {
+                batches
+                    .into_iter()
+                    .map(work)
+                    .try_for_each(|done| finish.send(done).ok())
+            });
             (sender, finished)
         };
         let (senders, results): (Vec<_>, Vec<_>) = workers.map(start).unzip();
-        let consumer = scope
-            .spawn(move || (0..).map_while(|turn| results[turn % results.len()].recv().ok()).try_for_each(consume));
+        let consumer = scope.spawn(move || {
+            (0..)
+                .map_while(|turn| results[turn % results.len()].recv().ok())
+                .try_for_each(consume)
+        });
         let mut turns = senders.iter().cycle();
         let produced = produce(&mut |batch| {
-            turns.next().and_then(|sender| sender.send(batch).ok()).ok_or_else(Error::interrupted)
+            turns
+                .next()
+                .and_then(|sender| sender.send(batch).ok())
+                .ok_or_else(Error::interrupted)
         });
         drop(senders);
         joined(consumer).and(produced)
@@ -69,11 +80,16 @@ pub fn ahead<Item: Send, T>(
 }
 
 /// Splits `0..count` into one range for each core, and gives the results in order.
-pub fn in_parallel<T: Send>(count: usize, work: impl Fn(std::ops::Range<usize>) -> T + Sync) -> Vec<T> {
+pub fn in_parallel<T: Send>(
+    count: usize,
+    work: impl Fn(std::ops::Range<usize>) -> T + Sync,
+) -> Vec<T> {
     let (size, work) = (count.div_ceil(cores()).max(BATCH_ROWS), &work);
     thread::scope(|scope| {
-        let workers: Vec<_> =
-            (0..count).step_by(size).map(|at| scope.spawn(move || work(at..count.min(at + size)))).collect();
+        let workers: Vec<_> = (0..count)
+            .step_by(size)
+            .map(|at| scope.spawn(move || work(at..count.min(at + size))))
+            .collect();
         workers.into_iter().map(joined).collect()
     })
 }
@@ -83,7 +99,9 @@ pub fn cores() -> usize {
 }
 
 pub fn joined<T>(worker: thread::ScopedJoinHandle<'_, T>) -> T {
-    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    worker
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 #[cfg(test)]
@@ -95,9 +113,17 @@ mod tests {
         let mut consumed = Vec::new();
         let consume = |number| {
             consumed.extend((number < wanted).then_some(number));
-            if number < wanted { Ok(()) } else { Err(Error::data("the consumer's")) }
+            if number < wanted {
+                Ok(())
+            } else {
+                Err(Error::data("the consumer's"))
+            }
         };
-        let result = spread(|send| (0..sent).try_for_each(send).and(ending), (0..5).map(|_| |it: usize| it), consume);
+        let result = spread(
+            |send| (0..sent).try_for_each(send).and(ending),
+            (0..5).map(|_| |it: usize| it),
+            consume,
+        );
         (consumed, result)
     }
 
@@ -112,11 +138,17 @@ mod tests {
 
     #[test]
     fn the_error_of_the_earliest_batch_stops_all_threads() {
-        for (sent, wanted, expected) in
-            [(usize::MAX, 7, "the consumer's"), (9, 7, "the consumer's"), (7, 9, "the producer's")]
-        {
-            let (consumed, result) = spread_numbers(sent, Err(Error::data("the producer's")), wanted);
-            assert_eq!((consumed.len(), result.map_err(|error| error.to_string())), (7, Err(expected.into())));
+        for (sent, wanted, expected) in [
+            (usize::MAX, 7, "the consumer's"),
+            (9, 7, "the consumer's"),
+            (7, 9, "the producer's"),
+        ] {
+            let (consumed, result) =
+                spread_numbers(sent, Err(Error::data("the producer's")), wanted);
+            assert_eq!(
+                (consumed.len(), result.map_err(|error| error.to_string())),
+                (7, Err(expected.into()))
+            );
         }
     }
 }

@@ -26,12 +26,20 @@ pub struct Placeholders {
 impl Placeholders {
     pub fn new(mut spec: Spec, times: Times) -> Result<Self> {
         if spec.rules.detect == Detect::Off {
-            let message =
-                format!("no load would fill a placeholder in {}, as its config does not detect them", spec.table.name);
+            let message = format!(
+                "no load would fill a placeholder in {}, as its config does not detect them",
+                spec.table.name
+            );
             return Err(Error::config(message).hint("Set inferred.detect in that config."));
         }
         (spec.rules.adds_placeholders, spec.parent) = (true, None);
-        Ok(Self { attributes: attributes(&spec), spec, times, rows: SourceRows::default(), folded: Vec::new() })
+        Ok(Self {
+            attributes: attributes(&spec),
+            spec,
+            times,
+            rows: SourceRows::default(),
+            folded: Vec::new(),
+        })
     }
 
     /// For a job that has no load time but the clock's.
@@ -46,16 +54,25 @@ impl Placeholders {
         self.spec.fold_key(key.clone(), &mut self.folded);
         let member = self.rows.members.find_or_add(&self.folded);
         // A fact may lie in the future, as an order's due date does. A version must not.
-        let time = time.filter(|time| *time <= self.times.horizon).unwrap_or(self.times.load);
+        let time = time
+            .filter(|time| *time <= self.times.horizon)
+            .unwrap_or(self.times.load);
         if let Some(earliest) = self.rows.times.get_mut(member as usize) {
             *earliest = time.min(*earliest);
             return Ok(member);
         }
         let attributes = self.attributes.as_ref().map_err(|column| {
-            Error::config(format!("a placeholder in {} needs a value for NOT NULL {column}", self.spec.table.name))
-                .hint("Give the column a `placeholder` in that table's config.")
+            Error::config(format!(
+                "a placeholder in {} needs a value for NOT NULL {column}",
+                self.spec.table.name
+            ))
+            .hint("Give the column a `placeholder` in that table's config.")
         })?;
-        self.rows.converted.rows.bytes.extend([key.0, attributes].concat());
+        self.rows
+            .converted
+            .rows
+            .bytes
+            .extend([key.0, attributes].concat());
         self.rows.converted.end_row(Some(member))?;
         self.rows.lines.push(u64::from(member) + 1);
         self.rows.times.push(time);
@@ -64,11 +81,23 @@ impl Placeholders {
 
     /// A placeholder's cell in a mapped column.
     pub(super) fn cell(&self, member: MemberId, at: usize) -> Cell<'_> {
-        self.rows.converted.row(member).nth(at).unwrap_or(Cell::NULL)
+        self.rows
+            .converted
+            .row(member)
+            .nth(at)
+            .unwrap_or(Cell::NULL)
     }
 
     pub(super) fn into_plan(self, dialect: Dialect, step: usize) -> Result<Plan> {
-        Plan::of_rows(self.spec, dialect, step, self.times, self.rows, Stored::default(), &Progress::default())
+        Plan::of_rows(
+            self.spec,
+            dialect,
+            step,
+            self.times,
+            self.rows,
+            Stored::default(),
+            &Progress::default(),
+        )
     }
 
     /// Adds them in the caller's transaction, and gives their surrogate keys in the order of their ids.
@@ -79,19 +108,32 @@ impl Placeholders {
         let mut added = AddedKeys::default();
         plan.apply(database, &mut added, true, progress)?;
         let key_of = |member| {
-            added.value_of(OwnedCell::from(pending_key(0, member)).cell()).whole().ok_or_else(|| {
-                Error::database(format!("a placeholder in {} got no surrogate key", plan.spec.table.name))
+            added
+                .value_of(OwnedCell::from(pending_key(0, member)).cell())
+                .whole()
+                .ok_or_else(|| {
+                    Error::database(format!(
+                        "a placeholder in {} got no surrogate key",
+                        plan.spec.table.name
+                    ))
                     .hint("Check that no trigger changes the rows that are added.")
-            })
+                })
         };
-        (0..plan.source.members.len() as MemberId).map(key_of).collect()
+        (0..plan.source.members.len() as MemberId)
+            .map(key_of)
+            .collect()
     }
 }
 
 /// Fails with the name of a column that cannot be NULL and has no other value.
 fn attributes(spec: &Spec) -> Result<Vec<u8>, String> {
     let mut cells = Vec::new();
-    for (mapped, attribute) in spec.mapped.iter().zip(&spec.rules.attributes).skip(spec.key_count) {
+    for (mapped, attribute) in spec
+        .mapped
+        .iter()
+        .zip(&spec.rules.attributes)
+        .skip(spec.key_count)
+    {
         match (&attribute.placeholder, &mapped.default) {
             // No load would replace a carried column's placeholder.
             (Some(placeholder), _) if mapped.role != Role::Carried => {
@@ -99,7 +141,8 @@ fn attributes(spec: &Spec) -> Result<Vec<u8>, String> {
             }
             _ if mapped.is_left_to_database() => cells.extend_from_slice(Cell::DEFAULT.bytes()),
             (_, Some(default))
-                if !mapped.role.is_tracked() || (spec.rules.detect == Detect::Flag && !mapped.column.nullable) =>
+                if !mapped.role.is_tracked()
+                    || (spec.rules.detect == Detect::Flag && !mapped.column.nullable) =>
             {
                 default.pack(&mut cells)
             }

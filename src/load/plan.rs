@@ -74,20 +74,51 @@ impl Plan {
         keep_raw_rows: bool,
         progress: &Progress,
     ) -> Result<Vec<LookupCount>> {
-        let (Inputs { spec, times, reader, lookups }, dialect) = (inputs, database.dialect());
+        let (
+            Inputs {
+                spec,
+                times,
+                reader,
+                lookups,
+            },
+            dialect,
+        ) = (inputs, database.dialect());
         progress.enter(Phase::ReadingSource, None);
         let (mut columns, mut effects) = (reader.columns.clone(), Effects::default());
-        let read = |lookup: OpenLookup| lookup.read(&mut columns, &mut effects, steps, database, &progress.cancel);
+        let read = |lookup: OpenLookup| {
+            lookup.read(
+                &mut columns,
+                &mut effects,
+                steps,
+                database,
+                &progress.cancel,
+            )
+        };
         let mut lookups = lookups.into_iter().map(read).collect::<Result<Vec<_>>>()?;
         for lookup in &mut lookups {
             lookup.set_zone(spec.clock);
         }
         let converter = Converter::new(&spec, times, &lookups, &columns, reader.spellings.clone())?;
-        let (source, stored) = reading::read_both(&converter, reader, &mut effects, database, keep_raw_rows, progress)?;
+        let (source, stored) = reading::read_both(
+            &converter,
+            reader,
+            &mut effects,
+            database,
+            keep_raw_rows,
+            progress,
+        )?;
         for (step, placeholders) in effects.placeholders {
             steps.push(placeholders.into_plan(dialect, step)?);
         }
-        steps.push(Self::of_rows(spec, dialect, steps.len(), times, source, stored, progress)?);
+        steps.push(Self::of_rows(
+            spec,
+            dialect,
+            steps.len(),
+            times,
+            source,
+            stored,
+            progress,
+        )?);
         Ok(effects.counts)
     }
 
@@ -117,8 +148,12 @@ impl Plan {
         if let Some((row, fault)) = plan.cut_off_row() {
             plan.source.faults.entry(row).or_insert(fault);
         }
-        plan.hierarchy =
-            plan.spec.parent.as_ref().map(|link| plan.find_hierarchy(link, &progress.cancel)).transpose()?;
+        plan.hierarchy = plan
+            .spec
+            .parent
+            .as_ref()
+            .map(|link| plan.find_hierarchy(link, &progress.cancel))
+            .transpose()?;
         (plan.outputs, plan.tally) = plan.classify(progress)?;
         plan.tally.signs = plan.weighed_signs();
         Ok(plan)
@@ -127,16 +162,32 @@ impl Plan {
     /// The file's last row, if it is cut off, and what shows that.
     fn cut_off_row(&self) -> Option<(RowId, String)> {
         let open = self.source.open_row.as_ref()?;
-        let stored = self.replayed(self.source.member_of(&self.spec, open.row)?).before;
-        let of_its_time = self.source.times.get(open.row as usize).and_then(|time| stored.covering(*time));
+        let stored = self
+            .replayed(self.source.member_of(&self.spec, open.row)?)
+            .before;
+        let of_its_time = self
+            .source
+            .times
+            .get(open.row as usize)
+            .and_then(|time| stored.covering(*time));
         let version = of_its_time.or(stored.latest())?;
-        Some((open.row, open.fault(&self.spec, self.source.converted.row(open.row), version)?))
+        Some((
+            open.row,
+            open.fault(&self.spec, self.source.converted.row(open.row), version)?,
+        ))
     }
 
     /// Such as `code = "A"`, for a member that has a version after the load.
     pub(super) fn describe_member(&self, member: MemberId) -> String {
         let replay = self.replayed(member);
-        self.spec.describe_key(replay.after.versions.iter().take(1).flat_map(|version| version.cells.iter().copied()))
+        self.spec.describe_key(
+            replay
+                .after
+                .versions
+                .iter()
+                .take(1)
+                .flat_map(|version| version.cells.iter().copied()),
+        )
     }
 
     pub(super) fn replayed(&self, member: MemberId) -> Replay<'_> {
@@ -153,8 +204,12 @@ impl Plan {
         let last_row = replay.row_ids.last().copied();
         replay.model.clear();
         replay.model.extend(model_row(member, &self.source));
-        replay.row_ids.retain(|row| !self.source.faults.contains_key(row));
-        replay.rows.resize_with(replay.row_ids.len(), SourceRow::default);
+        replay
+            .row_ids
+            .retain(|row| !self.source.faults.contains_key(row));
+        replay
+            .rows
+            .resize_with(replay.row_ids.len(), SourceRow::default);
         for (row, id) in replay.rows.iter_mut().zip(&replay.row_ids) {
             row.cells.clear();
             if last_row == Some(*id) {
@@ -169,12 +224,28 @@ impl Plan {
             row.is_deletion = self.source.deletions.get(*id as usize) == Some(&true);
         }
         self.stored.versions.of(member, &mut replay.version_ids);
-        self.read_versions(&replay.model, &replay.version_ids, &mut replay.after, &mut replay.tails);
+        self.read_versions(
+            &replay.model,
+            &replay.version_ids,
+            &mut replay.after,
+            &mut replay.tails,
+        );
         replay.was_current = replay.after.current().is_some();
-        self.spec.rules.classify(&mut replay.after, &replay.rows, self.times.load_moment(), &mut replay.verdicts);
-        replay.missed = if is_missing { self.spec.rules.miss(&mut replay.after, self.times.load) } else { None };
+        self.spec.rules.classify(
+            &mut replay.after,
+            &replay.rows,
+            self.times.load_moment(),
+            &mut replay.verdicts,
+        );
+        replay.missed = if is_missing {
+            self.spec.rules.miss(&mut replay.after, self.times.load)
+        } else {
+            None
+        };
         (replay.is_repointed, replay.lacks_parent) = (false, false);
-        if let (Some(link), Some(hierarchy), None) = (&self.spec.parent, &self.hierarchy, replay.after.fault()) {
+        if let (Some(link), Some(hierarchy), None) =
+            (&self.spec.parent, &self.hierarchy, replay.after.fault())
+        {
             self.recall(replay);
             self.point_at_parents(link, hierarchy, replay);
         }
@@ -182,15 +253,28 @@ impl Plan {
 
     /// After a replay, reads the member again as the table has it.
     pub(super) fn recall<'a>(&'a self, replay: &mut Replay<'a>) {
-        self.read_versions(&replay.model, &replay.version_ids, &mut replay.before, &mut replay.tails);
+        self.read_versions(
+            &replay.model,
+            &replay.version_ids,
+            &mut replay.before,
+            &mut replay.tails,
+        );
     }
 
     #[inline]
-    fn read_versions<'a>(&'a self, model: &[Cell<'a>], ids: &[u32], into: &mut Member<'a>, tails: &mut Vec<Row<'a>>) {
+    fn read_versions<'a>(
+        &'a self,
+        model: &[Cell<'a>],
+        ids: &[u32],
+        into: &mut Member<'a>,
+        tails: &mut Vec<Row<'a>>,
+    ) {
         into.versions.resize_with(ids.len(), Default::default);
         tails.clear();
         for (version, id) in into.versions.iter_mut().zip(ids) {
-            let tail = self.stored.unpack(*id, model, self.spec.mapped.len(), &mut version.cells);
+            let tail = self
+                .stored
+                .unpack(*id, model, self.spec.mapped.len(), &mut version.cells);
             tails.push(tail.clone());
             self.spec.read_markers(tail, version);
         }

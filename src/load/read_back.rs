@@ -26,12 +26,20 @@ impl Plan {
             let described = || spec.describe_key(key.clone());
             spec.fold_key(key.clone(), &mut folded);
             let Some(found) = stored.find(&folded).map(|id| stored.member(id)) else {
-                return Err(altered(spec, &format!("{} was written, and is not there", described())));
+                return Err(altered(
+                    spec,
+                    &format!("{} was written, and is not there", described()),
+                ));
             };
             let planned = self.replayed(member).after;
-            let Some(planned) = planned.current().map(|at| &planned.versions[at]) else { continue };
+            let Some(planned) = planned.current().map(|at| &planned.versions[at]) else {
+                continue;
+            };
             let Some(found) = found.current().map(|at| &found.versions[at]) else {
-                return Err(altered(spec, &format!("{} has no current version", described())));
+                return Err(altered(
+                    spec,
+                    &format!("{} has no current version", described()),
+                ));
             };
             if let Some(difference) = first_difference(spec, planned, found) {
                 return Err(altered(spec, &format!("for {}, {difference}", described())));
@@ -48,7 +56,10 @@ impl Plan {
             let cells = planned.latest().map_or(&[][..], |version| &version.cells);
             for (key, cell) in self.spec.keys().iter().zip(cells) {
                 if cell.is_pending() {
-                    let value = key.column.ty.convert(added.value_of(*cell), &Spelling::default());
+                    let value = key
+                        .column
+                        .ty
+                        .convert(added.value_of(*cell), &Spelling::default());
                     value.unwrap_or(Value::Null).pack(&mut keys.bytes);
                 } else {
                     keys.bytes.extend_from_slice(cell.bytes());
@@ -83,7 +94,9 @@ fn read_members(spec: &Spec, keys: &RowStore, database: &mut dyn Database) -> Re
 }
 
 fn first_difference(spec: &Spec, planned: &Version<'_>, found: &Version<'_>) -> Option<String> {
-    let differences = spec.rules.differences(&planned.cells, &found.cells, |role| role.is_tracked());
+    let differences = spec
+        .rules
+        .differences(&planned.cells, &found.cells, |role| role.is_tracked());
     let difference = differences.iter().find(|each| !each.old.is_pending())?;
     Some(format!(
         "{} was written as {} and is stored as {}",
@@ -111,12 +124,16 @@ pub fn altered(spec: &Spec, what: &str) -> Error {
 pub fn repeated_keys(spec: &Spec, dialect: Dialect) -> Option<String> {
     let key = dialect.quote(&spec.unguarded_key()?.name);
     let table = dialect.table(&spec.table.name);
-    Some(format!("{key} FROM {table} WHERE {key} > 0 GROUP BY {key} HAVING COUNT(*) > 1"))
+    Some(format!(
+        "{key} FROM {table} WHERE {key} > 0 GROUP BY {key} HAVING COUNT(*) > 1"
+    ))
 }
 
 pub fn check_keys_differ(spec: &Spec, database: &mut dyn Database) -> Result<()> {
     let dialect = database.dialect();
-    let Some(repeated) = repeated_keys(spec, dialect) else { return Ok(()) };
+    let Some(repeated) = repeated_keys(spec, dialect) else {
+        return Ok(());
+    };
     let key = database.value(&Query::new(dialect.first_rows(1, &repeated)))?;
     if key.is_null() {
         return Ok(());

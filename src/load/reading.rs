@@ -35,7 +35,11 @@ pub fn read_both(
         thread::scope(move |scope| {
             let fetching = scope.spawn(move || {
                 let send = &mut |batch| sender.send(batch).map_err(|_| Error::interrupted());
-                started.recv().ok().map(|()| in_batches(|visit| database.for_each_row(&query, visit), send)).transpose()
+                started
+                    .recv()
+                    .ok()
+                    .map(|()| in_batches(|visit| database.for_each_row(&query, visit), send))
+                    .transpose()
             });
             // Until then, it may be cheaper to fetch by key.
             let start_if_large = move |members| {
@@ -43,14 +47,32 @@ pub fn read_both(
                     start.try_send(()).ok();
                 }
             };
-            let mut source = SourceRows::read(converter, reader, effects, None, keep_raw, progress, start_if_large)?;
+            let mut source = SourceRows::read(
+                converter,
+                reader,
+                effects,
+                None,
+                keep_raw,
+                progress,
+                start_if_large,
+            )?;
             progress.enter(Phase::ReadingDimension, None);
             let mut stored = Stored::default();
-            batches.into_iter().try_for_each(stored.intake(spec, &mut source, progress))?;
+            batches
+                .into_iter()
+                .try_for_each(stored.intake(spec, &mut source, progress))?;
             Ok::<_, Error>((source, joined(fetching)?.map(|()| stored)))
         })?
     } else {
-        let source = SourceRows::read(converter, reader, effects, Some(database), keep_raw, progress, drop)?;
+        let source = SourceRows::read(
+            converter,
+            reader,
+            effects,
+            Some(database),
+            keep_raw,
+            progress,
+            drop,
+        )?;
         progress.enter(Phase::ReadingDimension, None);
         (source, None)
     };

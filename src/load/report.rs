@@ -103,7 +103,13 @@ pub struct Failure {
 
 impl Report {
     pub fn new(status: Status, loads: Vec<LoadReport>) -> Self {
-        Self { version: FORMAT_VERSION, status, loads, error: None, is_rehearsed: false }
+        Self {
+            version: FORMAT_VERSION,
+            status,
+            loads,
+            error: None,
+            is_rehearsed: false,
+        }
     }
 
     pub fn failed(error: &Error) -> Self {
@@ -113,6 +119,9 @@ impl Report {
             hint: error.hints(),
             problems: error.problems.clone(),
         };
-        Self { error: Some(failure), ..Self::new(Status::Failed, Vec::new()) }
+        Self {
+            error: Some(failure),
+            ..Self::new(Status::Failed, Vec::new())
+        }
     }
 }

@@ -47,7 +47,10 @@ impl SourceRows {
         progress: &Progress,
         mut grown: impl FnMut(usize) + Send,
     ) -> Result<Self> {
-        let mut source = Self { columns: reader.columns.clone(), ..Self::default() };
+        let mut source = Self {
+            columns: reader.columns.clone(),
+            ..Self::default()
+        };
         let mut memory = MemoryWatch::default();
         batches::for_each(converter, reader, effects, home, |batch| {
             let rows = batch.lines.len() as u64;
@@ -63,21 +66,31 @@ impl SourceRows {
     pub fn size(&self) -> usize {
         const FAULT: usize = 150;
         let raw: usize = self.raw.iter().map(RowStore::size).sum();
-        self.members.size() + self.converted.size() + size_of_val(&self.lines[..]) + self.faults.len() * FAULT + raw
+        self.members.size()
+            + self.converted.size()
+            + size_of_val(&self.lines[..])
+            + self.faults.len() * FAULT
+            + raw
     }
 
     /// Whether the member's key holds a surrogate key that is still to be added, and so is in no row of the table.
     pub fn has_pending_key(&self, spec: &Spec, member: MemberId) -> bool {
-        self.converted
-            .last_of(member)
-            .is_some_and(|row| self.converted.row(row).take(spec.key_count).any(|cell| cell.is_pending()))
+        self.converted.last_of(member).is_some_and(|row| {
+            self.converted
+                .row(row)
+                .take(spec.key_count)
+                .any(|cell| cell.is_pending())
+        })
     }
 
     /// The key cells of members that have a source row.
     pub fn keys_of(&self, spec: &Spec, members: impl Iterator<Item = MemberId>) -> RowStore {
         let mut keys = RowStore::default();
         for row in members.filter_map(|member| self.converted.last_of(member)) {
-            self.converted.row(row).take(spec.key_count).for_each(|cell| keys.bytes.extend_from_slice(cell.bytes()));
+            self.converted
+                .row(row)
+                .take(spec.key_count)
+                .for_each(|cell| keys.bytes.extend_from_slice(cell.bytes()));
             keys.end_row();
         }
         keys
@@ -87,15 +100,26 @@ impl SourceRows {
         let first = self.lines.len() as RowId;
         self.converted.rows.append(&batch.converted);
         for Row(key) in batch.keys.rows() {
-            self.converted.link_next((!key.is_empty()).then(|| self.members.find_or_add(key)))?;
+            self.converted
+                .link_next((!key.is_empty()).then(|| self.members.find_or_add(key)))?;
         }
         self.lines.extend(batch.lines);
         self.times.extend(batch.times);
         self.deletions.extend(batch.deletions);
-        self.first_without_key = self.first_without_key.or(batch.first_without_key.map(|id| first + id));
-        self.faults.extend(batch.faults.into_iter().map(|(id, fault)| (first + id, fault)));
+        self.first_without_key = self
+            .first_without_key
+            .or(batch.first_without_key.map(|id| first + id));
+        self.faults.extend(
+            batch
+                .faults
+                .into_iter()
+                .map(|(id, fault)| (first + id, fault)),
+        );
         if let Some(open) = batch.open_row {
-            self.open_row = Some(OpenRow { row: first + open.row, ..open });
+            self.open_row = Some(OpenRow {
+                row: first + open.row,
+                ..open
+            });
         }
         self.raw.extend(keep_raw.then_some(batch.raw));
         Ok(())
@@ -103,6 +127,8 @@ impl SourceRows {
 
     pub fn member_of(&self, spec: &Spec, row: RowId) -> Option<MemberId> {
         let mut key = Vec::new();
-        spec.fold_key(self.converted.row(row), &mut key).then(|| self.members.find(&key)).flatten()
+        spec.fold_key(self.converted.row(row), &mut key)
+            .then(|| self.members.find(&key))
+            .flatten()
     }
 }

@@ -61,7 +61,12 @@ pub struct ParentLink {
 
 impl Mapped {
     pub fn carried(column: Column) -> Self {
-        Self { column, role: Role::Carried, source_column: None, default: Some(Value::Null) }
+        Self {
+            column,
+            role: Role::Carried,
+            source_column: None,
+            default: Some(Value::Null),
+        }
     }
 
     /// Whether a first version takes the database's default here.
@@ -89,7 +94,9 @@ impl Spec {
 
     /// Whether some load could give a member a second version.
     pub fn can_add_versions(&self) -> bool {
-        self.mapped.iter().any(|mapped| mapped.role == Role::Historical)
+        self.mapped
+            .iter()
+            .any(|mapped| mapped.role == Role::Historical)
             || self.rules.missing == MissingAction::Expire
             || self.deleted.is_some()
     }
@@ -101,10 +108,20 @@ impl Spec {
             Role::Fixed => !mapped.column.nullable,
             _ => false,
         };
-        let repeated = self.mapped.iter().filter(|mapped| is_repeated(mapped)).map(|mapped| &mapped.column);
-        let repeated: Vec<&String> =
-            repeated.chain(self.slice.iter().map(|(column, _)| column)).map(|column| &column.name).collect();
-        let mut unique = self.table.indexes.iter().filter(|index| index.is_unique && !index.is_filtered);
+        let repeated = self
+            .mapped
+            .iter()
+            .filter(|mapped| is_repeated(mapped))
+            .map(|mapped| &mapped.column);
+        let repeated: Vec<&String> = repeated
+            .chain(self.slice.iter().map(|(column, _)| column))
+            .map(|column| &column.name)
+            .collect();
+        let mut unique = self
+            .table
+            .indexes
+            .iter()
+            .filter(|index| index.is_unique && !index.is_filtered);
         unique.find(|index| index.columns.iter().all(|name| repeated.contains(&name)))
     }
 
@@ -153,25 +170,52 @@ impl Spec {
 
     /// Such as `code = "A"`.
     pub fn describe_key<'a>(&self, cells: impl IntoIterator<Item = Cell<'a>>) -> String {
-        let part = |(mapped, cell): (&Mapped, Cell<'_>)| format!("{} = {}", mapped.column.name, cell.value().quoted());
-        self.keys().iter().zip(cells).map(part).collect::<Vec<_>>().join(", ")
+        let part = |(mapped, cell): (&Mapped, Cell<'_>)| {
+            format!("{} = {}", mapped.column.name, cell.value().quoted())
+        };
+        self.keys()
+            .iter()
+            .zip(cells)
+            .map(part)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// Such as `code = "1" for the stored "001"`.
     pub fn describe_lookalike(&self, new: Row<'_>, stored: Row<'_>) -> String {
-        let stored: Vec<String> = stored.take(self.key_count).map(|cell| cell.value().quoted()).collect();
-        format!("{} for the stored {}", self.describe_key(new), stored.join(", "))
+        let stored: Vec<String> = stored
+            .take(self.key_count)
+            .map(|cell| cell.value().quoted())
+            .collect();
+        format!(
+            "{} for the stored {}",
+            self.describe_key(new),
+            stored.join(", ")
+        )
     }
 
     /// For reading only the key, these columns and the markers.
     pub fn narrowed(&self, columns: &[Column]) -> Self {
-        let mapped: Vec<Mapped> =
-            self.keys().iter().cloned().chain(columns.iter().cloned().map(Mapped::carried)).collect();
-        let attributes = mapped.iter().map(|mapped| Attribute { role: mapped.role, ..Attribute::default() }).collect();
+        let mapped: Vec<Mapped> = self
+            .keys()
+            .iter()
+            .cloned()
+            .chain(columns.iter().cloned().map(Mapped::carried))
+            .collect();
+        let attributes = mapped
+            .iter()
+            .map(|mapped| Attribute {
+                role: mapped.role,
+                ..Attribute::default()
+            })
+            .collect();
         Self {
             named_count: mapped.len(),
             mapped,
-            rules: Rules { attributes, ..self.rules.clone() },
+            rules: Rules {
+                attributes,
+                ..self.rules.clone()
+            },
             parent: None,
             ..self.clone()
         }
@@ -180,43 +224,61 @@ impl Spec {
     /// Whether a row could be in the slices of both.
     pub fn shares_rows_with(&self, other: &Self) -> bool {
         let excludes = |(column, value): &(Column, Value<'_>)| {
-            other.slice.iter().any(|(each, theirs)| each == column && theirs != value)
+            other
+                .slice
+                .iter()
+                .any(|(each, theirs)| each == column && theirs != value)
         };
         self.table.name == other.table.name && !self.slice.iter().any(excludes)
     }
 
     pub fn has_members_of(&self, other: &Self) -> bool {
         self.slice == other.slice
-            && self.keys().iter().map(|key| &key.column).eq(other.keys().iter().map(|key| &key.column))
+            && self
+                .keys()
+                .iter()
+                .map(|key| &key.column)
+                .eq(other.keys().iter().map(|key| &key.column))
     }
 
     /// Whether the load may change members that are in no source row, or has to count them.
     pub fn sees_all_members(&self) -> bool {
-        self.parent.is_some() || self.rules.missing != MissingAction::Keep || self.guard.max_percent.is_some()
+        self.parent.is_some()
+            || self.rules.missing != MissingAction::Keep
+            || self.guard.max_percent.is_some()
     }
 
     /// The surrogate key, where dimwiz has to number it.
     pub fn numbered_key(&self) -> Option<&Column> {
-        self.surrogate_key.as_ref().filter(|column| !column.identity && !column.has_sequence())
+        self.surrogate_key
+            .as_ref()
+            .filter(|column| !column.identity && !column.has_sequence())
     }
 
     /// The surrogate key, where the database gives it and nothing keeps it from giving one twice.
     pub fn unguarded_key(&self) -> Option<&Column> {
         let is_given = self.numbered_key().is_none() || !self.table.triggers.is_empty();
-        self.surrogate_key.as_ref().filter(|key| is_given && !self.table.keeps_unique(key))
+        self.surrogate_key
+            .as_ref()
+            .filter(|key| is_given && !self.table.keeps_unique(key))
     }
 
     /// The column that tells one row from all others, if there is one.
     pub fn row_id(&self) -> Option<&Column> {
         let identity = || self.table.columns.iter().find(|column| column.identity);
-        identity().or(self.table.row_id.as_ref()).or(self.surrogate_key.as_ref())
+        identity()
+            .or(self.table.row_id.as_ref())
+            .or(self.surrogate_key.as_ref())
     }
 
     /// What is read of a stored row: the version's columns, the surrogate key, and last the row's id.
     pub fn stored_columns(&self) -> Vec<&Column> {
         let mut columns = self.version_columns();
         columns.extend(&self.surrogate_key);
-        columns.extend(self.row_id().filter(|id| Some(*id) != self.surrogate_key.as_ref()));
+        columns.extend(
+            self.row_id()
+                .filter(|id| Some(*id) != self.surrogate_key.as_ref()),
+        );
         columns
     }
 
@@ -224,12 +286,19 @@ impl Spec {
     #[inline]
     pub fn read_markers(&self, mut tail: Row<'_>, version: &mut Version<'_>) {
         self.markers.read(&mut tail, version);
-        version.surrogate_key = self.surrogate_key.as_ref().and_then(|_| tail.take_cell().value().whole());
+        version.surrogate_key = self
+            .surrogate_key
+            .as_ref()
+            .and_then(|_| tail.take_cell().value().whole());
     }
 
     /// The columns that a version has in the table: the mapped ones, then the markers.
     pub fn version_columns(&self) -> Vec<&Column> {
-        self.mapped.iter().map(|mapped| &mapped.column).chain(self.markers.columns()).collect()
+        self.mapped
+            .iter()
+            .map(|mapped| &mapped.column)
+            .chain(self.markers.columns())
+            .collect()
     }
 
     /// Reads [`Self::stored_columns`] of the rows that the load sees.
@@ -238,7 +307,14 @@ impl Spec {
     }
 
     pub fn select_keys(&self, dialect: Dialect) -> Query {
-        self.select(dialect, &self.keys().iter().map(|key| &key.column).collect::<Vec<_>>())
+        self.select(
+            dialect,
+            &self
+                .keys()
+                .iter()
+                .map(|key| &key.column)
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn select(&self, dialect: Dialect, columns: &[&Column]) -> Query {
@@ -252,19 +328,42 @@ impl Spec {
 
     /// Each starts with its column's name. Their values become parameters of `query`.
     pub fn slice_conditions(&self, dialect: Dialect, query: &mut Query) -> Vec<String> {
-        self.slice.iter().map(|(column, value)| query.equals(dialect, column, value)).collect()
+        self.slice
+            .iter()
+            .map(|(column, value)| query.equals(dialect, column, value))
+            .collect()
     }
 
     /// The NOT NULL columns that nothing gives a value when a row is added.
     pub fn unfilled(&self, is_first_version: bool) -> Vec<&Column> {
-        let is_empty = |mapped: &&Mapped| is_first_version && mapped.role == Role::Carried && mapped.default.is_none();
-        let mut filled: Vec<&Column> =
-            self.mapped.iter().filter(|each| !is_empty(each)).map(|each| &each.column).collect();
-        filled.extend(self.markers.columns().chain(self.slice.iter().map(|(column, _)| column)));
-        filled.extend([&self.created, &self.updated, &self.surrogate_key].into_iter().flatten());
-        let needs_value =
-            |column: &&Column| !(column.nullable || column.identity || column.computed) && column.default.is_none();
-        self.table.columns.iter().filter(needs_value).filter(|column| !filled.contains(column)).collect()
+        let is_empty = |mapped: &&Mapped| {
+            is_first_version && mapped.role == Role::Carried && mapped.default.is_none()
+        };
+        let mut filled: Vec<&Column> = self
+            .mapped
+            .iter()
+            .filter(|each| !is_empty(each))
+            .map(|each| &each.column)
+            .collect();
+        filled.extend(
+            self.markers
+                .columns()
+                .chain(self.slice.iter().map(|(column, _)| column)),
+        );
+        filled.extend(
+            [&self.created, &self.updated, &self.surrogate_key]
+                .into_iter()
+                .flatten(),
+        );
+        let needs_value = |column: &&Column| {
+            !(column.nullable || column.identity || column.computed) && column.default.is_none()
+        };
+        self.table
+            .columns
+            .iter()
+            .filter(needs_value)
+            .filter(|column| !filled.contains(column))
+            .collect()
     }
 }
 
@@ -274,6 +373,8 @@ fn trimmed(cell: Cell<'_>) -> Option<OwnedCell> {
     if let Some([b'!'..=b'~', .., b'!'..=b'~']) = cell.short_text() {
         return None;
     }
-    let Value::Text(text) = cell.value() else { return None };
+    let Value::Text(text) = cell.value() else {
+        return None;
+    };
     (text.trim() != text).then(|| Value::text(text.trim()).into())
 }

@@ -36,7 +36,8 @@ impl Stored {
         if by_keys::is_cheaper(spec, source.members.len(), database)? {
             let keys = source.keys_of(
                 spec,
-                (0..source.members.len() as MemberId).filter(|member| !source.has_pending_key(spec, *member)),
+                (0..source.members.len() as MemberId)
+                    .filter(|member| !source.has_pending_key(spec, *member)),
             );
             let mut stored = Self::read_of(spec, source, &keys, database, progress)?;
             // Only the whole table can tell that no row has the flag.
@@ -45,13 +46,21 @@ impl Stored {
             }
         }
         let query = spec.select_stored(database.dialect());
-        Self::of_rows(spec, source, progress, |visit| database.for_each_row(&query, visit))
+        Self::of_rows(spec, source, progress, |visit| {
+            database.for_each_row(&query, visit)
+        })
     }
 
     /// An index finds a key only as it is spelled. So where a text key was not found, this reads all the table's keys,
     /// and gives false if it is there with spaces around it.
-    fn confirm_new_keys(&mut self, spec: &Spec, source: &SourceRows, database: &mut dyn Database) -> Result<bool> {
-        let has_new = (0..source.members.len() as MemberId).any(|member| self.versions.last_of(member).is_none());
+    fn confirm_new_keys(
+        &mut self,
+        spec: &Spec,
+        source: &SourceRows,
+        database: &mut dyn Database,
+    ) -> Result<bool> {
+        let has_new = (0..source.members.len() as MemberId)
+            .any(|member| self.versions.last_of(member).is_none());
         if !has_new || !spec.has_text_key() || !(spec.trims_keys || spec.guard.is_enabled) {
             return Ok(true);
         }
@@ -69,7 +78,11 @@ impl Stored {
                 }
             }
         };
-        spread(|send| in_batches(|visit| database.for_each_row(&query, visit), send), iter::once(look), Ok)?;
+        spread(
+            |send| in_batches(|visit| database.for_each_row(&query, visit), send),
+            iter::once(look),
+            Ok,
+        )?;
         Ok(are_new)
     }
 
@@ -81,7 +94,9 @@ impl Stored {
         database: &mut dyn Database,
         progress: &Progress,
     ) -> Result<Self> {
-        Self::of_rows(spec, source, progress, |visit| by_keys::for_each_row(spec, keys, database, visit))
+        Self::of_rows(spec, source, progress, |visit| {
+            by_keys::for_each_row(spec, keys, database, visit)
+        })
     }
 
     fn of_rows(
@@ -91,7 +106,11 @@ impl Stored {
         fetch: impl FnOnce(&mut dyn FnMut(Row<'_>) -> Result<()>) -> Result<()>,
     ) -> Result<Self> {
         let mut stored = Self::default();
-        spread(|send| in_batches(fetch, send), iter::once(identity), stored.intake(spec, source, progress))?;
+        spread(
+            |send| in_batches(fetch, send),
+            iter::once(identity),
+            stored.intake(spec, source, progress),
+        )?;
         Ok(stored)
     }
 
@@ -102,11 +121,11 @@ impl Stored {
         source: &mut SourceRows,
         progress: &Progress,
     ) -> impl FnMut(RowStore) -> Result<()> + Send {
-        let flag_position = spec
-            .markers
-            .current
-            .as_ref()
-            .and_then(|flag| spec.stored_columns().iter().position(|each| **each == flag.column));
+        let flag_position = spec.markers.current.as_ref().and_then(|flag| {
+            spec.stored_columns()
+                .iter()
+                .position(|each| **each == flag.column)
+        });
         let (mut key, mut keys) = (Vec::new(), RowStore::default());
         let (mut previous, mut memory) = (MemberId::MAX, MemoryWatch::default());
         move |batch| {
@@ -121,11 +140,17 @@ impl Stored {
             let find = |Row(key)| {
                 let known = source.members.find_after(previous, key);
                 previous = known.unwrap_or(previous);
-                known.or_else(|| (spec.sees_all_members() && !key.is_empty()).then(|| source.members.find_or_add(key)))
+                known.or_else(|| {
+                    (spec.sees_all_members() && !key.is_empty())
+                        .then(|| source.members.find_or_add(key))
+                })
             };
             let members: Vec<Option<MemberId>> = keys.rows().map(find).collect();
             for (row, member) in batch.rows().zip(members) {
-                if member.and_then(|member| source.converted.last_of(member)).is_none() {
+                if member
+                    .and_then(|member| source.converted.last_of(member))
+                    .is_none()
+                {
                     self.absent.add(spec, row.clone(), source);
                 }
                 if let Some(member) = member {
@@ -147,7 +172,14 @@ impl Stored {
         } else {
             for model in model {
                 let cell = row.take_cell();
-                bytes.extend_from_slice(if cell.bytes() == model.bytes() { Cell::DITTO } else { cell }.bytes());
+                bytes.extend_from_slice(
+                    if cell.bytes() == model.bytes() {
+                        Cell::DITTO
+                    } else {
+                        cell
+                    }
+                    .bytes(),
+                );
             }
         }
         bytes.extend_from_slice(row.0);
@@ -156,7 +188,13 @@ impl Stored {
 
     /// Replaces `cells` with a version's mapped cells, and gives the rest of its row.
     #[inline]
-    pub fn unpack<'a>(&'a self, version: u32, model: &[Cell<'a>], width: usize, cells: &mut Vec<Cell<'a>>) -> Row<'a> {
+    pub fn unpack<'a>(
+        &'a self,
+        version: u32,
+        model: &[Cell<'a>],
+        width: usize,
+        cells: &mut Vec<Cell<'a>>,
+    ) -> Row<'a> {
         let mut row = self.versions.row(version);
         cells.clear();
         if let Some(rest) = row.0.strip_prefix(Cell::DITTO_ROW.bytes()) {
@@ -171,9 +209,14 @@ impl Stored {
     }
 
     fn note_flag(&mut self, spec: &Spec, cell: Cell<'_>) {
-        let Some(flag) = &spec.markers.current else { return };
+        let Some(flag) = &spec.markers.current else {
+            return;
+        };
         self.has_current_flag = flag.is_on(cell);
-        if self.unknown_flag.is_none() && !cell.is_null() && !flag.column.ty.matches(flag.off.cell(), cell) {
+        if self.unknown_flag.is_none()
+            && !cell.is_null()
+            && !flag.column.ty.matches(flag.off.cell(), cell)
+        {
             self.unknown_flag = Some(cell.value().into_owned());
         }
     }
@@ -184,12 +227,18 @@ impl Stored {
 
     /// A flag value that the config does not know, in a table where no row has the one for current versions.
     pub fn foreign_flag(&self) -> Option<&Value<'static>> {
-        self.unknown_flag.as_ref().filter(|_| !self.has_current_flag)
+        self.unknown_flag
+            .as_ref()
+            .filter(|_| !self.has_current_flag)
     }
 }
 
 /// The row that a member's dittos refer to.
 #[inline]
 pub fn model_row(member: MemberId, source: &SourceRows) -> Row<'_> {
-    source.converted.last_of(member).map(|row| source.converted.row(row)).unwrap_or_default()
+    source
+        .converted
+        .last_of(member)
+        .map(|row| source.converted.row(row))
+        .unwrap_or_default()
 }

@@ -67,18 +67,30 @@ pub struct ColumnTally {
 impl Plan {
     /// Gives each source row's output.
     pub(super) fn classify(&self, progress: &Progress) -> Result<(Vec<Output>, Tally)> {
-        let (mut outputs, mut total) = (vec![Output::Unchanged; self.source.lines.len()], self.empty_tally());
+        let (mut outputs, mut total) = (
+            vec![Output::Unchanged; self.source.lines.len()],
+            self.empty_tally(),
+        );
         total.counts[Output::Rejected] = self.source.faults.len() as u64;
-        self.source.faults.keys().for_each(|row| outputs[*row as usize] = Output::Rejected);
+        self.source
+            .faults
+            .keys()
+            .for_each(|row| outputs[*row as usize] = Output::Rejected);
         progress.classified(&total.counts)?;
-        for part in in_parallel(self.source.members.len(), |members| self.classify_some(members, progress)) {
+        for part in in_parallel(self.source.members.len(), |members| {
+            self.classify_some(members, progress)
+        }) {
             let (others, tally) = part?;
-            others.into_iter().for_each(|(row, output)| outputs[row as usize] = output);
+            others
+                .into_iter()
+                .for_each(|(row, output)| outputs[row as usize] = output);
             total.add(tally);
         }
         total.late.sort_unstable();
         // In the order in which the table gave them, updates visit each of its pages once.
-        total.updating.sort_by_cached_key(|member| self.stored.versions.last_of(*member));
+        total
+            .updating
+            .sort_by_cached_key(|member| self.stored.versions.last_of(*member));
         Ok((outputs, total))
     }
 
@@ -91,8 +103,13 @@ impl Plan {
     }
 
     /// Gives the outputs of the rows that are not unchanged.
-    fn classify_some(&self, members: Range<usize>, progress: &Progress) -> Result<(Vec<(RowId, Output)>, Tally)> {
-        let (mut others, mut tally, mut replay) = (Vec::new(), self.empty_tally(), Replay::default());
+    fn classify_some(
+        &self,
+        members: Range<usize>,
+        progress: &Progress,
+    ) -> Result<(Vec<(RowId, Output)>, Tally)> {
+        let (mut others, mut tally, mut replay) =
+            (Vec::new(), self.empty_tally(), Replay::default());
         for first in members.clone().step_by(BATCH_ROWS) {
             let mut counts = Counts::default();
             for member in first as MemberId..members.end.min(first + BATCH_ROWS) as MemberId {
@@ -116,7 +133,10 @@ impl Plan {
                 }
                 if replay.is_repointed
                     || replay.missed.is_some()
-                    || replay.verdicts.iter().any(|verdict| verdict.reason.writes())
+                    || replay
+                        .verdicts
+                        .iter()
+                        .any(|verdict| verdict.reason.writes())
                 {
                     self.recall(&mut replay);
                     self.count_edits(member, &replay, &mut tally);
@@ -132,8 +152,12 @@ impl Plan {
     fn count_edits(&self, member: MemberId, replay: &Replay<'_>, tally: &mut Tally) {
         let updated_so_far = tally.rows_updated;
         for (before, after) in replay.before.versions.iter().zip(&replay.after.versions) {
-            let changed = self.changes(before, after).zip(&mut tally.updated_columns).filter(|(new, _)| new.is_some());
-            tally.rows_updated += u64::from(changed.map(|(_, is_updated)| *is_updated = true).count() > 0);
+            let changed = self
+                .changes(before, after)
+                .zip(&mut tally.updated_columns)
+                .filter(|(new, _)| new.is_some());
+            tally.rows_updated +=
+                u64::from(changed.map(|(_, is_updated)| *is_updated = true).count() > 0);
         }
         let added = replay.after.versions.len() - replay.before.versions.len();
         tally.rows_added += added as u64;
@@ -151,16 +175,25 @@ impl Tally {
     }
 
     fn note(&mut self, row: RowId, verdict: &Verdict<'_>) {
-        let is_against_a_version =
-            matches!(verdict.reason.output(), Output::Fixed | Output::Changing | Output::Historical);
+        let is_against_a_version = matches!(
+            verdict.reason.output(),
+            Output::Fixed | Output::Changing | Output::Historical
+        );
         for difference in verdict.differences.iter().filter(|_| is_against_a_version) {
-            let slight = slight_difference(&difference.old.value(), &difference.new.value()).is_some();
-            self.columns[difference.attribute].add(ColumnTally { rows: 1, slight: slight.into(), example: Some(row) });
+            let slight =
+                slight_difference(&difference.old.value(), &difference.new.value()).is_some();
+            self.columns[difference.attribute].add(ColumnTally {
+                rows: 1,
+                slight: slight.into(),
+                example: Some(row),
+            });
         }
         self.late.extend(verdict.late.map(|_| row));
         match verdict.reason {
             Reason::Conflicts(_) => self.conflicts.push(row),
-            Reason::FixedDiffers { drops_changes: true } => self.dropped.push(row),
+            Reason::FixedDiffers {
+                drops_changes: true,
+            } => self.dropped.push(row),
             Reason::FirstVersion => self.adds_first_versions = true,
             _ => {}
         }
@@ -187,8 +220,14 @@ impl Tally {
         self.rows_updated += other.rows_updated;
         self.adding.extend(other.adding);
         self.updating.extend(other.updating);
-        self.updated_columns.iter_mut().zip(other.updated_columns).for_each(|(ours, theirs)| *ours |= theirs);
-        self.columns.iter_mut().zip(other.columns).for_each(|(ours, theirs)| ours.add(theirs));
+        self.updated_columns
+            .iter_mut()
+            .zip(other.updated_columns)
+            .for_each(|(ours, theirs)| *ours |= theirs);
+        self.columns
+            .iter_mut()
+            .zip(other.columns)
+            .for_each(|(ours, theirs)| ours.add(theirs));
     }
 }
 

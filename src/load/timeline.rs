@@ -40,34 +40,61 @@ impl Timeline {
     ) -> Self {
         let order = member.in_order();
         // Bars give each period the same room, so that a short version does not vanish beside a long one.
-        let mut times: Vec<Ticks> = scale.versions.iter().flat_map(|each| [each.start, each.end]).flatten().collect();
+        let mut times: Vec<Ticks> = scale
+            .versions
+            .iter()
+            .flat_map(|each| [each.start, each.end])
+            .flatten()
+            .collect();
         times.sort_unstable();
         times.dedup();
         let period = |(position, &at): (usize, &usize)| {
             let version = &member.versions[at];
-            let next_start = order.get(position + 1).and_then(|next| member.versions[*next].start);
-            let previous = position.checked_sub(1).map(|before| &member.versions[order[before]]);
-            let differences = previous
-                .map(|previous| spec.rules.differences(&previous.cells, &version.cells, |role| role != Role::Key));
+            let next_start = order
+                .get(position + 1)
+                .and_then(|next| member.versions[*next].start);
+            let previous = position
+                .checked_sub(1)
+                .map(|before| &member.versions[order[before]]);
+            let differences = previous.map(|previous| {
+                spec.rules
+                    .differences(&previous.cells, &version.cells, |role| role != Role::Key)
+            });
             let remarks = [
                 version.current.then_some("current"),
-                member.is_placeholder(at, &spec.rules).then_some("placeholder"),
+                member
+                    .is_placeholder(at, &spec.rules)
+                    .then_some("placeholder"),
                 remark(at),
             ];
             let values = spec.named().iter().zip(&version.cells).skip(spec.key_count);
             Period {
                 surrogate_key: version.surrogate_key,
                 start: version.start.map(|start| spec.markers.show(start)),
-                end: version.end.map(|end| spec.markers.show(end.saturating_sub(spec.markers.end_gap))),
+                end: version
+                    .end
+                    .map(|end| spec.markers.show(end.saturating_sub(spec.markers.end_gap))),
                 current: version.current,
                 remarks: remarks.into_iter().flatten().collect(),
-                values: values.map(|(mapped, cell)| (mapped.column.name.clone(), cell.value().into_owned())).collect(),
-                changes: differences.iter().flatten().map(|difference| ColumnChange::new(spec, difference)).collect(),
+                values: values
+                    .map(|(mapped, cell)| (mapped.column.name.clone(), cell.value().into_owned()))
+                    .collect(),
+                changes: differences
+                    .iter()
+                    .flatten()
+                    .map(|difference| ColumnChange::new(spec, difference))
+                    .collect(),
                 bar: bar(version, next_start, &times),
             }
         };
-        let key = member.versions.first().map(|first| spec.describe_key(first.cells.iter().copied()));
-        Self { key: key.unwrap_or_default(), versions: order.iter().enumerate().map(period).collect() }
+        let key = member
+            .versions
+            .first()
+            .map(|first| spec.describe_key(first.cells.iter().copied()));
+        Self {
+            key: key.unwrap_or_default(),
+            versions: order.iter().enumerate().map(period).collect(),
+        }
     }
 
     /// A heading for each version, and under it the first one's values, or what changed.
@@ -75,13 +102,29 @@ impl Timeline {
         let mut lines = Vec::new();
         for (at, period) in self.versions.iter().enumerate() {
             lines.push(period.heading(at + 1));
-            let rail = if at + 1 == self.versions.len() { ' ' } else { '│' };
-            let details: Vec<String> = match at {
-                0 => period.values.iter().map(|(column, value)| format!("{column}  {}", value.quoted())).collect(),
-                _ if period.changes.is_empty() => vec!["the same values".into()],
-                _ => period.changes.iter().map(|change| format!("{}  {}", change.column, change.values())).collect(),
+            let rail = if at + 1 == self.versions.len() {
+                ' '
+            } else {
+                '│'
             };
-            lines.extend(details.iter().map(|detail| format!("{rail}   {}", crate::text::printable(detail))));
+            let details: Vec<String> = match at {
+                0 => period
+                    .values
+                    .iter()
+                    .map(|(column, value)| format!("{column}  {}", value.quoted()))
+                    .collect(),
+                _ if period.changes.is_empty() => vec!["the same values".into()],
+                _ => period
+                    .changes
+                    .iter()
+                    .map(|change| format!("{}  {}", change.column, change.values()))
+                    .collect(),
+            };
+            lines.extend(
+                details
+                    .iter()
+                    .map(|detail| format!("{rail}   {}", crate::text::printable(detail))),
+            );
         }
         lines
     }
@@ -106,9 +149,18 @@ impl Period {
             if self.current { "●" } else { "○" },
             &self.bar,
             &span,
-            &if about.is_empty() { String::new() } else { format!("({})", about.join(", ")) },
+            &if about.is_empty() {
+                String::new()
+            } else {
+                format!("({})", about.join(", "))
+            },
         ];
-        parts.iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(" ")
+        parts
+            .iter()
+            .filter(|part| !part.is_empty())
+            .copied()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -118,6 +170,18 @@ fn bar(version: &Version<'_>, next_start: Option<Ticks>, times: &[Ticks]) -> Str
     }
     let column = |time: Ticks| times.partition_point(|each| *each < time) * BAR_WIDTH / times.len();
     let first = version.start.map_or(0, column).min(BAR_WIDTH - 1);
-    let last = version.end.or(next_start.filter(|_| !version.current)).map_or(BAR_WIDTH, column).max(first + 1);
-    (0..BAR_WIDTH).map(|at| if (first..last).contains(&at) { '█' } else { '·' }).collect()
+    let last = version
+        .end
+        .or(next_start.filter(|_| !version.current))
+        .map_or(BAR_WIDTH, column)
+        .max(first + 1);
+    (0..BAR_WIDTH)
+        .map(|at| {
+            if (first..last).contains(&at) {
+                '█'
+            } else {
+                '·'
+            }
+        })
+        .collect()
 }

@@ -14,7 +14,10 @@ impl Plan {
         if changed == planned || (changed > planned && may_find_more) {
             return Ok(());
         }
-        let message = format!("the load meant to change {} of {table}, and found {changed}", counted(planned, "row"));
+        let message = format!(
+            "the load meant to change {} of {table}, and found {changed}",
+            counted(planned, "row")
+        );
         Err(Error::database(message).hint(
             "Check that the surrogate key is unique and never NULL, and that no trigger or policy holds updates back.",
         ))
@@ -33,20 +36,37 @@ impl Plan {
             // The statement checks its own count, and so resets it.
             return insert(database).map(drop);
         }
-        let before = may_undercount.then(|| self.table_rows(database)).transpose()?;
-        let (planned, table, mut added) = (self.tally.rows_added, &self.spec.table.name, insert(database)?);
+        let before = may_undercount
+            .then(|| self.table_rows(database))
+            .transpose()?;
+        let (planned, table, mut added) = (
+            self.tally.rows_added,
+            &self.spec.table.name,
+            insert(database)?,
+        );
         if let Some(before) = before.filter(|_| added < planned) {
             added = self.table_rows(database)?.saturating_sub(before);
         }
         if added >= planned {
             return Ok(());
         }
-        let message = format!("the load meant to add {} to {table}, which took {added}", counted(planned, "row"));
-        Err(Error::database(message).hint("Check that no trigger or rule drops rows or sends them to another table."))
+        let message = format!(
+            "the load meant to add {} to {table}, which took {added}",
+            counted(planned, "row")
+        );
+        Err(Error::database(message)
+            .hint("Check that no trigger or rule drops rows or sends them to another table."))
     }
 
     fn table_rows(&self, database: &mut dyn Database) -> Result<u64> {
-        let sql = format!("SELECT COUNT(*) FROM {}", self.dialect.table(&self.spec.table.name));
-        Ok(database.value(&Query::new(sql))?.whole().unwrap_or_default().unsigned_abs())
+        let sql = format!(
+            "SELECT COUNT(*) FROM {}",
+            self.dialect.table(&self.spec.table.name)
+        );
+        Ok(database
+            .value(&Query::new(sql))?
+            .whole()
+            .unwrap_or_default()
+            .unsigned_abs())
     }
 }

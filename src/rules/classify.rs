@@ -36,25 +36,44 @@ impl Rules {
     ) {
         let fault = member.fault();
         verdicts.clear();
-        verdicts.resize(rows.len(), fault.map_or(Reason::Same, Reason::Broken).into());
+        verdicts.resize(
+            rows.len(),
+            fault.map_or(Reason::Same, Reason::Broken).into(),
+        );
         if fault.is_some() || rows.is_empty() {
             return;
         }
-        let only_late = self.is_dated && member.current().is_none() && rows.iter().all(|row| member.is_late(row.time));
+        let only_late = self.is_dated
+            && member.current().is_none()
+            && rows.iter().all(|row| member.is_late(row.time));
         let stored = member.versions.len();
-        let chosen =
-            if rows.len() == 1 { Cow::Borrowed(&[0][..]) } else { self.set_duplicates_aside(rows, verdicts).into() };
+        let chosen = if rows.len() == 1 {
+            Cow::Borrowed(&[0][..])
+        } else {
+            self.set_duplicates_aside(rows, verdicts).into()
+        };
         let newest = chosen.last().copied().unwrap_or_default();
         if self.is_stale_state(member, &rows[newest]) {
             for &at in chosen.iter() {
                 verdicts[at] = Reason::Outdated(newest).into();
             }
-            verdicts[newest] = self.apply_now(member, &SourceRow { time: load.time, ..rows[newest].clone() });
+            verdicts[newest] = self.apply_now(
+                member,
+                &SourceRow {
+                    time: load.time,
+                    ..rows[newest].clone()
+                },
+            );
         } else {
             self.apply_in_order(member, rows, &chosen, load, verdicts);
         }
         if !rows[newest].is_deletion {
-            self.welcome_back(member, &rows[newest], only_late.then_some(load.time), &mut verdicts[newest]);
+            self.welcome_back(
+                member,
+                &rows[newest],
+                only_late.then_some(load.time),
+                &mut verdicts[newest],
+            );
         }
         if member.versions.len() > stored && verdicts.iter().any(|verdict| verdict.late.is_some()) {
             member.renumber();
@@ -76,7 +95,9 @@ impl Rules {
         for (turn, &at) in chosen.iter().enumerate() {
             let row = &rows[at];
             verdicts[at] = match chosen.get(turn + 1) {
-                Some(&next) if self.corrects_again(member, row, &rows[next]) => Reason::Overtaken(next).into(),
+                Some(&next) if self.corrects_again(member, row, &rows[next]) => {
+                    Reason::Overtaken(next).into()
+                }
                 next => self
                     .doubt_stamp(member, stored, row, next.map(|next| &rows[*next]), load)
                     .unwrap_or_else(|| self.apply(member, row, follows_deletion)),
@@ -92,24 +113,35 @@ impl Rules {
             return self.delete(member, current, row.time);
         }
         match current {
-            Some(at) if member.is_placeholder(at, self) => {
-                self.fill_placeholder(member, at, row, false).unwrap_or_else(|| self.apply_to_current(member, at, row))
-            }
+            Some(at) if member.is_placeholder(at, self) => self
+                .fill_placeholder(member, at, row, false)
+                .unwrap_or_else(|| self.apply_to_current(member, at, row)),
             Some(at) => self.apply_to_current(member, at, row),
             None => self.add_member(member, row, false),
         }
     }
 
     /// Gives the rows that remain, one for each time, in the order of their times.
-    fn set_duplicates_aside<'a>(&self, rows: &[SourceRow<'a>], verdicts: &mut [Verdict<'a>]) -> Vec<usize> {
-        let (mut order, mut remaining): (Vec<usize>, Vec<usize>) = ((0..rows.len()).collect(), Vec::new());
+    fn set_duplicates_aside<'a>(
+        &self,
+        rows: &[SourceRow<'a>],
+        verdicts: &mut [Verdict<'a>],
+    ) -> Vec<usize> {
+        let (mut order, mut remaining): (Vec<usize>, Vec<usize>) =
+            ((0..rows.len()).collect(), Vec::new());
         order.sort_by_key(|at| rows[*at].exact_time);
         for rivals in order.chunk_by(|a, b| rows[*a].exact_time == rows[*b].exact_time) {
-            let chosen = rivals[if self.duplicates == Duplicates::Last { rivals.len() - 1 } else { 0 }];
+            let chosen = rivals[if self.duplicates == Duplicates::Last {
+                rivals.len() - 1
+            } else {
+                0
+            }];
             for &at in rivals.iter().filter(|at| **at != chosen) {
                 verdicts[at] = self.set_aside(&rows[at], &rows[chosen], chosen);
             }
-            if let Some(earlier) = remaining.pop_if(|earlier| rows[*earlier].time == rows[chosen].time) {
+            if let Some(earlier) =
+                remaining.pop_if(|earlier| rows[*earlier].time == rows[chosen].time)
+            {
                 verdicts[earlier] = Reason::Overtaken(chosen).into();
             }
             remaining.push(chosen);
@@ -117,10 +149,17 @@ impl Rules {
         remaining
     }
 
-    fn set_aside<'a>(&self, row: &SourceRow<'a>, chosen: &SourceRow<'a>, position: usize) -> Verdict<'a> {
+    fn set_aside<'a>(
+        &self,
+        row: &SourceRow<'a>,
+        chosen: &SourceRow<'a>,
+        position: usize,
+    ) -> Verdict<'a> {
         let differences = self.differences(&chosen.cells, &row.cells, |role| role != Role::Key);
         let reason = match self.duplicates {
-            _ if differences.is_empty() && row.is_deletion == chosen.is_deletion => Reason::Repeats(position),
+            _ if differences.is_empty() && row.is_deletion == chosen.is_deletion => {
+                Reason::Repeats(position)
+            }
             Duplicates::Fail => Reason::Conflicts(position),
             Duplicates::First | Duplicates::Last => Reason::Superseded(position),
         };
@@ -128,7 +167,12 @@ impl Rules {
     }
 
     #[inline]
-    fn apply<'a>(&self, member: &mut Member<'a>, row: &SourceRow<'a>, follows_deletion: bool) -> Verdict<'a> {
+    fn apply<'a>(
+        &self,
+        member: &mut Member<'a>,
+        row: &SourceRow<'a>,
+        follows_deletion: bool,
+    ) -> Verdict<'a> {
         if row.is_deletion {
             return self.apply_deletion(member, row);
         }
@@ -146,24 +190,46 @@ impl Rules {
     }
 
     #[inline]
-    fn apply_to_current<'a>(&self, member: &mut Member<'a>, current: usize, row: &SourceRow<'a>) -> Verdict<'a> {
-        let differences = self.differences(&member.versions[current].cells, &row.cells, Role::is_tracked);
+    fn apply_to_current<'a>(
+        &self,
+        member: &mut Member<'a>,
+        current: usize,
+        row: &SourceRow<'a>,
+    ) -> Verdict<'a> {
+        let differences = self.differences(
+            &member.versions[current].cells,
+            &row.cells,
+            Role::is_tracked,
+        );
         let differs = |role| self.any_has_role(&differences, role);
-        let (fixed, changing, historical) = (differs(Role::Fixed), differs(Role::Changing), differs(Role::Historical));
+        let (fixed, changing, historical) = (
+            differs(Role::Fixed),
+            differs(Role::Changing),
+            differs(Role::Historical),
+        );
         if fixed && !(self.on_fixed_change == OnFixedChange::Keep && (changing || historical)) {
-            return Reason::FixedDiffers { drops_changes: changing || historical }.with(differences);
+            return Reason::FixedDiffers {
+                drops_changes: changing || historical,
+            }
+            .with(differences);
         }
         if !changing && !historical {
             return Reason::Same.into();
         }
-        let backwards = if historical { member.forbids_start(row.time) } else { None };
+        let backwards = if historical {
+            member.forbids_start(row.time)
+        } else {
+            None
+        };
         if let Some(refusal) = backwards.or_else(|| self.copy_misfit(&differences)) {
             return refusal.with(differences);
         }
         // A fixed column can differ here only under `keep`.
         let is_written = |role| is_from_source(role) && role != Role::Fixed;
         let reason = if !historical {
-            self.write(&mut member.versions[current], &row.cells, |role| role == Role::Changing);
+            self.write(&mut member.versions[current], &row.cells, |role| {
+                role == Role::Changing
+            });
             Reason::Overwrites
         } else if self.is_too_young_to_end(&member.versions[current], row.time) {
             self.write(&mut member.versions[current], &row.cells, is_written);
@@ -176,15 +242,30 @@ impl Rules {
         if changing {
             self.reach_older_versions(member, row);
         }
-        if historical || differences.iter().any(|each| self.attributes[each.attribute].current.is_some()) {
+        if historical
+            || differences
+                .iter()
+                .any(|each| self.attributes[each.attribute].current.is_some())
+        {
             self.spread_newest_values(member);
         }
         reason.with(differences)
     }
 
-    fn add_member<'a>(&self, member: &mut Member<'a>, row: &SourceRow<'a>, follows_deletion: bool) -> Verdict<'a> {
+    fn add_member<'a>(
+        &self,
+        member: &mut Member<'a>,
+        row: &SourceRow<'a>,
+        follows_deletion: bool,
+    ) -> Verdict<'a> {
         let Some(&latest) = member.in_order().last() else {
-            let start = self.has_start.then(|| if follows_deletion { row.time } else { self.start_of_first(row) });
+            let start = self.has_start.then(|| {
+                if follows_deletion {
+                    row.time
+                } else {
+                    self.start_of_first(row)
+                }
+            });
             let first = Version {
                 current: true,
                 start,
@@ -192,12 +273,19 @@ impl Rules {
                 flagged_inferred: self.adds_placeholders,
                 ..Version::default()
             };
-            member.versions.push(Version { cells: row.cells.clone(), ..first });
+            member.versions.push(Version {
+                cells: row.cells.clone(),
+                ..first
+            });
             self.spread_newest_values(member);
             return Reason::FirstVersion.into();
         };
-        let differences = self.differences(&member.versions[latest].cells, &row.cells, Role::is_tracked);
-        if let Some(refusal) = member.forbids_start(row.time).or_else(|| self.copy_misfit(&differences)) {
+        let differences =
+            self.differences(&member.versions[latest].cells, &row.cells, Role::is_tracked);
+        if let Some(refusal) = member
+            .forbids_start(row.time)
+            .or_else(|| self.copy_misfit(&differences))
+        {
             return refusal.into();
         }
         self.add_version(member, latest, row, is_from_source);
@@ -219,7 +307,8 @@ impl Rules {
         if is_earlier && !is_only_version {
             return None;
         }
-        let number = member.next_number() - i64::from(member.versions.iter().all(|each| each.number.is_none()));
+        let number = member.next_number()
+            - i64::from(member.versions.iter().all(|each| each.number.is_none()));
         let version = &mut member.versions[at];
         let differences = self.differences(&version.cells, &row.cells, is_from_source);
         // A placeholder's start is only when a fact first named it. The source knows better.
@@ -227,12 +316,17 @@ impl Rules {
         if differences.is_empty() && !version.flagged_inferred && !lacks_start {
             return None;
         }
-        differences.iter().for_each(|difference| version.cells[difference.attribute] = difference.new);
+        differences
+            .iter()
+            .for_each(|difference| version.cells[difference.attribute] = difference.new);
         version.flagged_inferred = false;
         version.number = version.number.or(Some(number));
         if lacks_start {
-            version.start =
-                Some(if is_only_version && !follows_deletion { self.start_of_first(row) } else { row.time });
+            version.start = Some(if is_only_version && !follows_deletion {
+                self.start_of_first(row)
+            } else {
+                row.time
+            });
         }
         self.spread_newest_values(member);
         Some(Reason::FillsPlaceholder.with(differences))
@@ -251,8 +345,15 @@ impl Rules {
         match (self.missing, restart) {
             _ if is_skipped || output == Output::Rejected => {}
             (MissingAction::Flag, _) => {
-                let flagged = member.versions.iter_mut().find(|version| version.current && version.flagged_missing);
-                if flagged.map(|version| version.flagged_missing = false).is_some() && !verdict.reason.writes() {
+                let flagged = member
+                    .versions
+                    .iter_mut()
+                    .find(|version| version.current && version.flagged_missing);
+                if flagged
+                    .map(|version| version.flagged_missing = false)
+                    .is_some()
+                    && !verdict.reason.writes()
+                {
                     verdict.reason = Reason::Unflagged;
                 }
             }
@@ -260,9 +361,19 @@ impl Rules {
             (MissingAction::Expire, Some(time))
                 if member.current().is_none() && member.forbids_start(time).is_none() =>
             {
-                let restarted = self.add_member(member, &SourceRow { time, ..newest.clone() }, false);
+                let restarted = self.add_member(
+                    member,
+                    &SourceRow {
+                        time,
+                        ..newest.clone()
+                    },
+                    false,
+                );
                 if restarted.reason.writes() {
-                    *verdict = Verdict { late: verdict.late, ..restarted };
+                    *verdict = Verdict {
+                        late: verdict.late,
+                        ..restarted
+                    };
                 }
             }
             _ => {}
@@ -270,6 +381,7 @@ impl Rules {
     }
 
     fn start_of_first(&self, row: &SourceRow<'_>) -> Ticks {
-        self.first_start.map_or(row.time, |first_start| first_start.min(row.time))
+        self.first_start
+            .map_or(row.time, |first_start| first_start.min(row.time))
     }
 }

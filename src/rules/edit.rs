@@ -20,19 +20,38 @@ impl Rules {
         let pairs = old.iter().zip(new).zip(&self.attributes).enumerate();
         pairs
             .filter(|(_, ((old, new), attribute))| !old.same(**new) && counts(attribute.role))
-            .map(|(attribute, ((&old, &new), _))| Difference { attribute, old, new })
+            .map(|(attribute, ((&old, &new), _))| Difference {
+                attribute,
+                old,
+                new,
+            })
             .collect()
     }
 
     pub(super) fn any_has_role(&self, differences: &[Difference<'_>], role: Role) -> bool {
-        differences.iter().any(|each| self.attributes[each.attribute].role == role)
+        differences
+            .iter()
+            .any(|each| self.attributes[each.attribute].role == role)
     }
 
     /// A cell that holds the same value stays as it is stored. One that changes moves to its previous column.
-    pub(super) fn write<'a>(&self, version: &mut Version<'a>, cells: &[Cell<'a>], is_written: impl Fn(Role) -> bool) {
-        for Difference { attribute, old, new } in self.differences(&version.cells, cells, is_written) {
+    pub(super) fn write<'a>(
+        &self,
+        version: &mut Version<'a>,
+        cells: &[Cell<'a>],
+        is_written: impl Fn(Role) -> bool,
+    ) {
+        for Difference {
+            attribute,
+            old,
+            new,
+        } in self.differences(&version.cells, cells, is_written)
+        {
             version.cells[attribute] = new;
-            if let Some(previous) = self.attributes[attribute].previous.as_ref().filter(|previous| previous.holds(old))
+            if let Some(previous) = self.attributes[attribute]
+                .previous
+                .as_ref()
+                .filter(|previous| previous.holds(old))
             {
                 version.cells[previous.at] = old;
             }
@@ -42,9 +61,15 @@ impl Rules {
     /// An old value that its previous column cannot hold.
     pub(super) fn copy_misfit(&self, differences: &[Difference<'_>]) -> Option<Reason> {
         let misfits = |each: &&Difference<'_>| {
-            self.attributes[each.attribute].previous.as_ref().is_some_and(|previous| !previous.holds(each.old))
+            self.attributes[each.attribute]
+                .previous
+                .as_ref()
+                .is_some_and(|previous| !previous.holds(each.old))
         };
-        differences.iter().find(misfits).map(|difference| Reason::PreviousMisfit(difference.attribute))
+        differences
+            .iter()
+            .find(misfits)
+            .map(|difference| Reason::PreviousMisfit(difference.attribute))
     }
 
     /// Adds a current version that takes from the one at `replaced` what it does not take from `row`.
@@ -72,7 +97,9 @@ impl Rules {
     }
 
     pub(super) fn is_too_young_to_end(&self, version: &Version<'_>, time: Ticks) -> bool {
-        version.start.is_some_and(|start| self.is_too_short(start, time))
+        version
+            .start
+            .is_some_and(|start| self.is_too_short(start, time))
     }
 
     pub(super) fn is_too_short(&self, start: Ticks, end: Ticks) -> bool {
@@ -87,10 +114,17 @@ impl Rules {
 
     /// Type 6: every version gets the newest one's values in the current columns.
     pub(super) fn spread_newest_values(&self, member: &mut Member<'_>) {
-        for (at, current) in
-            self.attributes.iter().enumerate().filter_map(|(at, each)| Some((at, each.current.as_ref()?)))
+        for (at, current) in self
+            .attributes
+            .iter()
+            .enumerate()
+            .filter_map(|(at, each)| Some((at, each.current.as_ref()?)))
         {
-            let Some(newest) = member.in_order().last().map(|newest| member.versions[*newest].cells[at]) else {
+            let Some(newest) = member
+                .in_order()
+                .last()
+                .map(|newest| member.versions[*newest].cells[at])
+            else {
                 return;
             };
             for version in member
@@ -110,7 +144,9 @@ impl Mirror {
         if value.is_null() {
             self.nullable
         } else {
-            self.ty.convert(value.clone(), &Default::default()).is_ok_and(|held| held == value)
+            self.ty
+                .convert(value.clone(), &Default::default())
+                .is_ok_and(|held| held == value)
         }
     }
 }

@@ -52,7 +52,11 @@ pub(super) struct Place {
 
 impl Member<'_> {
     pub fn fault(&self) -> Option<Fault> {
-        let current = self.versions.iter().filter(|version| version.current).count();
+        let current = self
+            .versions
+            .iter()
+            .filter(|version| version.current)
+            .count();
         if current == 0 && self.latest().is_some_and(|latest| latest.has_unknown_flag) {
             return Some(Fault::UnknownFlag);
         }
@@ -65,9 +69,15 @@ impl Member<'_> {
     }
 
     pub fn latest(&self) -> Option<&Version<'_>> {
-        self.versions
-            .iter()
-            .max_by_key(|version| (version.current, version.start, version.end, version.number, version.surrogate_key))
+        self.versions.iter().max_by_key(|version| {
+            (
+                version.current,
+                version.start,
+                version.end,
+                version.number,
+                version.surrogate_key,
+            )
+        })
     }
 
     /// The positions of the versions, oldest first. Without dates or numbers, the table's order has to serve.
@@ -81,8 +91,14 @@ impl Member<'_> {
     }
 
     pub(super) fn next_number(&self) -> i64 {
-        let highest = self.versions.iter().filter_map(|version| version.number).max();
-        highest.unwrap_or(self.versions.len() as i64).saturating_add(1)
+        let highest = self
+            .versions
+            .iter()
+            .filter_map(|version| version.number)
+            .max();
+        highest
+            .unwrap_or(self.versions.len() as i64)
+            .saturating_add(1)
     }
 
     pub(super) fn renumber(&mut self) {
@@ -95,7 +111,10 @@ impl Member<'_> {
     pub(super) fn is_late(&self, time: Ticks) -> bool {
         match self.current() {
             Some(at) => Some(time) < self.versions[at].start,
-            None => self.versions.iter().any(|version| Some(time) <= version.start || Some(time) < version.end),
+            None => self
+                .versions
+                .iter()
+                .any(|version| Some(time) <= version.start || Some(time) < version.end),
         }
     }
 
@@ -105,18 +124,30 @@ impl Member<'_> {
 
     pub(super) fn place_of(&self, time: Ticks) -> Place {
         let order = self.in_order();
-        let (begun, later) = order.split_at(order.partition_point(|at| self.versions[*at].start <= Some(time)));
+        let (begun, later) =
+            order.split_at(order.partition_point(|at| self.versions[*at].start <= Some(time)));
         let next_start = later.first().and_then(|next| self.versions[*next].start);
         let covers = |at: &&usize| match &self.versions[**at] {
             Version { end: Some(end), .. } => time < *end,
             // Without an end of its own, an expired version runs to the next start.
             version => {
-                version.current || (begun.last() == Some(at) && (next_start.is_some() || version.start == Some(time)))
+                version.current
+                    || (begun.last() == Some(at)
+                        && (next_start.is_some() || version.start == Some(time)))
             }
         };
         let covering = begun.iter().rfind(covers).copied();
-        let until = covering.and_then(|at| self.versions[at].end).into_iter().chain(next_start).min();
-        Place { covering, preceding: begun.last().copied(), next: later.first().copied(), until }
+        let until = covering
+            .and_then(|at| self.versions[at].end)
+            .into_iter()
+            .chain(next_start)
+            .min();
+        Place {
+            covering,
+            preceding: begun.last().copied(),
+            next: later.first().copied(),
+            until,
+        }
     }
 
     /// Why no version can start at `time`, if so.
@@ -124,10 +155,22 @@ impl Member<'_> {
         let limits = self.versions.iter().flat_map(|version| {
             // Without an end of its own, a version runs to the next start, and must keep some length.
             let endless = !version.current && version.end.is_none();
-            let start = version.start.filter(|start| time < *start || (endless && time == *start));
-            [start.map(|start| (start, false)), version.end.filter(|end| time < *end).map(|end| (end, true))]
+            let start = version
+                .start
+                .filter(|start| time < *start || (endless && time == *start));
+            [
+                start.map(|start| (start, false)),
+                version.end.filter(|end| time < *end).map(|end| (end, true)),
+            ]
         });
-        limits.flatten().max().map(|(latest, is_end)| Reason::Backwards { time, latest, is_end })
+        limits
+            .flatten()
+            .max()
+            .map(|(latest, is_end)| Reason::Backwards {
+                time,
+                latest,
+                is_end,
+            })
     }
 
     pub fn is_placeholder(&self, at: usize, rules: &Rules) -> bool {
@@ -136,11 +179,18 @@ impl Member<'_> {
             Detect::Off => false,
             Detect::Flag => version.flagged_inferred,
             Detect::AllNull => {
-                let mut tracked =
-                    rules.attributes.iter().zip(&version.cells).filter(|(each, _)| each.role.is_tracked());
+                let mut tracked = rules
+                    .attributes
+                    .iter()
+                    .zip(&version.cells)
+                    .filter(|(each, _)| each.role.is_tracked());
                 self.versions.len() == 1
                     && tracked.all(|(attribute, cell)| {
-                        cell.is_null() || attribute.placeholder.as_ref().is_some_and(|value| value.cell().same(*cell))
+                        cell.is_null()
+                            || attribute
+                                .placeholder
+                                .as_ref()
+                                .is_some_and(|value| value.cell().same(*cell))
                     })
             }
         }

@@ -15,11 +15,19 @@ pub enum Missed {
 impl Rules {
     /// Gives nothing for a member that the action does not apply to.
     pub fn miss(&self, member: &mut Member<'_>, load_time: Ticks) -> Option<Missed> {
-        let current = member.current().filter(|_| self.missing != MissingAction::Keep)?;
-        let (is_placeholder, is_broken) = (member.is_placeholder(current, self), member.fault().is_some());
+        let current = member
+            .current()
+            .filter(|_| self.missing != MissingAction::Keep)?;
+        let (is_placeholder, is_broken) = (
+            member.is_placeholder(current, self),
+            member.fault().is_some(),
+        );
         let version = &mut member.versions[current];
         // Keys below 1 are a warehouse's own members, such as Unknown.
-        if is_placeholder || version.flagged_missing || version.surrogate_key.is_some_and(|key| key < 1) {
+        if is_placeholder
+            || version.flagged_missing
+            || version.surrogate_key.is_some_and(|key| key < 1)
+        {
             return None;
         }
         match self.missing {

@@ -11,7 +11,13 @@ impl Rules {
         }
         match member.current() {
             // A placeholder's start is only when a fact first named it.
-            Some(at) if member.versions.len() == 1 && member.is_placeholder(at, self) && !newest.is_deletion => false,
+            Some(at)
+                if member.versions.len() == 1
+                    && member.is_placeholder(at, self)
+                    && !newest.is_deletion =>
+            {
+                false
+            }
             Some(at) => Some(newest.time) <= member.versions[at].start,
             None => member.is_late(newest.time),
         }
@@ -30,15 +36,18 @@ impl Rules {
         if !self.is_dated || self.holds.is_some() || row.is_deletion || row.time >= load.day {
             return None;
         }
-        let at = member.versions[..stored].iter().rposition(|version| version.start == Some(row.time))?;
+        let at = member.versions[..stored]
+            .iter()
+            .rposition(|version| version.start == Some(row.time))?;
         let version = &member.versions[at];
         // On a rerun, the version has the values of a row that follows within the end gap.
-        let is_corrected_again =
-            next.is_some_and(|next| !next.is_deletion && self.is_too_young_to_end(version, next.time));
+        let is_corrected_again = next
+            .is_some_and(|next| !next.is_deletion && self.is_too_young_to_end(version, next.time));
         if is_corrected_again || member.is_placeholder(at, self) {
             return None;
         }
-        let differences = self.differences(&version.cells, &row.cells, |role| role == Role::Historical);
+        let differences =
+            self.differences(&version.cells, &row.cells, |role| role == Role::Historical);
         (!differences.is_empty()).then(|| Reason::DoubtfulStamp.with(differences))
     }
 }

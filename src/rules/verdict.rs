@@ -70,11 +70,18 @@ pub enum Reason {
 
 impl Reason {
     pub(super) fn with(self, differences: Vec<Difference<'_>>) -> Verdict<'_> {
-        Verdict { reason: self, differences, late: None }
+        Verdict {
+            reason: self,
+            differences,
+            late: None,
+        }
     }
 
     pub fn writes(self) -> bool {
-        matches!(self.output(), Output::New | Output::Inferred | Output::Historical | Output::Changing)
+        matches!(
+            self.output(),
+            Output::New | Output::Inferred | Output::Historical | Output::Changing
+        )
     }
 
     pub fn output(self) -> Output {
@@ -85,13 +92,19 @@ impl Reason {
             | Self::NoRoom
             | Self::TooYoungToEnd
             | Self::DoubtfulStamp => Output::Rejected,
-            Self::Repeats(_) | Self::Overtaken(_) | Self::Superseded(_) | Self::Conflicts(_) => Output::Duplicate,
+            Self::Repeats(_) | Self::Overtaken(_) | Self::Superseded(_) | Self::Conflicts(_) => {
+                Output::Duplicate
+            }
             Self::FirstVersion | Self::Returns => Output::New,
             Self::FillsPlaceholder => Output::Inferred,
             Self::FixedDiffers { .. } => Output::Fixed,
-            Self::NextVersion | Self::CorrectsVersion | Self::Inserted | Self::Deletes => Output::Historical,
+            Self::NextVersion | Self::CorrectsVersion | Self::Inserted | Self::Deletes => {
+                Output::Historical
+            }
             Self::Overwrites | Self::Unflagged => Output::Changing,
-            Self::Same | Self::Covered | Self::Outdated(_) | Self::NothingToEnd => Output::Unchanged,
+            Self::Same | Self::Covered | Self::Outdated(_) | Self::NothingToEnd => {
+                Output::Unchanged
+            }
         }
     }
 }

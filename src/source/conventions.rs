@@ -3,7 +3,9 @@
 //! Only a cell with one reading has a vote. A column settles its own date order, and the file its decimal mark.
 
 use crate::choices::{DateOrder, DecimalMark};
-use crate::value::{Basis, ColumnType, Kind, Marks, Row, Spelling, Value, marks, read_time, shown_order};
+use crate::value::{
+    Basis, ColumnType, Kind, Marks, Row, Spelling, Value, marks, read_time, shown_order,
+};
 
 /// What a job will make of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,17 +81,27 @@ impl Conventions {
             open_numbers: Votes::default(),
             has_words: false,
         };
-        Self { given, is_comma_delimited, columns: expected.iter().map(column).collect() }
+        Self {
+            given,
+            is_comma_delimited,
+            columns: expected.iter().map(column).collect(),
+        }
     }
 
     pub fn see(&mut self, row: Row<'_>) {
         for (column, cell) in self.columns.iter_mut().zip(row) {
             column.is_filled |= !cell.is_null();
-            let Value::Text(text) = cell.value() else { continue };
-            if matches!(column.expected, Expected::Time | Expected::Anything) && self.given.date_order.is_none() {
+            let Value::Text(text) = cell.value() else {
+                continue;
+            };
+            if matches!(column.expected, Expected::Time | Expected::Anything)
+                && self.given.date_order.is_none()
+            {
                 column.see_date(text.trim(), &self.given);
             }
-            if !matches!(column.expected, Expected::Time | Expected::Text) && self.given.decimal.is_none() {
+            if !matches!(column.expected, Expected::Time | Expected::Text)
+                && self.given.decimal.is_none()
+            {
                 column.see_number(text.trim());
             }
         }
@@ -98,12 +110,15 @@ impl Conventions {
     /// Whether more rows could settle something that is still open. One that disagrees later is rejected then.
     pub fn wants_more(&self) -> bool {
         let lacks_order = |column: &Column| {
-            let may_be_open = column.has_open_dates || (column.expected == Expected::Time && !column.is_filled);
+            let may_be_open =
+                column.has_open_dates || (column.expected == Expected::Time && !column.is_filled);
             may_be_open && column.orders.result(ORDERS).is_none()
         };
         let needs_mark = |column: &Column| {
-            let has_open_numbers = column.expected != Expected::Unused && column.open_numbers.result(MARKS).is_some();
-            (has_open_numbers || column.expected == Expected::Fraction) && self.mark_of(column).is_none()
+            let has_open_numbers =
+                column.expected != Expected::Unused && column.open_numbers.result(MARKS).is_some();
+            (has_open_numbers || column.expected == Expected::Fraction)
+                && self.mark_of(column).is_none()
         };
         (self.given.date_order.is_none() && self.columns.iter().any(lacks_order))
             || (self.given.decimal.is_none() && self.columns.iter().any(needs_mark))
@@ -132,7 +147,11 @@ impl Conventions {
 
     fn mark_of_file(&self) -> Option<(DecimalMark, Basis)> {
         let [mut points, mut commas, mut open_points] = [0; 3];
-        for column in self.columns.iter().filter(|column| column.expected.is_number()) {
+        for column in self
+            .columns
+            .iter()
+            .filter(|column| column.expected.is_number())
+        {
             points += column.marks.0[0];
             commas += column.marks.0[1];
             if column.expected == Expected::Fraction {
@@ -145,9 +164,13 @@ impl Conventions {
         }
         // Other columns may hold versions such as 1.10 or lists such as 1,2, so they have little say.
         let others: Vec<_> = self.columns.iter().filter_map(Column::own_mark).collect();
-        let has_commas =
-            !self.is_comma_delimited && others.iter().all(|own| *own == (DecimalMark::Comma, Basis::Cells));
-        Votes([points, commas]).result(MARKS).or(others.first().copied().filter(|_| has_commas))
+        let has_commas = !self.is_comma_delimited
+            && others
+                .iter()
+                .all(|own| *own == (DecimalMark::Comma, Basis::Cells));
+        Votes([points, commas])
+            .result(MARKS)
+            .or(others.first().copied().filter(|_| has_commas))
     }
 }
 
@@ -155,7 +178,11 @@ impl Column {
     fn see_date(&mut self, text: &str, given: &Spelling) {
         // Only a date that starts with one or two digits can have either order.
         if !(1..=2).contains(
-            &text.trim_start_matches(|c: char| !c.is_ascii_digit()).bytes().take_while(u8::is_ascii_digit).count(),
+            &text
+                .trim_start_matches(|c: char| !c.is_ascii_digit())
+                .bytes()
+                .take_while(u8::is_ascii_digit)
+                .count(),
         ) {
             return;
         }
@@ -163,14 +190,20 @@ impl Column {
             Some(order) => self.orders.0[usize::from(order == ORDERS[1])] += 1,
             None if self.has_open_dates => {}
             None => {
-                let day_first = Spelling { date_order: Some(DateOrder::DayFirst), ..*given };
-                self.has_open_dates = read_time(text, given).is_err() && read_time(text, &day_first).is_ok();
+                let day_first = Spelling {
+                    date_order: Some(DateOrder::DayFirst),
+                    ..*given
+                };
+                self.has_open_dates =
+                    read_time(text, given).is_err() && read_time(text, &day_first).is_ok();
             }
         }
     }
 
     fn see_number(&mut self, text: &str) {
-        if (self.has_words && !self.expected.is_number()) || text.bytes().all(|byte| byte.is_ascii_digit()) {
+        if (self.has_words && !self.expected.is_number())
+            || text.bytes().all(|byte| byte.is_ascii_digit())
+        {
             return;
         }
         match marks(text) {
@@ -183,6 +216,10 @@ impl Column {
 
     /// Of a column that is not known to hold numbers, and holds nothing else.
     fn own_mark(&self) -> Option<(DecimalMark, Basis)> {
-        if self.expected.is_number() || self.has_words { None } else { self.marks.result(MARKS) }
+        if self.expected.is_number() || self.has_words {
+            None
+        } else {
+            self.marks.result(MARKS)
+        }
     }
 }

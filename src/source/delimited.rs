@@ -60,7 +60,10 @@ impl Delimited {
                 .build(),
             delimiter,
             text_cells: TextCells::new(source),
-            lines: LineCounter { line: 1, after_return: false },
+            lines: LineCounter {
+                line: 1,
+                after_return: false,
+            },
             raw: Vec::new(),
             unquoted: vec![0; 1 << 10],
             ends: vec![0; 1 << 6],
@@ -72,9 +75,15 @@ impl Delimited {
         let (mut length, mut width) = (0, 0);
         self.raw.clear();
         loop {
-            let input = self.input.fill_buf().map_err(|cause| Error::file("read", &self.path, cause))?;
-            let (result, read, written, ended) =
-                self.parser.read_record(input, &mut self.unquoted[length..], &mut self.ends[width..]);
+            let input = self
+                .input
+                .fill_buf()
+                .map_err(|cause| Error::file("read", &self.path, cause))?;
+            let (result, read, written, ended) = self.parser.read_record(
+                input,
+                &mut self.unquoted[length..],
+                &mut self.ends[width..],
+            );
             self.raw.extend_from_slice(&input[..read]);
             self.input.consume(read);
             (length, width) = (length + written, width + ended);
@@ -102,7 +111,13 @@ impl Delimited {
     /// Where the record being parsed starts, after any empty lines.
     fn first_line(&self) -> u64 {
         let mut lines = self.lines;
-        lines.pass(&self.raw[..self.raw.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count()]);
+        lines.pass(
+            &self.raw[..self
+                .raw
+                .iter()
+                .take_while(|byte| matches!(byte, b'\r' | b'\n'))
+                .count()],
+        );
         lines.line
     }
 
@@ -112,20 +127,32 @@ impl Delimited {
 
     fn invalid_text(&self, line: u64) -> Error {
         let hint = "Set source.encoding to the file's encoding, such as \"windows-1252\" or \"utf-16le\", or save it as UTF-8.";
-        self.refuse(line, &format!("is not valid {} text", self.encoding.name()), hint)
+        self.refuse(
+            line,
+            &format!("is not valid {} text", self.encoding.name()),
+            hint,
+        )
     }
 }
 
 impl Records for Delimited {
     fn next(&mut self, record: &mut Record) -> Result<bool> {
-        let Some((length, width)) = self.parse_record()? else { return Ok(false) };
+        let Some((length, width)) = self.parse_record()? else {
+            return Ok(false);
+        };
         let is_break = |byte: &&u8| matches!(byte, b'\r' | b'\n');
-        let (blank_lines, raw) = self.raw.split_at(self.raw.iter().take_while(is_break).count());
+        let (blank_lines, raw) = self
+            .raw
+            .split_at(self.raw.iter().take_while(is_break).count());
         self.lines.pass(blank_lines);
         record.begin(self.lines.line);
         record.untrimmed_length = length;
         let has_quotes = self.source.quote != Some(Quote::None) && raw.contains(&b'"');
-        self.lines.pass(if has_quotes { raw } else { &raw[raw.len().saturating_sub(2)..] });
+        self.lines.pass(if has_quotes {
+            raw
+        } else {
+            &raw[raw.len().saturating_sub(2)..]
+        });
         let has_line_end = matches!(raw.last(), Some(b'\r' | b'\n'));
         record.last_line = self.lines.line - u64::from(has_line_end);
         record.is_unterminated = !has_line_end && !raw.ends_with(b"\x1a");
@@ -138,7 +165,9 @@ impl Records for Delimited {
         let text = text.ok_or_else(|| self.invalid_text(record.line))?;
         let (mut start, mut unread) = (0, raw);
         for &end in &self.ends[..width] {
-            let mut cell = text.get(start..end).ok_or_else(|| self.invalid_text(record.line))?;
+            let mut cell = text
+                .get(start..end)
+                .ok_or_else(|| self.invalid_text(record.line))?;
             start = end;
             if has_quotes {
                 let Some((written, quoting)) = first_cell(unread, self.delimiter) else {
@@ -146,14 +175,22 @@ impl Records for Delimited {
                     return Err(self.refuse(record.line, what, QUOTE_HINT));
                 };
                 match quoting {
-                    Quoting::Whole if written.len() == unread.len() => record.is_unterminated = false,
+                    Quoting::Whole if written.len() == unread.len() => {
+                        record.is_unterminated = false
+                    }
                     // The parser would drop these quotes.
-                    Quoting::Partial => cell = str::from_utf8(written).map_err(|_| self.invalid_text(record.line))?,
+                    Quoting::Partial => {
+                        cell =
+                            str::from_utf8(written).map_err(|_| self.invalid_text(record.line))?
+                    }
                     _ => {}
                 }
                 unread = unread.get(written.len() + 1..).unwrap_or_default();
                 // As typed by hand: a, "b"
-                let spaced = cell.strip_prefix(' ').filter(|_| self.text_cells.trim).map(str::trim);
+                let spaced = cell
+                    .strip_prefix(' ')
+                    .filter(|_| self.text_cells.trim)
+                    .map(str::trim);
                 let inner = spaced.and_then(|cell| cell.strip_prefix('"')?.strip_suffix('"'));
                 cell = inner.filter(|inner| !inner.contains('"')).unwrap_or(cell);
             }
@@ -183,9 +220,9 @@ fn without_wrapping(cell: &str) -> &str {
         // bcp's empty string, and the end-of-file mark that `copy` appends.
         [0 | 0x1a] => "",
         // ="00123" keeps Excel from dropping the zeros.
-        [b'=', ..] => {
-            unquoted(&cell[1..]).filter(|code| code.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(cell)
-        }
+        [b'=', ..] => unquoted(&cell[1..])
+            .filter(|code| code.bytes().all(|byte| byte.is_ascii_digit()))
+            .unwrap_or(cell),
         // Files joined end to end keep their byte-order marks.
         [0xef, 0xbb, 0xbf, ..] => unquoted(&cell[3..]).unwrap_or(&cell[3..]),
         _ => cell,
@@ -203,8 +240,13 @@ enum Quoting {
 /// in the middle of a later line.
 fn first_cell(raw: &[u8], delimiter: u8) -> Option<(&[u8], Quoting)> {
     let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
-    let end_from =
-        |start: usize| start + raw[start..].iter().take_while(|byte| **byte != delimiter && !is_break(byte)).count();
+    let end_from = |start: usize| {
+        start
+            + raw[start..]
+                .iter()
+                .take_while(|byte| **byte != delimiter && !is_break(byte))
+                .count()
+    };
     if raw.first() != Some(&b'"') {
         return Some((&raw[..end_from(0)], Quoting::None));
     }
@@ -224,7 +266,9 @@ fn first_cell(raw: &[u8], delimiter: u8) -> Option<(&[u8], Quoting)> {
 
 /// How many cells each line would have if quotes were plain text, if that is the same for all.
 fn cells_per_line(raw: &[u8], delimiter: u8) -> Option<usize> {
-    let lines = raw.split(|byte| matches!(byte, b'\r' | b'\n')).filter(|line| !line.is_empty());
+    let lines = raw
+        .split(|byte| matches!(byte, b'\r' | b'\n'))
+        .filter(|line| !line.is_empty());
     let mut widths = lines.map(|line| line.split(|byte| *byte == delimiter).count());
     let first = widths.next()?;
     widths.all(|width| width == first).then_some(first)
@@ -232,9 +276,19 @@ fn cells_per_line(raw: &[u8], delimiter: u8) -> Option<usize> {
 
 fn encoding_named(label: &str) -> Result<&'static Encoding> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-        let usual =
-            ["utf-8", "utf-16le", "windows-1250", "windows-1251", "windows-1252", "iso-8859-15", "shift_jis", "gbk"];
-        Error::config(format!("unknown encoding \"{label}\"")).hint(suggest(label, usual)).at(&["source", "encoding"])
+        let usual = [
+            "utf-8",
+            "utf-16le",
+            "windows-1250",
+            "windows-1251",
+            "windows-1252",
+            "iso-8859-15",
+            "shift_jis",
+            "gbk",
+        ];
+        Error::config(format!("unknown encoding \"{label}\""))
+            .hint(suggest(label, usual))
+            .at(&["source", "encoding"])
     })
 }
 

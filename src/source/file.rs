@@ -40,7 +40,12 @@ pub struct FileRows {
 impl FileRows {
     pub fn open(path: &Path, source: &Source, wanted: Wanted<'_>) -> Result<Self> {
         let stamp = Stamp::of(path)?;
-        let Layout { mut records, header, delimiter, sheet } = Layout::find(path, source, wanted)?;
+        let Layout {
+            mut records,
+            header,
+            delimiter,
+            sheet,
+        } = Layout::find(path, source, wanted)?;
         if let Some(rows @ 1..) = source.skip_footer {
             records = Box::new(WithoutFooter::new(records, rows));
         }
@@ -52,11 +57,17 @@ impl FileRows {
         };
         let columns: Vec<String> = header.names.iter().zip(1..).map(name).collect();
         Ok(Self {
-            is_wanted: columns.iter().map(|name| wanted.names.is_empty() || wanted.includes(name)).collect(),
+            is_wanted: columns
+                .iter()
+                .map(|name| wanted.names.is_empty() || wanted.includes(name))
+                .collect(),
             columns,
             delimiter,
             sheet,
-            spelling: Spelling { semicolons: delimiter == Some(';'), ..super::spelling_of(source)? },
+            spelling: Spelling {
+                semicolons: delimiter == Some(';'),
+                ..super::spelling_of(source)?
+            },
             stamp,
             path: path.to_path_buf(),
             records,
@@ -69,7 +80,8 @@ impl FileRows {
 
     /// Each column's spelling, as the settings and the file's own cells give it.
     pub fn settle(&mut self, expected: &[Expected], cancel: &Cancel) -> Result<Vec<Spelling>> {
-        let mut conventions = Conventions::new(expected, self.spelling, self.delimiter == Some(','));
+        let mut conventions =
+            Conventions::new(expected, self.spelling, self.delimiter == Some(','));
         if expected.iter().all(|column| *column <= Expected::Text) {
             return Ok(conventions.spellings());
         }
@@ -80,8 +92,13 @@ impl FileRows {
                 conventions.see(row.cells);
             }
             rows += 1;
-            let is_done = rows % ROWS_VOTING == 0 && (cancel.is_cancelled() || !conventions.wants_more());
-            Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            let is_done =
+                rows % ROWS_VOTING == 0 && (cancel.is_cancelled() || !conventions.wants_more());
+            Ok(if is_done {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         });
         cancel.check()?;
         Ok(conventions.spellings())
@@ -93,8 +110,11 @@ impl FileRows {
         let mut record = Record::default();
         let mut held: Vec<(Record, Look)> = Vec::new();
         while let Some(sort) = self.next_row(&mut furniture, &mut record)? {
-            let look =
-                if self.looks_for_footer { footer.look_at(&record, sort == Sort::RowAfterGap) } else { Look::Data };
+            let look = if self.looks_for_footer {
+                footer.look_at(&record, sort == Sort::RowAfterGap)
+            } else {
+                Look::Data
+            };
             let is_held = !matches!(look, Look::Data | Look::SecondTable);
             if !held.is_empty() && (!is_held || held.len() == footer::MOST_ROWS_HELD) {
                 for (mut row, its_look) in held.drain(..) {
@@ -111,7 +131,11 @@ impl FileRows {
             if is_held {
                 held.push((record.clone(), look));
             } else if self
-                .pass(&mut record, (look == Look::SecondTable).then_some(footer::SECOND_TABLE), sink)?
+                .pass(
+                    &mut record,
+                    (look == Look::SecondTable).then_some(footer::SECOND_TABLE),
+                    sink,
+                )?
                 .is_break()
             {
                 return Ok(());
@@ -123,7 +147,9 @@ impl FileRows {
     /// No data follows these rows, so each is what it looks like, and so is all under a total.
     fn pass_last_rows(&mut self, rows: Vec<(Record, Look)>, sink: &mut RawSink<'_>) -> Result<()> {
         let first_total = rows.iter().find(|(_, look)| *look == Look::Total);
-        let mut sums = first_total.map(|(total, _)| self.sums_above(total.line)).transpose()?;
+        let mut sums = first_total
+            .map(|(total, _)| self.sums_above(total.line))
+            .transpose()?;
         let mut is_under_total = false;
         for (mut row, look) in rows {
             if let Some(sums) = sums.as_mut().filter(|_| look == Look::Total) {
@@ -153,7 +179,10 @@ impl FileRows {
 
     fn restart(&mut self) -> Result<Furniture> {
         self.records.rewind()?;
-        Ok(Furniture::new(&self.header.names, self.header.record.as_ref()))
+        Ok(Furniture::new(
+            &self.header.names,
+            self.header.record.as_ref(),
+        ))
     }
 
     #[inline]
@@ -168,26 +197,51 @@ impl FileRows {
     }
 
     #[inline]
-    fn pass(&self, record: &mut Record, doubt: Option<&str>, sink: &mut RawSink<'_>) -> Result<ControlFlow<()>> {
+    fn pass(
+        &self,
+        record: &mut Record,
+        doubt: Option<&str>,
+        sink: &mut RawSink<'_>,
+    ) -> Result<ControlFlow<()>> {
         let fault = doubt.map(String::from).or_else(|| self.fault(record));
         if record.width != self.columns.len() || self.is_output {
             let mut cells = Vec::new();
-            for cell in Row(&record.cells).chain(std::iter::repeat(Cell::BLANK)).take(self.columns.len()) {
+            for cell in Row(&record.cells)
+                .chain(std::iter::repeat(Cell::BLANK))
+                .take(self.columns.len())
+            {
                 match cell.value() {
-                    Value::Text(text) if self.is_output => Value::text(before_inert(&text)).pack(&mut cells),
+                    Value::Text(text) if self.is_output => {
+                        Value::text(before_inert(&text)).pack(&mut cells)
+                    }
                     _ => cells.extend_from_slice(cell.bytes()),
                 }
             }
             record.cells = cells;
         }
-        let open_cells =
-            if record.is_unterminated { (record.width - 1..self.columns.len()).collect() } else { Vec::new() };
-        sink(RawRow { line: record.line, cells: Row(&record.cells), fault, open_cells })
+        let open_cells = if record.is_unterminated {
+            (record.width - 1..self.columns.len()).collect()
+        } else {
+            Vec::new()
+        };
+        sink(RawRow {
+            line: record.line,
+            cells: Row(&record.cells),
+            fault,
+            open_cells,
+        })
     }
 
     fn fault(&self, record: &Record) -> Option<String> {
-        let named_width = self.header.record.as_ref().map_or(self.columns.len(), |header| header.filled_width);
-        if record.cells_per_line.is_some_and(|cells| (named_width..=self.columns.len()).contains(&cells)) {
+        let named_width = self
+            .header
+            .record
+            .as_ref()
+            .map_or(self.columns.len(), |header| header.filled_width);
+        if record
+            .cells_per_line
+            .is_some_and(|cells| (named_width..=self.columns.len()).contains(&cells))
+        {
             return Some(format!(
                 "a quote runs on to line {}, over lines that each look like a row; \
                  set source.quote to \"none\" if quotes are plain text, or to '\"' if this is one row",
@@ -202,16 +256,25 @@ impl FileRows {
                 ""
             };
             let cells = counted(record.width as u64, "cell");
-            return Some(format!("the row has {cells}, and the header has {}{remedy}", self.columns.len()));
+            return Some(format!(
+                "the row has {cells}, and the header has {}{remedy}",
+                self.columns.len()
+            ));
         }
-        let (at, fault) = record.faults.iter().find(|(at, _)| self.is_wanted.get(*at) == Some(&true))?;
+        let (at, fault) = record
+            .faults
+            .iter()
+            .find(|(at, _)| self.is_wanted.get(*at) == Some(&true))?;
         Some(format!("{} {fault}", self.columns[*at]))
     }
 }
 
 /// By the columns that dimwiz adds: to an output's file, to `missing.csv`, to `late.csv` and to an export.
 fn is_output_header(names: &[String]) -> bool {
-    let names: Vec<&str> = names.iter().map(|name| name.strip_prefix("dimwiz_").unwrap_or(name)).collect();
+    let names: Vec<&str> = names
+        .iter()
+        .map(|name| name.strip_prefix("dimwiz_").unwrap_or(name))
+        .collect();
     names.contains(&"reason") && (names.contains(&"line") || names.ends_with(&["reason"]))
         || names.ends_with(&["surrogate_key", "line"])
 }

@@ -32,24 +32,48 @@ impl Furniture {
     pub fn new(names: &[String], header: Option<&Record>) -> Self {
         let (header_line, above) = (header.map(|header| header.line), header.cloned());
         let last_line = header.map_or(0, |header| header.last_line);
-        Self { names: names.to_vec(), header_line, above, rows: 0, last_line, is_close_set: false }
+        Self {
+            names: names.to_vec(),
+            header_line,
+            above,
+            rows: 0,
+            last_line,
+            is_close_set: false,
+        }
     }
 
     /// Takes each of the file's records in turn.
     #[inline]
     pub fn sort(&mut self, record: &Record, path: &Path) -> Result<Sort> {
-        if record.line <= self.header_line.unwrap_or(0) || record.filled_width == 0 || separator_note(record).is_some()
+        if record.line <= self.header_line.unwrap_or(0)
+            || record.filled_width == 0
+            || separator_note(record).is_some()
         {
             return Ok(Sort::Furniture);
         }
-        if self.above.is_some() && self.above.take().is_some_and(|header| is_rule_under(&header, record)) {
+        if self.above.is_some()
+            && self
+                .above
+                .take()
+                .is_some_and(|header| is_rule_under(&header, record))
+        {
             self.last_line = record.line;
             return Ok(Sort::Furniture);
         }
-        let first = Row(&record.cells).map(|cell| cell.value()).find(|value| !value.is_null());
-        let first = if let Some(Value::Text(text)) = &first { text.trim_ascii() } else { "" };
+        let first = Row(&record.cells)
+            .map(|cell| cell.value())
+            .find(|value| !value.is_null());
+        let first = if let Some(Value::Text(text)) = &first {
+            text.trim_ascii()
+        } else {
+            ""
+        };
         let may_be_header = (self.last_line == 0 && self.header_line.is_none())
-            || (self.names.len() > 1 && self.names.iter().any(|name| name.eq_ignore_ascii_case(first)));
+            || (self.names.len() > 1
+                && self
+                    .names
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(first)));
         if may_be_header && self.is_header(record, path)? {
             (self.above, self.rows, self.last_line) = (Some(record.clone()), 0, record.line);
             return Ok(Sort::Furniture);
@@ -61,27 +85,43 @@ impl Furniture {
         self.rows += 1;
         self.last_line = record.last_line;
         self.is_close_set |= is_next_line;
-        Ok(if self.is_close_set && !is_next_line { Sort::RowAfterGap } else { Sort::Row })
+        Ok(if self.is_close_set && !is_next_line {
+            Sort::RowAfterGap
+        } else {
+            Sort::Row
+        })
     }
 
     /// Fails on a header with other columns, under which the rows would be misread.
     fn is_header(&self, record: &Record, path: &Path) -> Result<bool> {
         let plain = |names: &[String]| {
             let mut names: Vec<String> = names.iter().map(|name| plain_name(name)).collect();
-            names.truncate(names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1));
+            names.truncate(
+                names
+                    .iter()
+                    .rposition(|name| !name.is_empty())
+                    .map_or(0, |last| last + 1),
+            );
             names
         };
         let (found, names) = (plain(&record.texts()), plain(&self.names));
         if found == names {
             return Ok(true);
         }
-        let shared = names.iter().filter(|name| !name.is_empty() && found.contains(name)).count();
+        let shared = names
+            .iter()
+            .filter(|name| !name.is_empty() && found.contains(name))
+            .count();
         let how = match shared {
             _ if shared == names.len() && shared == found.len() => "the columns in another order",
             3.. if shared * 2 > names.len() => "other columns",
             _ => return Ok(false),
         };
-        let message = format!("{} line {} is a header with {how}", path.display(), record.line);
+        let message = format!(
+            "{} line {} is a header with {how}",
+            path.display(),
+            record.line
+        );
         Err(Error::data(message).hint(match self.header_line {
             Some(_) => "Give all parts of the file the same columns in one order, or pick one part with source.range.",
             None => "The file has its own header, so remove source.header.",
@@ -91,7 +131,9 @@ impl Furniture {
     /// What sqlcmd, SSMS and psql write under a result.
     fn is_row_count(&self, record: &Record, text: &str) -> bool {
         let is_too_short = record.width < self.names.len();
-        let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')?.split_once(' '));
+        let inside = text
+            .strip_prefix('(')
+            .and_then(|text| text.strip_suffix(')')?.split_once(' '));
         match inside.and_then(|(count, words)| Some((count.parse::<u64>().ok()?, words))) {
             Some((_, "row affected" | "rows affected" | "row(s) affected")) => true,
             Some((count, _)) => count == self.rows && is_too_short,

@@ -37,7 +37,12 @@ impl Head {
                     rows.push(record.clone());
                 }
                 Ok(false) => break,
-                Err(error) => return Self { rows, error: Some(error) },
+                Err(error) => {
+                    return Self {
+                        rows,
+                        error: Some(error),
+                    };
+                }
             }
         }
         Self { rows, error: None }
@@ -50,17 +55,40 @@ impl Head {
             let cells: HashSet<String> = row.texts().iter().map(|text| plain_name(text)).collect();
             names.iter().filter(|name| cells.contains(*name)).count()
         };
-        let (names_found, Reverse(named)) =
-            self.rows.iter().enumerate().map(|(at, row)| (names_in(row), Reverse(at))).max()?;
+        let (names_found, Reverse(named)) = self
+            .rows
+            .iter()
+            .enumerate()
+            .map(|(at, row)| (names_in(row), Reverse(at)))
+            .max()?;
         // A title may be a column's name too.
         let full = self.first_full_row();
-        let at = if names_in(&self.rows[full]) == names_found { full } else { named };
-        Some((&self.rows[at], Fit { names_found, ..self.fit_of_width(self.rows[at].width, at) }))
+        let at = if names_in(&self.rows[full]) == names_found {
+            full
+        } else {
+            named
+        };
+        Some((
+            &self.rows[at],
+            Fit {
+                names_found,
+                ..self.fit_of_width(self.rows[at].width, at)
+            },
+        ))
     }
 
     pub fn fit_of_width(&self, width: usize, from: usize) -> Fit {
-        let regular_rows = self.rows.iter().skip(from).filter(|row| width > 1 && row.width == width).count();
-        Fit { names_found: 0, regular_rows, width }
+        let regular_rows = self
+            .rows
+            .iter()
+            .skip(from)
+            .filter(|row| width > 1 && row.width == width)
+            .count();
+        Fit {
+            names_found: 0,
+            regular_rows,
+            width,
+        }
     }
 
     /// Titles have few cells, even where empty ones pad them to the width of the data.
@@ -68,10 +96,16 @@ impl Head {
         let filled = |row: &Record| row.texts().iter().filter(|text| !text.is_empty()).count();
         let mut counts: Vec<usize> = self.rows.iter().map(filled).collect();
         counts.sort_unstable();
-        let usual = counts.get(counts.len().saturating_sub(1) * 3 / 4).copied().unwrap_or_default();
+        let usual = counts
+            .get(counts.len().saturating_sub(1) * 3 / 4)
+            .copied()
+            .unwrap_or_default();
         // One column may lack a name, as a data frame's index does.
         let enough = if usual > 3 { usual - 1 } else { usual };
-        self.rows.iter().position(|row| filled(row) >= enough).unwrap_or_default()
+        self.rows
+            .iter()
+            .position(|row| filled(row) >= enough)
+            .unwrap_or_default()
     }
 }
 

@@ -45,7 +45,12 @@ pub struct RawRow<'a> {
 
 impl<'a> RawRow<'a> {
     fn new(line: u64, cells: Row<'a>) -> Self {
-        Self { line, cells, fault: None, open_cells: Vec::new() }
+        Self {
+            line,
+            cells,
+            fault: None,
+            open_cells: Vec::new(),
+        }
     }
 }
 
@@ -62,10 +67,17 @@ pub struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    pub const ALL: Self = Self { names: &[], optional: &[], only: false };
+    pub const ALL: Self = Self {
+        names: &[],
+        optional: &[],
+        only: false,
+    };
 
     fn includes(&self, name: &str) -> bool {
-        self.names.iter().chain(self.optional).any(|wanted| same_name(wanted, name))
+        self.names
+            .iter()
+            .chain(self.optional)
+            .any(|wanted| same_name(wanted, name))
     }
 }
 
@@ -103,12 +115,20 @@ pub struct Home<'a> {
 
 impl Home<'_> {
     pub fn again(&mut self) -> Home<'_> {
-        Home { connection: self.connection, database: self.database }
+        Home {
+            connection: self.connection,
+            database: self.database,
+        }
     }
 }
 
 impl Reader {
-    pub fn open(source: &Source, wanted: Wanted<'_>, context: Context<'_>, home: Option<Home<'_>>) -> Result<Self> {
+    pub fn open(
+        source: &Source,
+        wanted: Wanted<'_>,
+        context: Context<'_>,
+        home: Option<Home<'_>>,
+    ) -> Result<Self> {
         let one_source = |message: &str| {
             let hint = "Set one of `file`, `table`, `query` and `calendar` under [source]. \
                 A `query` may also go with a `file` or a `calendar`.";
@@ -118,9 +138,10 @@ impl Reader {
             // The names that the job needs are the query's, which say nothing of the file's header.
             (Some(file), None, None, Some(_)) => Self::in_file(file, source, Wanted::ALL, context)?,
             (Some(file), None, None, None) => Self::in_file(file, source, wanted, context)?,
-            (None, Some(calendar), None, _) => {
-                Self::of_days(Days::open(calendar, source, context, home)?, spelling_of(source)?)
-            }
+            (None, Some(calendar), None, _) => Self::of_days(
+                Days::open(calendar, source, context, home)?,
+                spelling_of(source)?,
+            ),
             (None, None, Some(_), None) | (None, None, None, Some(_)) => {
                 return Self::in_database(source, wanted, context, home, spelling_of(source)?);
             }
@@ -128,13 +149,22 @@ impl Reader {
             _ => return Err(one_source("more than one source is given")),
         };
         match &source.query {
-            Some(sql) => Queried::open(rows, sql, context).map_err(|error| error.at(&["source", "query"])),
+            Some(sql) => {
+                Queried::open(rows, sql, context).map_err(|error| error.at(&["source", "query"]))
+            }
             None => Ok(rows),
         }
     }
 
-    fn in_file(file: &str, source: &Source, wanted: Wanted<'_>, context: Context<'_>) -> Result<Self> {
-        let opened = context.path(file).and_then(|path| FileRows::open(&path, source, wanted));
+    fn in_file(
+        file: &str,
+        source: &Source,
+        wanted: Wanted<'_>,
+        context: Context<'_>,
+    ) -> Result<Self> {
+        let opened = context
+            .path(file)
+            .and_then(|path| FileRows::open(&path, source, wanted));
         let rows = opened.map_err(|error| error.at(&["source", "file"]))?;
         Ok(Self {
             columns: rows.columns.clone(),
@@ -170,7 +200,11 @@ impl Reader {
         spelling: Spelling,
     ) -> Result<Self> {
         let at_connection = |error: Error| error.at(&["source", "connection"]);
-        let connection = source.connection.as_deref().map(|written| Connection::parse(written, context)).transpose();
+        let connection = source
+            .connection
+            .as_deref()
+            .map(|written| Connection::parse(written, context))
+            .transpose();
         let mut own = None;
         let database = match (connection.map_err(at_connection)?, home) {
             (None, Some(home)) => home.database,
@@ -181,18 +215,22 @@ impl Reader {
                 database.as_mut()
             }
             (None, None) => {
-                return Err(at_connection(Error::config("the source has no connection").hint("Choose its database.")));
+                return Err(at_connection(
+                    Error::config("the source has no connection").hint("Choose its database."),
+                ));
             }
         };
         let (query, columns, home_table) = match (&source.table, &source.query) {
-            (Some(table), _) => {
-                select_table(database, table, wanted).map_err(|error| error.at(&["source", "table"]))?
-            }
+            (Some(table), _) => select_table(database, table, wanted)
+                .map_err(|error| error.at(&["source", "table"]))?,
             (_, sql) => select_by_query(database, sql.as_deref().unwrap_or_default(), context)
                 .map_err(|error| error.at(&["source", "query"]))?,
         };
         let ordered = query.is_ordered(database.dialect());
-        let (columns, types) = columns.into_iter().map(|column| (column.name, Some(column.ty))).unzip();
+        let (columns, types) = columns
+            .into_iter()
+            .map(|column| (column.name, Some(column.ty)))
+            .unzip();
         Ok(Self {
             columns,
             types,
@@ -217,7 +255,10 @@ impl Reader {
     /// A table that it reads, and of which row security hides rows from the login.
     pub fn filtered_table(&mut self, home: &mut dyn Database) -> Result<Option<String>> {
         match &mut self.feed {
-            Feed::Database { own: Some(own), query } => own.filtered_table(query),
+            Feed::Database {
+                own: Some(own),
+                query,
+            } => own.filtered_table(query),
             Feed::Database { own: None, query } => home.filtered_table(query),
             _ => Ok(None),
         }
@@ -225,7 +266,11 @@ impl Reader {
 
     /// Its query, where that runs in the dimension's database.
     pub fn home_query(&self) -> Option<&Query> {
-        if let Feed::Database { own: None, query } = &self.feed { Some(query) } else { None }
+        if let Feed::Database { own: None, query } = &self.feed {
+            Some(query)
+        } else {
+            None
+        }
     }
 
     /// Its file, as that was when it was opened.
@@ -251,7 +296,13 @@ impl Reader {
             })
         };
         match (self.feed, home) {
-            (Feed::Database { own: Some(mut own), query }, _) => stream(own.as_mut(), &query),
+            (
+                Feed::Database {
+                    own: Some(mut own),
+                    query,
+                },
+                _,
+            ) => stream(own.as_mut(), &query),
             (Feed::Database { query, .. }, Some(home)) => stream(home, &query),
             (Feed::Database { .. }, None) => Err(Error::config("the source has no connection")),
             (Feed::File(mut rows), _) => {
@@ -266,14 +317,19 @@ impl Reader {
 }
 
 fn spelling_of(source: &Source) -> Result<Spelling> {
-    if source.first_year.is_some_and(|year| !(1..=9900).contains(&year)) {
+    if source
+        .first_year
+        .is_some_and(|year| !(1..=9900).contains(&year))
+    {
         return Err(Error::config("source.first_year is not from 1 to 9900")
             .hint("Give a year such as 1950.")
             .at(&["source", "first_year"]));
     }
     let zone = |name: &String| {
         name.parse().map_err(|hint| {
-            Error::config(format!("there is no time zone \"{name}\"")).hint(hint).at(&["source", "zone"])
+            Error::config(format!("there is no time zone \"{name}\""))
+                .hint(hint)
+                .at(&["source", "zone"])
         })
     };
     Ok(Spelling {
@@ -307,15 +363,28 @@ fn select_table(
     wanted: Wanted<'_>,
 ) -> Result<(Query, Vec<Column>, Option<TableName>)> {
     let mut table = find_source_table(database, name)?;
-    let used: Vec<&Column> = table.columns.iter().filter(|column| wanted.includes(&column.name)).collect();
+    let used: Vec<&Column> = table
+        .columns
+        .iter()
+        .filter(|column| wanted.includes(&column.name))
+        .collect();
     if !used.is_empty() {
         database.check_unmasked(&Query::select(database.dialect(), &table.name, &used))?;
     }
     // With a name missing, all the columns stay, for the message to suggest from.
-    let has_all = wanted.names.iter().all(|name| table.columns.iter().any(|column| same_name(name, &column.name)));
+    let has_all = wanted.names.iter().all(|name| {
+        table
+            .columns
+            .iter()
+            .any(|column| same_name(name, &column.name))
+    });
     if wanted.only && has_all && !wanted.names.is_empty() {
         table.columns.retain(|column| wanted.includes(&column.name));
     }
-    let query = Query::select(database.dialect(), &table.name, &table.columns.iter().collect::<Vec<_>>());
+    let query = Query::select(
+        database.dialect(),
+        &table.name,
+        &table.columns.iter().collect::<Vec<_>>(),
+    );
     Ok((query, table.columns, Some(table.name)))
 }

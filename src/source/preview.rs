@@ -21,11 +21,23 @@ pub struct Preview {
 }
 
 pub fn preview(config: &Config, context: Context<'_>, limit: usize) -> Result<Preview> {
-    let of_dimension = Some(config.dimension.connection.clone()).filter(|connection| !connection.is_empty());
-    let source = Source { connection: config.source.connection.clone().or(of_dimension), ..config.source.clone() };
+    let of_dimension =
+        Some(config.dimension.connection.clone()).filter(|connection| !connection.is_empty());
+    let source = Source {
+        connection: config.source.connection.clone().or(of_dimension),
+        ..config.source.clone()
+    };
     // The header that a run would find, or else the likeliest one.
     let names = config.source_columns();
-    let mut reader = Reader::open(&source, Wanted { names: &names, ..Wanted::ALL }, context, None)?;
+    let mut reader = Reader::open(
+        &source,
+        Wanted {
+            names: &names,
+            ..Wanted::ALL
+        },
+        context,
+        None,
+    )?;
     reader.settle(|_| Expected::Anything, context.cancel)?;
     let mut preview = Preview {
         columns: reader.columns.clone(),
@@ -39,7 +51,11 @@ pub fn preview(config: &Config, context: Context<'_>, limit: usize) -> Result<Pr
         preview.rows.push(row.cells.values());
         preview.faults.push(row.fault);
         context.cancel.check()?;
-        Ok(if preview.rows.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        Ok(if preview.rows.len() < limit {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        })
     })?;
     Ok(preview)
 }

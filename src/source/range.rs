@@ -15,14 +15,20 @@ pub struct Area {
 }
 
 impl Area {
-    pub const ALL: Self = Self { rows: 0..=u32::MAX, columns: 0..=u32::MAX };
+    pub const ALL: Self = Self {
+        rows: 0..=u32::MAX,
+        columns: 0..=u32::MAX,
+    };
 
     /// Reads `A3:F200`, `$A$3:$F$200`, `A3:F` or `A:F`.
     pub fn parse(text: &str) -> Option<Self> {
         let (first, last) = text.split_once(':')?;
         let (left, top) = corner(first)?;
         let (right, bottom) = corner(last)?;
-        let area = Self { rows: top.unwrap_or(0)..=bottom.unwrap_or(u32::MAX), columns: left..=right };
+        let area = Self {
+            rows: top.unwrap_or(0)..=bottom.unwrap_or(u32::MAX),
+            columns: left..=right,
+        };
         (!area.rows.is_empty() && !area.columns.is_empty()).then_some(area)
     }
 
@@ -38,15 +44,27 @@ fn corner(text: &str) -> Option<(u32, Option<u32>)> {
     if !(1..=3).contains(&letters.len()) {
         return None;
     }
-    let column = letters.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1) - 1;
-    let row = if digits.is_empty() { None } else { Some(digits.parse::<u32>().ok()?.checked_sub(1)?) };
+    let column = letters.bytes().fold(0, |column, letter| {
+        column * 26 + u32::from(letter - b'A') + 1
+    }) - 1;
+    let row = if digits.is_empty() {
+        None
+    } else {
+        Some(digits.parse::<u32>().ok()?.checked_sub(1)?)
+    };
     Some((column, row))
 }
 
 pub fn unknown_range(range: &str, names: &[String]) -> Error {
-    let named = if names.is_empty() { String::new() } else { format!(", or one of: {}", names.join(", ")) };
+    let named = if names.is_empty() {
+        String::new()
+    } else {
+        format!(", or one of: {}", names.join(", "))
+    };
     Error::config(format!("the file has no range `{range}`"))
-        .hint(format!("Write source.range as \"A3:F200\" or \"A3:F\"{named}."))
+        .hint(format!(
+            "Write source.range as \"A3:F200\" or \"A3:F\"{named}."
+        ))
         .at(&["source", "range"])
 }
 
@@ -59,7 +77,11 @@ pub struct Within<Inner> {
 
 impl<Inner> Within<Inner> {
     pub fn new(inner: Inner, area: Area) -> Self {
-        Self { inner, area, whole: Record::default() }
+        Self {
+            inner,
+            area,
+            whole: Record::default(),
+        }
     }
 }
 
@@ -82,8 +104,11 @@ impl<Inner: Records> Records for Within<Inner> {
             let has_last_cell = self.whole.width as u64 <= u64::from(*self.area.columns.end()) + 1;
             record.last_line = self.whole.last_line;
             record.is_unterminated = self.whole.is_unterminated && has_last_cell;
-            record.cells_per_line =
-                self.whole.cells_per_line.filter(|cells| *cells == self.whole.width).and(Some(record.width));
+            record.cells_per_line = self
+                .whole
+                .cells_per_line
+                .filter(|cells| *cells == self.whole.width)
+                .and(Some(record.width));
             return Ok(true);
         }
         Ok(false)
@@ -103,7 +128,11 @@ pub struct WithoutFooter {
 
 impl WithoutFooter {
     pub fn new(inner: Box<dyn Records>, footer_rows: u32) -> Self {
-        Self { inner, footer_rows: footer_rows as usize, ahead: VecDeque::new() }
+        Self {
+            inner,
+            footer_rows: footer_rows as usize,
+            ahead: VecDeque::new(),
+        }
     }
 }
 
@@ -134,9 +163,29 @@ mod tests {
 
     #[test]
     fn areas_are_read_as_excel_writes_them() {
-        assert_eq!(Area::parse("$b$3:AA200"), Some(Area { rows: 2..=199, columns: 1..=26 }));
-        assert_eq!(Area::parse("A3:F"), Some(Area { rows: 2..=u32::MAX, columns: 0..=5 }));
-        for other in ["A3", "A0:F", "F3:A9", "A9:F3", "Stores", "AAAAAAAAAA1:B", "A1:B2:C3"] {
+        assert_eq!(
+            Area::parse("$b$3:AA200"),
+            Some(Area {
+                rows: 2..=199,
+                columns: 1..=26
+            })
+        );
+        assert_eq!(
+            Area::parse("A3:F"),
+            Some(Area {
+                rows: 2..=u32::MAX,
+                columns: 0..=5
+            })
+        );
+        for other in [
+            "A3",
+            "A0:F",
+            "F3:A9",
+            "A9:F3",
+            "Stores",
+            "AAAAAAAAAA1:B",
+            "A1:B2:C3",
+        ] {
             assert_eq!(Area::parse(other), None, "{other}");
         }
     }

@@ -53,14 +53,23 @@ impl Record {
 
     /// The cells that are not empty, each with its position.
     pub fn filled(&self) -> impl Iterator<Item = (usize, Value<'_>)> {
-        let is_empty =
-            |value: &Value<'_>| value.is_null() || matches!(value, Value::Text(text) if text.trim().is_empty());
-        Row(&self.cells).map(|cell| cell.value()).enumerate().filter(move |(_, value)| !is_empty(value))
+        let is_empty = |value: &Value<'_>| {
+            value.is_null() || matches!(value, Value::Text(text) if text.trim().is_empty())
+        };
+        Row(&self.cells)
+            .map(|cell| cell.value())
+            .enumerate()
+            .filter(move |(_, value)| !is_empty(value))
     }
 
     pub fn texts(&self) -> Vec<String> {
-        let text =
-            |value: Value<'_>| if value == Value::Blank { String::new() } else { value.to_string().trim().to_string() };
+        let text = |value: Value<'_>| {
+            if value == Value::Blank {
+                String::new()
+            } else {
+                value.to_string().trim().to_string()
+            }
+        };
         Row(&self.cells).map(|cell| text(cell.value())).collect()
     }
 }
@@ -74,14 +83,21 @@ pub struct TextCells {
 
 impl TextCells {
     pub fn new(source: &Source) -> Self {
-        Self { trim: source.trim.unwrap_or(true), nulls: source.nulls() }
+        Self {
+            trim: source.trim.unwrap_or(true),
+            nulls: source.nulls(),
+        }
     }
 
     #[inline]
     pub fn value<'a>(&self, text: &'a str) -> Value<'a> {
         let is_bare = |byte: Option<u8>| byte.is_some_and(|byte| byte.is_ascii_graphic());
         let is_trimmed = is_bare(text.bytes().next()) && is_bare(text.bytes().next_back());
-        match if self.trim && !is_trimmed { text.trim() } else { text } {
+        match if self.trim && !is_trimmed {
+            text.trim()
+        } else {
+            text
+        } {
             "" => Value::Blank,
             text if self.nulls.iter().any(|null| null == text) => Value::Null,
             text => Value::text(text),

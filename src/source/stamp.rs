@@ -45,7 +45,11 @@ impl Stamp {
     /// Waits until the file has been as it is for two seconds, and fails if it changes.
     pub fn wait_until_still(&self, cancel: &Cancel) -> Result<()> {
         // A file server's clock may be ahead of this one.
-        let age = || self.modified.and_then(|modified| modified.elapsed().ok()).unwrap_or_default();
+        let age = || {
+            self.modified
+                .and_then(|modified| modified.elapsed().ok())
+                .unwrap_or_default()
+        };
         while age().max(self.taken.elapsed()) < STILL_FOR {
             self.check()?;
             cancel.check()?;
@@ -70,7 +74,9 @@ impl Stamp {
     }
 
     pub fn check(&self) -> Result<()> {
-        if Self::of(&self.path).is_ok_and(|now| now.length == self.length && now.modified == self.modified) {
+        if Self::of(&self.path)
+            .is_ok_and(|now| now.length == self.length && now.modified == self.modified)
+        {
             return Ok(());
         }
         Err(Error::data(format!("{} changed while it was in use, so its rows may be incomplete", self.path.display()))

@@ -81,7 +81,10 @@ impl<'a> Cell<'a> {
 
     #[inline]
     pub fn short_text(self) -> Option<&'a [u8]> {
-        self.0.split_first().filter(|(tag, _)| **tag >= SHORT_TEXT).map(|(_, text)| text)
+        self.0
+            .split_first()
+            .filter(|(tag, _)| **tag >= SHORT_TEXT)
+            .map(|(_, text)| text)
     }
 
     pub fn is_pending(self) -> bool {
@@ -106,12 +109,23 @@ impl<'a> Cell<'a> {
     #[inline]
     pub fn value(self) -> Value<'a> {
         fn at<const N: usize>(payload: &[u8], start: usize) -> [u8; N] {
-            payload.get(start..).and_then(|rest| rest.first_chunk()).copied().unwrap_or([0; N])
+            payload
+                .get(start..)
+                .and_then(|rest| rest.first_chunk())
+                .copied()
+                .unwrap_or([0; N])
         }
         let text = |bytes| Value::text(str::from_utf8(bytes).unwrap_or_default());
-        let Some((&tag, payload)) = self.0.split_first() else { return Value::Null };
+        let Some((&tag, payload)) = self.0.split_first() else {
+            return Value::Null;
+        };
         let eight = || i64::from_le_bytes(at(payload, 0));
-        let decimal = |units| Value::Decimal(Decimal { units, scale: at::<1>(payload, 0)[0] });
+        let decimal = |units| {
+            Value::Decimal(Decimal {
+                units,
+                scale: at::<1>(payload, 0)[0],
+            })
+        };
         match tag {
             SHORT_TEXT.. => text(payload),
             LONG_TEXT => text(payload.get(4..).unwrap_or_default()),
@@ -169,7 +183,11 @@ impl Value<'_> {
             Self::Bytes(bytes) => put_long(row, BYTES, bytes),
             Self::Date(ticks) => {
                 // The extreme days saturate back to the infinities.
-                let days = if time::is_infinite(*ticks) { ticks.signum() * i64::from(i32::MAX) } else { ticks / DAY };
+                let days = if time::is_infinite(*ticks) {
+                    ticks.signum() * i64::from(i32::MAX)
+                } else {
+                    ticks / DAY
+                };
                 put(row, &[DATE], &(days as i32).to_le_bytes());
             }
             Self::Time(ticks) => put(row, &[TIME], &ticks.to_le_bytes()),
@@ -266,7 +284,10 @@ pub struct RowStore {
 
 impl RowStore {
     pub fn with_capacity(rows: usize, bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), ends: Vec::with_capacity(rows) }
+        Self {
+            bytes: Vec::with_capacity(bytes),
+            ends: Vec::with_capacity(rows),
+        }
     }
 
     /// About how much memory it takes.
@@ -290,7 +311,8 @@ impl RowStore {
     }
 
     pub fn append(&mut self, rows: &Self) {
-        self.ends.extend(rows.ends.iter().map(|end| self.bytes.len() + end));
+        self.ends
+            .extend(rows.ends.iter().map(|end| self.bytes.len() + end));
         self.bytes.extend_from_slice(&rows.bytes);
     }
 
@@ -322,8 +344,14 @@ mod tests {
             Value::Int(-5),
             Value::Int(70_000),
             Value::Int(i64::MIN),
-            Value::Decimal(Decimal { units: -1234, scale: 2 }),
-            Value::Decimal(Decimal { units: Decimal::largest(38), scale: 38 }),
+            Value::Decimal(Decimal {
+                units: -1234,
+                scale: 2,
+            }),
+            Value::Decimal(Decimal {
+                units: Decimal::largest(38),
+                scale: 38,
+            }),
             Value::Real(0.1),
             Value::Double(0.1),
             Value::text(""),

@@ -32,7 +32,9 @@ impl CodePage {
 
     /// The bytes that the text takes, or the first character that would not come back as it went in.
     pub fn measure(self, text: &str) -> Result<usize, char> {
-        text.chars().map(|letter| self.bytes_of(letter).ok_or(letter)).sum()
+        text.chars()
+            .map(|letter| self.bytes_of(letter).ok_or(letter))
+            .sum()
     }
 
     fn bytes_of(self, letter: char) -> Option<usize> {
@@ -58,9 +60,17 @@ mod tests {
     fn text_is_measured_in_the_code_page() {
         let measure = |number, text| CodePage::numbered(number).unwrap().measure(text);
         assert_eq!(
-            [measure(1252, "€é"), measure(932, "a東"), measure(65001, "é"), measure(850, "é")],
+            [
+                measure(1252, "€é"),
+                measure(932, "a東"),
+                measure(65001, "é"),
+                measure(850, "é")
+            ],
             [2, 3, 2, 1].map(Ok)
         );
-        assert_eq!([measure(1252, "aŁ"), measure(932, "¥"), measure(850, "€")], ['Ł', '¥', '€'].map(Err));
+        assert_eq!(
+            [measure(1252, "aŁ"), measure(932, "¥"), measure(850, "€")],
+            ['Ł', '¥', '€'].map(Err)
+        );
     }
 }

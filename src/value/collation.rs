@@ -25,9 +25,18 @@ pub enum Case {
 
 impl Collation {
     pub(super) fn pack_folded(self, text: &str, key: &mut Vec<u8>) {
-        let text = if self.ignores_trailing_spaces { text.trim_end_matches(' ') } else { text };
+        let text = if self.ignores_trailing_spaces {
+            text.trim_end_matches(' ')
+        } else {
+            text
+        };
         if self.case == Case::IgnoredInTurkish || !text.is_ascii() {
-            return Value::text(text.chars().map(|letter| self.fold(letter)).collect::<String>()).pack(key);
+            return Value::text(
+                text.chars()
+                    .map(|letter| self.fold(letter))
+                    .collect::<String>(),
+            )
+            .pack(key);
         }
         Value::text(text).pack(key);
         if self.case != Case::Counts {
@@ -48,9 +57,15 @@ impl Collation {
         };
         let mut plain = letter;
         if self.ignores_accents {
-            decompose_canonical(letter, |part| plain = if is_combining_mark(part) { plain } else { part });
+            decompose_canonical(letter, |part| {
+                plain = if is_combining_mark(part) { plain } else { part }
+            });
         }
-        if plain.is_ascii_alphabetic() { plain } else { letter }
+        if plain.is_ascii_alphabetic() {
+            plain
+        } else {
+            letter
+        }
     }
 }
 
@@ -62,14 +77,26 @@ mod tests {
     fn each_collation_ignores_only_what_it_says() {
         let equal = |case, ignores_accents, a, b| {
             let [mut first, mut second] = [Vec::new(), Vec::new()];
-            let collation = Collation { case, ignores_accents, ..Collation::default() };
+            let collation = Collation {
+                case,
+                ignores_accents,
+                ..Collation::default()
+            };
             collation.pack_folded(a, &mut first);
             collation.pack_folded(b, &mut second);
             first == second
         };
-        assert!(equal(Case::Ignored, false, "CAFÉ", "café") && !equal(Case::Ignored, false, "cafe", "café"));
-        assert!(equal(Case::Ignored, true, "CAFE", "café") && !equal(Case::Ignored, true, "и", "й"));
-        assert!(equal(Case::IgnoredInTurkish, false, "Iİ", "ıi") && !equal(Case::IgnoredInTurkish, false, "I", "i"));
+        assert!(
+            equal(Case::Ignored, false, "CAFÉ", "café")
+                && !equal(Case::Ignored, false, "cafe", "café")
+        );
+        assert!(
+            equal(Case::Ignored, true, "CAFE", "café") && !equal(Case::Ignored, true, "и", "й")
+        );
+        assert!(
+            equal(Case::IgnoredInTurkish, false, "Iİ", "ıi")
+                && !equal(Case::IgnoredInTurkish, false, "I", "i")
+        );
         assert!(!equal(Case::IgnoredInAscii, false, "É", "é"));
     }
 }

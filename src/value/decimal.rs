@@ -13,7 +13,10 @@ impl Decimal {
     pub const MAX_DIGITS: u8 = 38;
 
     pub fn whole(units: i64) -> Self {
-        Self { units: units.into(), scale: 0 }
+        Self {
+            units: units.into(),
+            scale: 0,
+        }
     }
 
     /// The most units that `digits` digits can hold.
@@ -24,7 +27,9 @@ impl Decimal {
     /// Reads `[-]digits[.digits][e[±]digits]`, rounded half away from zero to `scale`, or as written without one.
     /// Gives `None` for other text and for more than 38 digits.
     pub fn parse(text: &str, scale: Option<u8>) -> Option<Self> {
-        let (negative, text) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));
+        let (negative, text) = text
+            .strip_prefix('-')
+            .map_or((false, text), |rest| (true, rest));
         let (mantissa, exponent) = match text.bytes().position(|byte| byte | 0x20 == b'e') {
             Some(at) => (&text[..at], i64::from(text[at + 1..].parse::<i16>().ok()?)),
             None => (text, 0),
@@ -34,7 +39,9 @@ impl Decimal {
         let written_scale = fraction.len() as i64 - exponent;
         let scale = match scale {
             Some(scale) => scale,
-            None => u8::try_from(written_scale.max(0)).ok().filter(|scale| *scale <= Self::MAX_DIGITS)?,
+            None => u8::try_from(written_scale.max(0))
+                .ok()
+                .filter(|scale| *scale <= Self::MAX_DIGITS)?,
         };
         let kept = length - written_scale + i64::from(scale);
         let mut units = 0_i128;
@@ -42,7 +49,11 @@ impl Decimal {
             let digit = i128::from(char::from(digit).to_digit(10)?);
             if at < kept {
                 // Checked 128-bit multiplication is slow, and short numbers cannot overflow.
-                units = if at < 37 { units * 10 + digit } else { units.checked_mul(10)?.checked_add(digit)? };
+                units = if at < 37 {
+                    units * 10 + digit
+                } else {
+                    units.checked_mul(10)?.checked_add(digit)?
+                };
             } else if at == kept && digit >= 5 {
                 units = units.checked_add(1)?;
             }
@@ -51,7 +62,10 @@ impl Decimal {
             units = units.checked_mul(10_i128.checked_pow(u32::try_from(kept - length).ok()?)?)?;
         }
         let fits = length > 0 && units <= const { 10_i128.pow(38) - 1 };
-        fits.then_some(Self { units: if negative { -units } else { units }, scale })
+        fits.then_some(Self {
+            units: if negative { -units } else { units },
+            scale,
+        })
     }
 
     /// Rounds half away from zero. Gives `None` on overflow.
@@ -71,7 +85,10 @@ impl Decimal {
     /// Without trailing zeros.
     pub fn reduced(mut self) -> Self {
         while self.scale > 0 && self.units % 10 == 0 {
-            self = Self { units: self.units / 10, scale: self.scale - 1 };
+            self = Self {
+                units: self.units / 10,
+                scale: self.scale - 1,
+            };
         }
         self
     }
@@ -90,7 +107,10 @@ impl Decimal {
     /// The decimal that a float was written as: its shortest spelling, rounded to `scale`.
     pub fn of_double(value: f64, scale: Option<u8>) -> Option<Self> {
         if let Some(scale @ 0..=18) = scale {
-            let guess = Self { units: ((value * 10_i64.pow(scale.into()) as f64).round() as i64).into(), scale };
+            let guess = Self {
+                units: ((value * 10_i64.pow(scale.into()) as f64).round() as i64).into(),
+                scale,
+            };
             if guess.units.abs() < 10_i128.pow(15) && guess.to_double() == value {
                 return Some(guess);
             }
@@ -100,13 +120,19 @@ impl Decimal {
 
     pub fn to_int(self) -> Option<i64> {
         let reduced = self.reduced();
-        i64::try_from(reduced.units).ok().filter(|_| reduced.scale == 0)
+        i64::try_from(reduced.units)
+            .ok()
+            .filter(|_| reduced.scale == 0)
     }
 }
 
 impl PartialEq for Decimal {
     fn eq(&self, other: &Self) -> bool {
-        let (a, b) = if self.scale == other.scale { (*self, *other) } else { (self.reduced(), other.reduced()) };
+        let (a, b) = if self.scale == other.scale {
+            (*self, *other)
+        } else {
+            (self.reduced(), other.reduced())
+        };
         (a.units, a.scale) == (b.units, b.scale)
     }
 }
@@ -116,7 +142,12 @@ impl fmt::Display for Decimal {
         let scale = usize::from(self.scale);
         let digits = format!("{:0width$}", self.units.unsigned_abs(), width = scale + 1);
         let (whole, fraction) = digits.split_at(digits.len() - scale);
-        write!(f, "{}{whole}{}{fraction}", if self.units < 0 { "-" } else { "" }, if scale > 0 { "." } else { "" })
+        write!(
+            f,
+            "{}{whole}{}{fraction}",
+            if self.units < 0 { "-" } else { "" },
+            if scale > 0 { "." } else { "" }
+        )
     }
 }
 
@@ -130,11 +161,26 @@ mod tests {
 
     #[test]
     fn rounds_half_away_from_zero() {
-        for (text, wanted) in [("10.005", "10.01"), ("-10.005", "-10.01"), (".004", "0.00"), ("5e-3", "0.01")] {
+        for (text, wanted) in [
+            ("10.005", "10.01"),
+            ("-10.005", "-10.01"),
+            (".004", "0.00"),
+            ("5e-3", "0.01"),
+        ] {
             assert_eq!(parsed(text, Some(2)).as_deref(), Some(wanted));
-            assert_eq!(Decimal::parse(text, None).unwrap().rescaled(2).unwrap().to_string(), wanted);
+            assert_eq!(
+                Decimal::parse(text, None)
+                    .unwrap()
+                    .rescaled(2)
+                    .unwrap()
+                    .to_string(),
+                wanted
+            );
         }
-        assert_eq!(Decimal::of_double(1.005, Some(2)).unwrap().to_string(), "1.01");
+        assert_eq!(
+            Decimal::of_double(1.005, Some(2)).unwrap().to_string(),
+            "1.01"
+        );
     }
 
     #[test]
@@ -142,7 +188,10 @@ mod tests {
         let nines = "9".repeat(38);
         assert_eq!(parsed(&nines, None), Some(nines.clone()));
         assert_eq!(parsed(&format!("{nines}.5"), Some(0)), None);
-        assert_eq!(parsed(&format!("0.{nines}{nines}"), Some(1)).as_deref(), Some("1.0"));
+        assert_eq!(
+            parsed(&format!("0.{nines}{nines}"), Some(1)).as_deref(),
+            Some("1.0")
+        );
         for other in ["1e400", "", ".", "-", "1.2.3", "e5"] {
             assert_eq!(parsed(other, Some(2)), None, "{other}");
         }

@@ -5,7 +5,10 @@ pub const SPACES: [char; 3] = [' ', '\t', '\u{a0}'];
 
 /// The same for all texts that differ only in case, spaces or leading zeros.
 pub fn loose(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| !SPACES.contains(c)).skip_while(|c| *c == '0').flat_map(char::to_lowercase)
+    text.chars()
+        .filter(|c| !SPACES.contains(c))
+        .skip_while(|c| *c == '0')
+        .flat_map(char::to_lowercase)
 }
 
 pub const ROUNDED_BY_EXCEL: &str =
@@ -14,7 +17,9 @@ pub const ROUNDED_BY_EXCEL: &str =
 /// Such as `1.23457E+11`.
 #[inline]
 pub fn is_rounded_by_excel(text: &[u8]) -> bool {
-    let [mantissa @ .., b'E', b'+', b'0'..=b'9', b'0'..=b'9'] = text else { return false };
+    let [mantissa @ .., b'E', b'+', b'0'..=b'9', b'0'..=b'9'] = text else {
+        return false;
+    };
     match mantissa {
         [b'0'..=b'9'] => true,
         [b'0'..=b'9', b'.' | b',', fraction @ ..] => fraction.iter().all(u8::is_ascii_digit),

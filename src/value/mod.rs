@@ -112,13 +112,21 @@ impl<'a> Value<'a> {
 
     /// For a CSV file that a spreadsheet will open.
     pub fn for_spreadsheet(&self) -> String {
-        if self.is_null() { String::new() } else { crate::text::inert(&self.to_string()).into_owned() }
+        if self.is_null() {
+            String::new()
+        } else {
+            crate::text::inert(&self.to_string()).into_owned()
+        }
     }
 
     /// For a message: text is quoted, so that its spaces show and it differs from NULL.
     pub fn quoted(&self) -> String {
         let shown = crate::text::excerpt(&self.to_string());
-        if matches!(self, Self::Text(_)) { format!("\"{shown}\"") } else { shown }
+        if matches!(self, Self::Text(_)) {
+            format!("\"{shown}\"")
+        } else {
+            shown
+        }
     }
 }
 

@@ -18,16 +18,20 @@ pub fn plain<'a>(text: &'a str, spelling: &Spelling, whole: bool) -> Result<Cow<
     let (negative, unsigned) = split_sign(text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let is_part = |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_SPACES.contains(&c);
-    let (Ok(exponent), true, true) =
-        (exponent.parse::<i16>(), mantissa.chars().all(is_part), mantissa.contains(|c: char| c.is_ascii_digit()))
-    else {
+    let (Ok(exponent), true, true) = (
+        exponent.parse::<i16>(),
+        mantissa.chars().all(is_part),
+        mantissa.contains(|c: char| c.is_ascii_digit()),
+    ) else {
         return misfit("is not a number");
     };
     let mark = decimal_mark(mantissa, spelling, whole && exponent == 0)?;
     let (grouped, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
     if !is_well_grouped(grouped) || !all_digits(fraction) {
         return match (spelling.decimal, spelling.decimal_basis) {
-            (Some(mark), Basis::Setting) => misfit(format!("is not a number with source.decimal = \"{mark}\"")),
+            (Some(mark), Basis::Setting) => {
+                misfit(format!("is not a number with source.decimal = \"{mark}\""))
+            }
             (Some(mark), _) if marks(text) != Marks::None => misfit(format!(
                 "disagrees with the file's other numbers, whose decimal mark is \"{mark}\"; mend it, or set source.decimal"
             )),
@@ -35,11 +39,18 @@ pub fn plain<'a>(text: &'a str, spelling: &Spelling, whole: bool) -> Result<Cow<
         };
     }
     // Excel writes 12 digits or more in this way, and leaves out zeros at the end of the six that it keeps.
-    if whole && (fraction.len() >= 4 || exponent >= 11) && i64::from(exponent) > fraction.len() as i64 {
+    if whole
+        && (fraction.len() >= 4 || exponent >= 11)
+        && i64::from(exponent) > fraction.len() as i64
+    {
         return misfit(ROUNDED_BY_EXCEL);
     }
     let digits: String = grouped.chars().filter(char::is_ascii_digit).collect();
-    Ok(format!("{}0{digits}.{fraction}e{exponent}", if negative { "-" } else { "" }).into())
+    Ok(format!(
+        "{}0{digits}.{fraction}e{exponent}",
+        if negative { "-" } else { "" }
+    )
+    .into())
 }
 
 /// With which decimal marks a text is a number.
@@ -54,7 +65,17 @@ pub enum Marks {
 }
 
 pub fn marks(text: &str) -> Marks {
-    let is_number = |mark| plain(text, &Spelling { decimal: Some(mark), ..Spelling::default() }, false).is_ok();
+    let is_number = |mark| {
+        plain(
+            text,
+            &Spelling {
+                decimal: Some(mark),
+                ..Spelling::default()
+            },
+            false,
+        )
+        .is_ok()
+    };
     match (is_number(DecimalMark::Point), is_number(DecimalMark::Comma)) {
         (false, false) => Marks::None,
         (true, false) => Marks::Only(DecimalMark::Point),
@@ -69,7 +90,10 @@ impl Spelling {
     #[inline]
     pub(super) fn has_decimal_point(&self, digits: usize) -> bool {
         match self.decimal {
-            Some(mark) => mark == DecimalMark::Point && (digits != 3 || self.decimal_basis != Basis::MostCells),
+            Some(mark) => {
+                mark == DecimalMark::Point
+                    && (digits != 3 || self.decimal_basis != Basis::MostCells)
+            }
             None => digits != 3 || !self.semicolons,
         }
     }
@@ -81,8 +105,12 @@ fn all_digits(text: &str) -> bool {
 
 fn is_plain(text: &str, spelling: &Spelling) -> bool {
     let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let Some(point) = unsigned.bytes().position(|byte| !byte.is_ascii_digit()) else { return !unsigned.is_empty() };
-    let Some(fraction) = unsigned[point..].strip_prefix('.') else { return false };
+    let Some(point) = unsigned.bytes().position(|byte| !byte.is_ascii_digit()) else {
+        return !unsigned.is_empty();
+    };
+    let Some(fraction) = unsigned[point..].strip_prefix('.') else {
+        return false;
+    };
     spelling.has_decimal_point(fraction.len()) && !fraction.is_empty() && all_digits(fraction)
 }
 
@@ -91,8 +119,13 @@ fn split_sign(text: &str) -> (bool, &str) {
         text.trim_matches(|c: char| c.is_whitespace() || CURRENCIES.contains(&c))
     }
     let text = bare(text);
-    let accounting = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    match accounting.or_else(|| text.strip_prefix(['-', '−'])).or_else(|| text.strip_suffix('-')) {
+    let accounting = text
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    match accounting
+        .or_else(|| text.strip_prefix(['-', '−']))
+        .or_else(|| text.strip_suffix('-'))
+    {
         Some(rest) => (true, bare(rest)),
         None => (false, bare(text.strip_prefix('+').unwrap_or(text))),
     }
@@ -101,35 +134,49 @@ fn split_sign(text: &str) -> (bool, &str) {
 fn decimal_mark(mantissa: &str, spelling: &Spelling, whole: bool) -> Result<char, Misfit> {
     if let Some(mark) = spelling.decimal {
         if spelling.decimal_basis == Basis::MostCells && marks(mantissa) == Marks::Either {
-            return misfit("has two readings, in a file with both decimal marks; set source.decimal to \".\" or \",\"");
+            return misfit(
+                "has two readings, in a file with both decimal marks; set source.decimal to \".\" or \",\"",
+            );
         }
         return Ok(if mark == DecimalMark::Point { '.' } else { ',' });
     }
-    let Some(at) = mantissa.rfind(['.', ',']) else { return Ok('.') };
+    let Some(at) = mantissa.rfind(['.', ',']) else {
+        return Ok('.');
+    };
     let (before, after) = (&mantissa[..at], &mantissa[at + 1..]);
-    let (last, other) = if mantissa[at..].starts_with('.') { ('.', ',') } else { (',', '.') };
+    let (last, other) = if mantissa[at..].starts_with('.') {
+        ('.', ',')
+    } else {
+        (',', '.')
+    };
     if before.contains(last) {
         return Ok(other);
     }
-    let could_group =
-        after.len() == 3 && (1..=3).contains(&before.len()) && all_digits(before) && !before.starts_with('0');
+    let could_group = after.len() == 3
+        && (1..=3).contains(&before.len())
+        && all_digits(before)
+        && !before.starts_with('0');
     match (last, spelling.semicolons) {
         _ if !could_group => Ok(last),
         ('.', false) => Ok(last),
         // A fraction would not fit, which leaves one reading.
         (',', false) if whole => Ok(other),
         ('.', true) if whole && after != "000" => Ok(other),
-        _ => {
-            misfit(format!("could be {before}{after} or {before} and a fraction; set source.decimal to \".\" or \",\""))
-        }
+        _ => misfit(format!(
+            "could be {before}{after} or {before} and a fraction; set source.decimal to \".\" or \",\""
+        )),
     }
 }
 
 /// Thousands, or the lakhs of `12,34,567`.
 fn is_well_grouped(text: &str) -> bool {
-    let Some(separator) = text.chars().find(|c| !c.is_ascii_digit()) else { return true };
+    let Some(separator) = text.chars().find(|c| !c.is_ascii_digit()) else {
+        return true;
+    };
     let groups: Vec<&str> = text.split(separator).collect();
-    let [first, middle @ .., last] = groups.as_slice() else { return false };
+    let [first, middle @ .., last] = groups.as_slice() else {
+        return false;
+    };
     let middle_of = |size| middle.iter().all(|group| group.len() == size);
     groups.iter().all(|group| all_digits(group))
         && (1..=3).contains(&first.len())
@@ -152,22 +199,50 @@ mod tests {
 
     #[test]
     fn usual_spellings() {
-        let spelled = ["1,234.5", "1.234,50", "1 234,5", "1'234.5", "$1,234.50", "1234,5 €", "+1234.5", "1.2345E3"];
+        let spelled = [
+            "1,234.5",
+            "1.234,50",
+            "1 234,5",
+            "1'234.5",
+            "$1,234.50",
+            "1234,5 €",
+            "+1234.5",
+            "1.2345E3",
+        ];
         for text in spelled {
             assert_eq!(read(text, Spelling::default(), false), "1234.5", "{text}");
         }
         for text in ["(0.5)", "-$.50", "0,5-", "−0,500", "$-0.5"] {
             assert_eq!(read(text, Spelling::default(), false), "-0.5", "{text}");
         }
-        for text in ["1,23,4", "12%", "1.2.3", "--1", "NaN", "1 2", "$", "192.168.1.1"] {
-            assert_eq!(read(text, Spelling::default(), false), "is not a number", "{text}");
+        for text in [
+            "1,23,4",
+            "12%",
+            "1.2.3",
+            "--1",
+            "NaN",
+            "1 2",
+            "$",
+            "192.168.1.1",
+        ] {
+            assert_eq!(
+                read(text, Spelling::default(), false),
+                "is not a number",
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn two_readings_are_refused_until_the_setting_decides() {
-        let semicolons = Spelling { semicolons: true, ..Spelling::default() };
-        let comma = Spelling { decimal: Some(DecimalMark::Comma), ..Spelling::default() };
+        let semicolons = Spelling {
+            semicolons: true,
+            ..Spelling::default()
+        };
+        let comma = Spelling {
+            decimal: Some(DecimalMark::Comma),
+            ..Spelling::default()
+        };
         assert!(read("1,234", Spelling::default(), false).contains("source.decimal"));
         assert!(read("1.234", semicolons, false).contains("source.decimal"));
         assert!(read("1.000", semicolons, true).contains("source.decimal"));

@@ -56,6 +56,9 @@ impl Spellings {
 
 impl From<Spelling> for Spellings {
     fn from(given: Spelling) -> Self {
-        Self { given, settled: Vec::new() }
+        Self {
+            given,
+            settled: Vec::new(),
+        }
     }
 }

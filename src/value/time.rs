@@ -22,22 +22,32 @@ pub fn is_infinite(ticks: Ticks) -> bool {
 }
 
 pub fn of_date(date: NaiveDate) -> Ticks {
-    Ticks::from(date.num_days_from_ce() - 1).saturating_mul(DAY).saturating_add(YEAR_1)
+    Ticks::from(date.num_days_from_ce() - 1)
+        .saturating_mul(DAY)
+        .saturating_add(YEAR_1)
 }
 
 pub fn of_timestamp(time: NaiveDateTime) -> Ticks {
     let time = time.and_utc();
-    time.timestamp().saturating_mul(SECOND).saturating_add(Ticks::from(time.timestamp_subsec_nanos() / 100))
+    time.timestamp()
+        .saturating_mul(SECOND)
+        .saturating_add(Ticks::from(time.timestamp_subsec_nanos() / 100))
 }
 
 pub fn to_timestamp(ticks: Ticks) -> NaiveDateTime {
     let nanoseconds = ticks.rem_euclid(SECOND) as u32 * 100;
-    DateTime::from_timestamp(ticks.div_euclid(SECOND), nanoseconds).unwrap_or_default().naive_utc()
+    DateTime::from_timestamp(ticks.div_euclid(SECOND), nanoseconds)
+        .unwrap_or_default()
+        .naive_utc()
 }
 
 /// Moves a time by minutes; infinity stays where it is.
 pub fn shifted(ticks: Ticks, minutes: i16) -> Ticks {
-    if is_infinite(ticks) { ticks } else { ticks.saturating_add(Ticks::from(minutes) * MINUTE) }
+    if is_infinite(ticks) {
+        ticks
+    } else {
+        ticks.saturating_add(Ticks::from(minutes) * MINUTE)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +79,8 @@ impl Precision {
             Self::Every(step) => self.cut(ticks.saturating_add(step / 2)),
             Self::ThreeHundredths => {
                 let fraction = ticks.rem_euclid(SECOND);
-                (ticks - fraction).saturating_add(of_three_hundredths((fraction * 300 + SECOND / 2) / SECOND))
+                (ticks - fraction)
+                    .saturating_add(of_three_hundredths((fraction * 300 + SECOND / 2) / SECOND))
             }
         }
     }
@@ -91,12 +102,20 @@ pub fn of_three_hundredths(steps: i64) -> Ticks {
 }
 
 /// Two digits for each number, after its separator unless that is NUL. `write!` would be most of a bulk write's time.
-fn write_pairs<const N: usize>(f: &mut fmt::Formatter<'_>, separators: &[u8; N], numbers: [u32; N]) -> fmt::Result {
+fn write_pairs<const N: usize>(
+    f: &mut fmt::Formatter<'_>,
+    separators: &[u8; N],
+    numbers: [u32; N],
+) -> fmt::Result {
     let (mut text, mut length) = ([0; 12], 0);
     for (separator, number) in separators.iter().zip(numbers) {
-        for byte in [*separator, b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8]
-            .into_iter()
-            .filter(|byte| *byte != 0)
+        for byte in [
+            *separator,
+            b'0' + (number / 10 % 10) as u8,
+            b'0' + (number % 10) as u8,
+        ]
+        .into_iter()
+        .filter(|byte| *byte != 0)
         {
             text[length] = byte;
             length += 1;
@@ -111,7 +130,16 @@ pub(super) fn write_date(f: &mut fmt::Formatter<'_>, ticks: Ticks) -> fmt::Resul
         MINUS_INFINITY => f.write_str("-infinity"),
         YEAR_1..YEAR_10000 => {
             let date = to_timestamp(ticks).date();
-            write_pairs(f, b"\0\0--", [date.year() as u32 / 100, date.year() as u32 % 100, date.month(), date.day()])
+            write_pairs(
+                f,
+                b"\0\0--",
+                [
+                    date.year() as u32 / 100,
+                    date.year() as u32 % 100,
+                    date.month(),
+                    date.day(),
+                ],
+            )
         }
         _ => write!(f, "{:?}", to_timestamp(ticks).date()),
     }
@@ -119,7 +147,11 @@ pub(super) fn write_date(f: &mut fmt::Formatter<'_>, ticks: Ticks) -> fmt::Resul
 
 pub(super) fn write_time(f: &mut fmt::Formatter<'_>, ticks: Ticks) -> fmt::Result {
     let (seconds, fraction) = (ticks / SECOND, ticks % SECOND);
-    write_pairs(f, b"\0::", [seconds / 3600, seconds / 60 % 60, seconds % 60].map(|part| part as u32))?;
+    write_pairs(
+        f,
+        b"\0::",
+        [seconds / 3600, seconds / 60 % 60, seconds % 60].map(|part| part as u32),
+    )?;
     match fraction {
         0 => Ok(()),
         _ if fraction % MILLISECOND == 0 => write!(f, ".{:03}", fraction / MILLISECOND),
@@ -142,7 +174,13 @@ pub(super) fn write_zoned(f: &mut fmt::Formatter<'_>, ticks: Ticks, offset: i16)
     if is_infinite(ticks) {
         return Ok(());
     }
-    write!(f, "{}{:02}:{:02}", if offset < 0 { '-' } else { '+' }, offset.abs() / 60, offset.abs() % 60)
+    write!(
+        f,
+        "{}{:02}:{:02}",
+        if offset < 0 { '-' } else { '+' },
+        offset.abs() / 60,
+        offset.abs() % 60
+    )
 }
 
 #[cfg(test)]
@@ -152,7 +190,10 @@ mod tests {
     #[test]
     fn datetime_rounds_as_sql_server_documents() {
         let rounded = |ms: Ticks| Precision::ThreeHundredths.round(ms * MILLISECOND) / MILLISECOND;
-        assert_eq!([990, 991, 992, 994, 995, 998, 999].map(rounded), [990, 990, 993, 993, 997, 997, 1000]);
+        assert_eq!(
+            [990, 991, 992, 994, 995, 998, 999].map(rounded),
+            [990, 990, 993, 993, 997, 997, 1000]
+        );
     }
 
     #[test]
@@ -165,6 +206,9 @@ mod tests {
     #[test]
     fn the_calendar_limits_are_those_of_chrono() {
         assert_eq!(of_date(NaiveDate::from_ymd_opt(1970, 1, 1).unwrap()), 0);
-        assert_eq!(of_date(NaiveDate::from_ymd_opt(10_000, 1, 1).unwrap()), YEAR_10000);
+        assert_eq!(
+            of_date(NaiveDate::from_ymd_opt(10_000, 1, 1).unwrap()),
+            YEAR_10000
+        );
     }
 }

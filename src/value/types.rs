@@ -55,15 +55,30 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const BIGINT: Self = Self::Int { min: i64::MIN, max: i64::MAX };
-    pub const DATE: Self = Self::Date { min: time::YEAR_1, max: time::YEAR_10000 - 1 };
+    pub const BIGINT: Self = Self::Int {
+        min: i64::MIN,
+        max: i64::MAX,
+    };
+    pub const DATE: Self = Self::Date {
+        min: time::YEAR_1,
+        max: time::YEAR_10000 - 1,
+    };
 
     pub fn timestamp(precision: Precision, zoned: bool) -> Self {
-        Self::Timestamp { precision, zoned, min: time::YEAR_1, max: time::YEAR_10000 - 1 }
+        Self::Timestamp {
+            precision,
+            zoned,
+            min: time::YEAR_1,
+            max: time::YEAR_10000 - 1,
+        }
     }
 
     pub fn decimal(digits: u8, scale: Option<u8>, as_double: bool) -> Self {
-        Self::Decimal { scale, max: Decimal::largest(digits), as_double }
+        Self::Decimal {
+            scale,
+            max: Decimal::largest(digits),
+            as_double,
+        }
     }
 }
 
@@ -90,7 +105,10 @@ pub enum Length {
 
 impl ColumnType {
     pub fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), kind }
+        Self {
+            name: name.into(),
+            kind,
+        }
     }
 
     pub fn is_text(&self) -> bool {
@@ -98,7 +116,10 @@ impl ColumnType {
     }
 
     pub fn is_integer(&self) -> bool {
-        matches!(self.kind, Kind::Int { .. } | Kind::Decimal { scale: Some(0), .. })
+        matches!(
+            self.kind,
+            Kind::Int { .. } | Kind::Decimal { scale: Some(0), .. }
+        )
     }
 
     /// Whether it is a date or timestamp.
@@ -122,7 +143,9 @@ impl ColumnType {
     #[inline]
     pub fn pack_key(&self, cell: Cell<'_>, key: &mut Vec<u8>) {
         match &self.kind {
-            Kind::Text(text) if text.collation == Collation::default() => key.extend_from_slice(cell.bytes()),
+            Kind::Text(text) if text.collation == Collation::default() => {
+                key.extend_from_slice(cell.bytes())
+            }
             Kind::Int { .. } => key.extend_from_slice(cell.bytes()),
             kind => match (cell.value(), kind) {
                 (Value::Text(value), Kind::Text(text)) => text.collation.pack_folded(&value, key),

@@ -40,7 +40,9 @@ impl FromStr for Zone {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let named = TZ_VARIANTS.iter().find(|zone| zone.name().eq_ignore_ascii_case(name));
+        let named = TZ_VARIANTS
+            .iter()
+            .find(|zone| zone.name().eq_ignore_ascii_case(name));
         match (name.to_ascii_lowercase().as_str(), named) {
             ("local", _) => Ok(Self::Local),
             ("utc", _) => Ok(Self::Utc),
@@ -54,7 +56,9 @@ impl FromStr for Zone {
 impl Zone {
     /// How a config names this machine's zone, if that can be told.
     pub fn local_name() -> Option<String> {
-        let name = std::env::var("TZ").ok().or_else(|| iana_time_zone::get_timezone().ok())?;
+        let name = std::env::var("TZ")
+            .ok()
+            .or_else(|| iana_time_zone::get_timezone().ok())?;
         match name.trim_start_matches(':').parse() {
             Ok(Self::Utc | Self::Named(Tz::Etc__UTC)) => Some("utc".into()),
             Ok(Self::Named(zone)) => Some(zone.name().into()),
@@ -96,11 +100,15 @@ impl Zone {
     /// second before the clock is put back.
     pub fn ordered_wall_at(self, utc: Ticks) -> Ticks {
         const LONGEST_REPEAT: Ticks = 180 * MINUTE;
-        let nearby = self.transition(utc.saturating_sub(LONGEST_REPEAT), utc.saturating_add(SECOND));
+        let nearby = self.transition(
+            utc.saturating_sub(LONGEST_REPEAT),
+            utc.saturating_add(SECOND),
+        );
         match nearby {
             Some(back) if back.repeats() > 0 && utc < back.at + back.repeats() => {
                 let last_second = back.at - SECOND;
-                time::shifted(last_second, back.before) + (utc - last_second) / (back.repeats() / SECOND + 1)
+                time::shifted(last_second, back.before)
+                    + (utc - last_second) / (back.repeats() / SECOND + 1)
             }
             _ => self.wall_at(utc),
         }
@@ -109,7 +117,8 @@ impl Zone {
     /// The transition between two instants that are too close for there to be several.
     pub fn transition(self, mut earlier: Ticks, mut later: Ticks) -> Option<Transition> {
         let (before, after) = (self.offset_at(earlier), self.offset_at(later));
-        if before == after || !ORDINARY_TIMES.contains(&earlier) || !ORDINARY_TIMES.contains(&later) {
+        if before == after || !ORDINARY_TIMES.contains(&earlier) || !ORDINARY_TIMES.contains(&later)
+        {
             return None;
         }
         while later - earlier > 1 {
@@ -120,7 +129,11 @@ impl Zone {
                 later = middle;
             }
         }
-        Some(Transition { at: later, before, after })
+        Some(Transition {
+            at: later,
+            before,
+            after,
+        })
     }
 }
 
@@ -136,13 +149,18 @@ mod tests {
     const BERLIN: Zone = Zone::Named(Tz::Europe__Berlin);
 
     fn ticks(text: &str) -> Ticks {
-        read_time(text, &Spelling::default()).unwrap().ticks().unwrap()
+        read_time(text, &Spelling::default())
+            .unwrap()
+            .ticks()
+            .unwrap()
     }
 
     #[test]
     fn the_ordered_clock_never_runs_backwards_and_is_true_outside_the_repeated_hour() {
         let back = ticks("2024-10-27 01:00Z");
-        let walls: Vec<Ticks> = (-7_200..7_200).map(|at| BERLIN.ordered_wall_at(back + at * SECOND)).collect();
+        let walls: Vec<Ticks> = (-7_200..7_200)
+            .map(|at| BERLIN.ordered_wall_at(back + at * SECOND))
+            .collect();
         assert!(walls.windows(2).all(|pair| pair[0] < pair[1]));
         for (instant, wall) in [
             ("2024-10-27 02:40+02:00", "2024-10-27 02:40:00"),
@@ -151,7 +169,12 @@ mod tests {
             ("2024-03-31 01:00Z", "2024-03-31 03:00:00"),
             ("9999-12-31 23:59:59Z", "9999-12-31 23:59:59"),
         ] {
-            assert_eq!(BERLIN.ordered_wall_at(ticks(instant)), ticks(wall), "{}", Value::Timestamp(ticks(instant)));
+            assert_eq!(
+                BERLIN.ordered_wall_at(ticks(instant)),
+                ticks(wall),
+                "{}",
+                Value::Timestamp(ticks(instant))
+            );
         }
     }
 
@@ -164,6 +187,9 @@ mod tests {
     #[test]
     fn names_are_read_in_any_case() {
         assert_eq!("europe/berlin".parse(), Ok(BERLIN));
-        assert_eq!("Europe/Berln".parse::<Zone>(), Err("Did you mean `Europe/Berlin`?".into()));
+        assert_eq!(
+            "Europe/Berln".parse::<Zone>(),
+            Err("Did you mean `Europe/Berlin`?".into())
+        );
     }
 }

@@ -122,18 +122,38 @@ pub struct Binding {
 
 impl Binding {
     pub const fn new(shown: &'static str, keys: &'static [(Key, Action)]) -> Self {
-        Self { keys, shown, label: "", help: "" }
+        Self {
+            keys,
+            shown,
+            label: "",
+            help: "",
+        }
     }
 
     pub const fn says(self, label: &'static str, help: &'static str) -> Self {
-        Self { label, help, ..self }
+        Self {
+            label,
+            help,
+            ..self
+        }
     }
 
     /// The key that a click on the binding presses. Of two arrows it is the one that leads on.
     pub fn main_key(&self) -> Option<Key> {
-        let listed = self.keys.get(usize::from(self.is_arrows())).map(|&(key, _)| key);
+        let listed = self
+            .keys
+            .get(usize::from(self.is_arrows()))
+            .map(|&(key, _)| key);
         // An editor's own keys are shown but not listed.
-        listed.or_else(|| Some(Key::Ctrl(self.shown.strip_prefix('^')?.chars().next()?.to_ascii_lowercase())))
+        listed.or_else(|| {
+            Some(Key::Ctrl(
+                self.shown
+                    .strip_prefix('^')?
+                    .chars()
+                    .next()?
+                    .to_ascii_lowercase(),
+            ))
+        })
     }
 
     pub fn is_arrows(&self) -> bool {
@@ -142,8 +162,14 @@ impl Binding {
 }
 
 pub fn action_for(bindings: &[Binding], input: &Input) -> Option<Action> {
-    let Input::Key(event) = input else { return None };
-    bindings.iter().flat_map(|binding| binding.keys).find(|(key, _)| key.matches(event)).map(|&(_, action)| action)
+    let Input::Key(event) = input else {
+        return None;
+    };
+    bindings
+        .iter()
+        .flat_map(|binding| binding.keys)
+        .find(|(key, _)| key.matches(event))
+        .map(|&(_, action)| action)
 }
 
 /// The binding of one letter or sign.
@@ -151,7 +177,10 @@ macro_rules! letter {
     ($letter:literal, $action:expr) => {
         $crate::wizard::actions::Binding::new(
             concat!($letter),
-            &[($crate::wizard::actions::Key::Plain(crossterm::event::KeyCode::Char($letter)), $action)],
+            &[(
+                $crate::wizard::actions::Key::Plain(crossterm::event::KeyCode::Char($letter)),
+                $action,
+            )],
         )
     };
 }
@@ -171,35 +200,81 @@ pub const UP_DOWN: Binding = Binding::new(
 .says("", "Move; PgUp and PgDn move further");
 pub const HOME_END: Binding = Binding::new(
     "Home End",
-    &[(Plain(KeyCode::Home), Action::Move(Motion::First)), (Plain(KeyCode::End), Action::Move(Motion::Last))],
+    &[
+        (Plain(KeyCode::Home), Action::Move(Motion::First)),
+        (Plain(KeyCode::End), Action::Move(Motion::Last)),
+    ],
 )
 .says("", "Go to the first or the last");
-pub const LEFT_RIGHT: Binding =
-    Binding::new("←→", &[(Plain(KeyCode::Left), Action::Left), (Plain(KeyCode::Right), Action::Right)]);
+pub const LEFT_RIGHT: Binding = Binding::new(
+    "←→",
+    &[
+        (Plain(KeyCode::Left), Action::Left),
+        (Plain(KeyCode::Right), Action::Right),
+    ],
+);
 pub const TAB_MOVES: Binding = Binding::new(
     "Tab",
-    &[(Plain(KeyCode::Tab), Action::Move(Motion::Down)), (Plain(KeyCode::BackTab), Action::Move(Motion::Up))],
+    &[
+        (Plain(KeyCode::Tab), Action::Move(Motion::Down)),
+        (Plain(KeyCode::BackTab), Action::Move(Motion::Up)),
+    ],
 )
 .says("", "Go to the next; Shift-Tab goes back");
-pub const TAB: Binding =
-    Binding::new("Tab", &[(Plain(KeyCode::Tab), Action::Switch), (Plain(KeyCode::BackTab), Action::Switch)]);
+pub const TAB: Binding = Binding::new(
+    "Tab",
+    &[
+        (Plain(KeyCode::Tab), Action::Switch),
+        (Plain(KeyCode::BackTab), Action::Switch),
+    ],
+);
 pub const ENTER: Binding = Binding::new("Enter", &[(Plain(KeyCode::Enter), Action::Accept)]);
 pub const SPACE: Binding = Binding::new("Space", &[(Plain(Char(' ')), Action::Toggle)]);
-pub const DELETE: Binding =
-    Binding::new("Del", &[(Plain(KeyCode::Delete), Action::Clear), (Plain(KeyCode::Backspace), Action::Clear)]);
+pub const DELETE: Binding = Binding::new(
+    "Del",
+    &[
+        (Plain(KeyCode::Delete), Action::Clear),
+        (Plain(KeyCode::Backspace), Action::Clear),
+    ],
+);
 pub const ESCAPE: Binding = Binding::new("Esc", &[(Plain(KeyCode::Esc), Action::Escape)]);
-pub const CANCEL: Binding = Binding::new("Esc", &[(Plain(KeyCode::Esc), Action::Escape), (Ctrl('c'), Action::Escape)])
-    .says("cancel", "Close this and change nothing");
-pub const HELP: Binding = Binding::new("?", &[(Plain(Char('?')), Action::Help), (Plain(KeyCode::F(1)), Action::Help)])
-    .says("help", "Show this help (also F1)");
+pub const CANCEL: Binding = Binding::new(
+    "Esc",
+    &[
+        (Plain(KeyCode::Esc), Action::Escape),
+        (Ctrl('c'), Action::Escape),
+    ],
+)
+.says("cancel", "Close this and change nothing");
+pub const HELP: Binding = Binding::new(
+    "?",
+    &[
+        (Plain(Char('?')), Action::Help),
+        (Plain(KeyCode::F(1)), Action::Help),
+    ],
+)
+.says("help", "Show this help (also F1)");
 /// For where `?` is text.
-pub const F1_HELP: Binding = Binding::new("F1", &[(Plain(KeyCode::F(1)), Action::Help)]).says("help", "Show this help");
-pub const QUIT: Binding =
-    Binding::new("q", &[(Plain(Char('q')), Action::Quit), (Ctrl('q'), Action::Quit), (Ctrl('c'), Action::Quit)]);
-pub const SAVE: Binding = Binding::new("^S", &[(Ctrl('s'), Action::Save)]).says("save", "Save the config");
-pub const BACK: Binding =
-    Binding::new("^P", &[(Ctrl('p'), Action::PreviousPage), (Plain(KeyCode::Esc), Action::PreviousPage)])
-        .says("back", "Go back a page (also Esc); nothing is lost");
+pub const F1_HELP: Binding =
+    Binding::new("F1", &[(Plain(KeyCode::F(1)), Action::Help)]).says("help", "Show this help");
+pub const QUIT: Binding = Binding::new(
+    "q",
+    &[
+        (Plain(Char('q')), Action::Quit),
+        (Ctrl('q'), Action::Quit),
+        (Ctrl('c'), Action::Quit),
+    ],
+);
+pub const SAVE: Binding =
+    Binding::new("^S", &[(Ctrl('s'), Action::Save)]).says("save", "Save the config");
+pub const BACK: Binding = Binding::new(
+    "^P",
+    &[
+        (Ctrl('p'), Action::PreviousPage),
+        (Plain(KeyCode::Esc), Action::PreviousPage),
+    ],
+)
+.says("back", "Go back a page (also Esc); nothing is lost");
 
 pub const ON_EVERY_PAGE: &[Binding] = &[
     Binding::new("^N", &[(Ctrl('n'), Action::NextPage)]).says("next", "Go to the next page"),
@@ -218,9 +293,11 @@ pub const ON_EVERY_PAGE: &[Binding] = &[
     )
     .says("", "Go to that page, even one that is passed over"),
     SAVE,
-    Binding::new("^R", &[(Ctrl('r'), Action::DryRun)]).says("dry run", "Classify every row and write nothing"),
+    Binding::new("^R", &[(Ctrl('r'), Action::DryRun)])
+        .says("dry run", "Classify every row and write nothing"),
     letter!('s', Action::Suggest).says("", "Show the suggestions and warnings"),
-    Binding::new("F5", &[(Plain(KeyCode::F(5)), Action::Reload)]).says("", "Read the source and the table again"),
+    Binding::new("F5", &[(Plain(KeyCode::F(5)), Action::Reload)])
+        .says("", "Read the source and the table again"),
     QUIT.says("quit", "Quit (also Ctrl-C); asks about unsaved changes"),
     HELP,
 ];

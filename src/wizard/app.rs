@@ -44,9 +44,14 @@ pub struct App {
 
 impl App {
     pub fn new(draft: Draft) -> Self {
-        let unsettled = (!draft.imported.is_empty()).then(|| Box::new(settling::List::new(&draft)) as Box<dyn View>);
+        let unsettled = (!draft.imported.is_empty())
+            .then(|| Box::new(settling::List::new(&draft)) as Box<dyn View>);
         Self {
-            furthest: if draft.saved.is_some() { PAGES.len() } else { 0 },
+            furthest: if draft.saved.is_some() {
+                PAGES.len()
+            } else {
+                0
+            },
             draft,
             pages: PAGES.iter().map(|page| (*page, (page.view)())).collect(),
             current: 0,
@@ -64,7 +69,10 @@ impl App {
 
     pub fn watching(configs: Vec<ConfigFile>, options: Options) -> Self {
         let draft = Draft::empty(Path::new("."), options.variables.clone());
-        Self { run: Some(RunScreen::start(configs, options, Purpose::Watch)), ..Self::new(draft) }
+        Self {
+            run: Some(RunScreen::start(configs, options, Purpose::Watch)),
+            ..Self::new(draft)
+        }
     }
 
     /// Stops a load that is still running, and gives the outcome.
@@ -82,7 +90,11 @@ impl App {
 
     /// Collects background work and starts what the draft now needs.
     pub fn tick(&mut self) {
-        if let Some(effect) = self.dialogs.last_mut().map(|dialog| dialog.conclude(&mut self.draft)) {
+        if let Some(effect) = self
+            .dialogs
+            .last_mut()
+            .map(|dialog| dialog.conclude(&mut self.draft))
+        {
             self.perform(effect);
         }
         self.draft.advisor.is_paused = self.run.is_some();
@@ -98,12 +110,18 @@ impl App {
         {
             self.dialogs.push(Box::new(question));
         }
-        self.pages.iter_mut().for_each(|(_, view)| view.follow(&self.draft));
+        self.pages
+            .iter_mut()
+            .for_each(|(_, view)| view.follow(&self.draft));
         if let Some(action) = self.deferred.take_if(|_| !self.draft.is_busy()) {
             self.notice = None;
             self.perform(Effect::Do(action));
         }
-        if let Some(effect) = self.run.as_mut().map(|run| run.collect(&mut self.last_dry_run)) {
+        if let Some(effect) = self
+            .run
+            .as_mut()
+            .map(|run| run.collect(&mut self.last_dry_run))
+        {
             self.perform(effect);
         }
         let is_listing = self.dialogs.last_mut().is_some_and(|dialog| dialog.tick());
@@ -131,9 +149,16 @@ impl App {
 
     fn input(&mut self, input: &Input) {
         self.drop_notice();
-        let own = self.top().map(|view| view.bindings(&self.draft)).unwrap_or_default();
+        let own = self
+            .top()
+            .map(|view| view.bindings(&self.draft))
+            .unwrap_or_default();
         let shared = actions::action_for(&self.shared_bindings(), input);
-        let view: &mut dyn View = match (self.dialogs.last_mut(), &mut self.run, self.pages.get_mut(self.current)) {
+        let view: &mut dyn View = match (
+            self.dialogs.last_mut(),
+            &mut self.run,
+            self.pages.get_mut(self.current),
+        ) {
             (Some(dialog), ..) | (None, None, Some((_, dialog))) => dialog.as_mut(),
             (None, Some(run), _) => run,
             (None, None, None) => return,
@@ -161,12 +186,20 @@ impl App {
             vec![actions::HELP]
         } else {
             let settling = (!self.draft.imported.is_empty()).then_some(settling::SHOW);
-            settling.into_iter().chain(actions::ON_EVERY_PAGE.iter().copied()).collect()
+            settling
+                .into_iter()
+                .chain(actions::ON_EVERY_PAGE.iter().copied())
+                .collect()
         }
     }
 
     fn bindings(&self) -> (Vec<Binding>, Vec<Binding>) {
-        (self.top().map(|view| view.bindings(&self.draft)).unwrap_or_default(), self.shared_bindings())
+        (
+            self.top()
+                .map(|view| view.bindings(&self.draft))
+                .unwrap_or_default(),
+            self.shared_bindings(),
+        )
     }
 
     fn perform(&mut self, effect: Effect) {
@@ -181,8 +214,11 @@ impl App {
             Effect::Complain(error) => self.complain(&error),
             Effect::Write { path, then_quit } => match saving::write(&mut self.draft, &path) {
                 Ok(()) => {
-                    let is_complete = PAGES.iter().all(|page| page.problems(&self.draft).is_empty());
-                    let saved = saving::confirmation(&path, is_complete) + &connecting::reminder(&self.draft);
+                    let is_complete = PAGES
+                        .iter()
+                        .all(|page| page.problems(&self.draft).is_empty());
+                    let saved = saving::confirmation(&path, is_complete)
+                        + &connecting::reminder(&self.draft);
                     self.notice = Some(panel::prose(&saved, theme::GOOD));
                     self.has_quit = then_quit;
                 }
@@ -203,7 +239,11 @@ impl App {
     }
 
     fn act(&mut self, action: Action) {
-        let applies = |&index: &usize| PAGES.get(index).is_some_and(|page| page.applies(&self.draft));
+        let applies = |&index: &usize| {
+            PAGES
+                .get(index)
+                .is_some_and(|page| page.applies(&self.draft))
+        };
         match action {
             Action::PreviousPage if self.run.is_some() => self.run = None,
             Action::PreviousPage => self.current = (0..self.current).rfind(applies).unwrap_or(0),
@@ -213,8 +253,12 @@ impl App {
                 }
             }
             Action::GoTo(index) => self.go_to(index, action),
-            Action::DryRun if self.is_complete_before(PAGES.len(), action) => self.start_run(Purpose::DryRun),
-            Action::Execute if self.is_complete_before(PAGES.len(), action) => self.start_run(Purpose::AskToLoad),
+            Action::DryRun if self.is_complete_before(PAGES.len(), action) => {
+                self.start_run(Purpose::DryRun)
+            }
+            Action::Execute if self.is_complete_before(PAGES.len(), action) => {
+                self.start_run(Purpose::AskToLoad)
+            }
             Action::Allow => self.start_run(Purpose::AskToAllow),
             Action::Reload => {
                 self.draft.asked_for.clear();
@@ -238,7 +282,13 @@ impl App {
 
     /// Earlier pages may have problems that only this entry's page can mend, so they do not bar the way.
     fn follow_unsettled(&mut self) {
-        let Some(entry) = self.draft.followed.and_then(|at| self.draft.imported.get(at)) else { return };
+        let Some(entry) = self
+            .draft
+            .followed
+            .and_then(|at| self.draft.imported.get(at))
+        else {
+            return;
+        };
         self.current = pages::position_of(&entry.setting());
     }
 
@@ -248,7 +298,10 @@ impl App {
         for (position, page) in PAGES.iter().enumerate().take(index) {
             if (page.is_waiting)(&self.draft) {
                 self.deferred = Some(action);
-                self.notice = Some(panel::prose("Still reading; the wizard will go on by itself…", theme::QUIET));
+                self.notice = Some(panel::prose(
+                    "Still reading; the wizard will go on by itself…",
+                    theme::QUIET,
+                ));
                 return false;
             }
             let problems = page.problems(&self.draft);
@@ -265,10 +318,28 @@ impl App {
 
     fn start_run(&mut self, purpose: Purpose) {
         let variables = self.draft.home.variables.clone();
-        let previewed = self.run.as_ref().and_then(RunScreen::previewed).filter(|_| purpose == Purpose::Load);
-        let allowed = self.run.as_ref().map(|run| run.consent(purpose)).unwrap_or_default();
-        let mode = if purpose == Purpose::Load { Mode::Load } else { Mode::DryRun };
-        let options = Options { mode, allowed, variables, previewed, ..Options::default() };
+        let previewed = self
+            .run
+            .as_ref()
+            .and_then(RunScreen::previewed)
+            .filter(|_| purpose == Purpose::Load);
+        let allowed = self
+            .run
+            .as_ref()
+            .map(|run| run.consent(purpose))
+            .unwrap_or_default();
+        let mode = if purpose == Purpose::Load {
+            Mode::Load
+        } else {
+            Mode::DryRun
+        };
+        let options = Options {
+            mode,
+            allowed,
+            variables,
+            previewed,
+            ..Options::default()
+        };
         match self.draft.to_file() {
             Ok(file) => self.run = Some(RunScreen::start(vec![file], options, purpose)),
             Err(error) => self.complain(&error),
@@ -281,7 +352,8 @@ impl App {
             _ => ("The run", run::ABOUT),
         };
         let (own, shared) = self.bindings();
-        self.dialogs.push(Box::new(Help::new(title, about, [own, shared].concat())));
+        self.dialogs
+            .push(Box::new(Help::new(title, about, [own, shared].concat())));
     }
 
     pub fn draw(&mut self, frame: &mut Frame) {
@@ -326,6 +398,15 @@ impl App {
             Some((_, Action::PreviousPage)) => self.current > 0,
             _ => true,
         };
-        chrome::key_bar(frame, keys, &own, &shared.iter().copied().filter(leads_somewhere).collect::<Vec<_>>());
+        chrome::key_bar(
+            frame,
+            keys,
+            &own,
+            &shared
+                .iter()
+                .copied()
+                .filter(leads_somewhere)
+                .collect::<Vec<_>>(),
+        );
     }
 }

@@ -28,9 +28,19 @@ pub fn refuse_tiny(frame: &mut Frame) -> bool {
 pub fn title(frame: &mut Frame, area: Rect, subject: &str, right: &str) {
     let name = " dimwiz";
     let room = usize::from(area.width).saturating_sub(name.width() + right.width() + 5);
-    let subject = if subject.is_empty() { String::new() } else { format!(" · {}", cut(subject, room)) };
-    frame.render_widget(Line::from(vec![Span::styled(name, theme::TITLE), Span::raw(subject)]), area);
-    frame.render_widget(Line::from(Span::styled(format!("{right} "), theme::QUIET)).right_aligned(), area);
+    let subject = if subject.is_empty() {
+        String::new()
+    } else {
+        format!(" · {}", cut(subject, room))
+    };
+    frame.render_widget(
+        Line::from(vec![Span::styled(name, theme::TITLE), Span::raw(subject)]),
+        area,
+    );
+    frame.render_widget(
+        Line::from(Span::styled(format!("{right} "), theme::QUIET)).right_aligned(),
+        area,
+    );
 }
 
 pub fn wizard_title(frame: &mut Frame, area: Rect, draft: &Draft, current: usize) {
@@ -39,8 +49,17 @@ pub fn wizard_title(frame: &mut Frame, area: Rect, draft: &Draft, current: usize
         ("", Some(name)) | (name, None) => name.to_string(),
         (table, Some(source)) => format!("{table} ← {source}"),
     };
-    let state = if draft.is_unsaved() { "unsaved · " } else { "" };
-    title(frame, area, &subject, &format!("{state}{} of {}", current + 1, PAGES.len()));
+    let state = if draft.is_unsaved() {
+        "unsaved · "
+    } else {
+        ""
+    };
+    title(
+        frame,
+        area,
+        &subject,
+        &format!("{state}{} of {}", current + 1, PAGES.len()),
+    );
 }
 
 /// How the row of steps names the pages.
@@ -59,7 +78,8 @@ pub fn steps(frame: &mut Frame, area: Rect, draft: &Draft, current: usize, furth
                 Detail::Numbers if index != current => (index + 1).to_string(),
                 _ => page.short_title.to_string(),
             };
-            let is_known = index <= furthest && !(page.is_waiting)(draft) && index + 1 < PAGES.len();
+            let is_known =
+                index <= furthest && !(page.is_waiting)(draft) && index + 1 < PAGES.len();
             let (mark, style) = if index == current {
                 ("▶", theme::TITLE)
             } else if !is_known {
@@ -78,8 +98,12 @@ pub fn steps(frame: &mut Frame, area: Rect, draft: &Draft, current: usize, furth
     let fits = |(steps, gap): &(Vec<Span>, usize)| {
         steps.iter().map(|step| step.width() + gap).sum::<usize>() <= area.width.into()
     };
-    let named = [(Detail::Titles, 3), (Detail::ShortTitles, 1)].map(|(detail, gap)| (steps(detail), gap));
-    let (steps, gap) = named.into_iter().find(fits).unwrap_or_else(|| (steps(Detail::Numbers), 2));
+    let named =
+        [(Detail::Titles, 3), (Detail::ShortTitles, 1)].map(|(detail, gap)| (steps(detail), gap));
+    let (steps, gap) = named
+        .into_iter()
+        .find(fits)
+        .unwrap_or_else(|| (steps(Detail::Numbers), 2));
     let mut offset = 1;
     for (index, step) in steps.into_iter().enumerate() {
         let place = hits::cells(area, offset, step.width());
@@ -91,15 +115,33 @@ pub fn steps(frame: &mut Frame, area: Rect, draft: &Draft, current: usize, furth
 
 /// Shows as many keys as fit. Turning the page and the help always do.
 pub fn key_bar(frame: &mut Frame, area: Rect, own: &[Binding], shared: &[Binding]) {
-    let labelled = |bindings: &[Binding]| bindings.iter().copied().filter(|each| !each.label.is_empty()).collect();
+    let labelled = |bindings: &[Binding]| {
+        bindings
+            .iter()
+            .copied()
+            .filter(|each| !each.label.is_empty())
+            .collect()
+    };
     let (mut own, mut shared): (Vec<Binding>, Vec<Binding>) = (labelled(own), labelled(shared));
     let help = shared.pop();
     loop {
         let spans = |binding: &Binding| {
-            [Span::styled(format!(" {}", binding.shown), theme::TITLE), Span::raw(format!(" {} ", binding.label))]
+            [
+                Span::styled(format!(" {}", binding.shown), theme::TITLE),
+                Span::raw(format!(" {} ", binding.label)),
+            ]
         };
-        let line: Line = own.iter().chain(&shared).chain(&help).flat_map(spans).collect();
-        let longest = if shared.len() > 2 { &mut shared } else { &mut own };
+        let line: Line = own
+            .iter()
+            .chain(&shared)
+            .chain(&help)
+            .flat_map(spans)
+            .collect();
+        let longest = if shared.len() > 2 {
+            &mut shared
+        } else {
+            &mut own
+        };
         if line.width() <= usize::from(area.width) + 1 || longest.pop().is_none() {
             mark_keys(area, own.iter().chain(&shared).chain(&help));
             return frame.render_widget(line, area);

@@ -12,7 +12,8 @@ use super::lookups::{self, Lookups};
 use super::mapping;
 use crate::choices::Role;
 use crate::config::{
-    ColumnConfig, Config, ConfigFile, Context, History, LastDay, Missing, Needs, Source, Unsettled, Variables, document,
+    ColumnConfig, Config, ConfigFile, Context, History, LastDay, Missing, Needs, Source, Unsettled,
+    Variables, document,
 };
 use crate::database::{self, Table, TableEntry};
 use crate::error::{Problem, Result};
@@ -60,14 +61,21 @@ pub struct Home {
 
 impl Home {
     pub fn context<'a>(&'a self, cancel: &'a Cancel) -> Context<'a> {
-        Context { folder: &self.folder, variables: &self.variables, cancel }
+        Context {
+            folder: &self.folder,
+            variables: &self.variables,
+            cancel,
+        }
     }
 
     pub fn catalog(self) -> impl FnOnce(String, &Cancel) -> Result<Catalog> {
         move |connection, cancel| {
             let mut database = database::connect(&connection, self.context(cancel))?;
             let place = database.place();
-            Ok(Catalog { place: place_name(&place.server, &place.database), tables: database.tables()? })
+            Ok(Catalog {
+                place: place_name(&place.server, &place.database),
+                tables: database.tables()?,
+            })
         }
     }
 }
@@ -98,8 +106,17 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn contents(&self) -> String {
-        let count = |is_view| self.tables.iter().filter(|entry| entry.is_view == is_view).count() as u64;
-        format!("{} and {}", text::counted(count(false), "table"), text::counted(count(true), "view"))
+        let count = |is_view| {
+            self.tables
+                .iter()
+                .filter(|entry| entry.is_view == is_view)
+                .count() as u64
+        };
+        format!(
+            "{} and {}",
+            text::counted(count(false), "table"),
+            text::counted(count(true), "view")
+        )
     }
 }
 
@@ -121,7 +138,10 @@ pub enum HistoryMethod {
 
 impl HistoryMethod {
     pub fn of(history: &History) -> Self {
-        match (history.flag.is_some(), history.start.is_some() || history.end.is_some()) {
+        match (
+            history.flag.is_some(),
+            history.start.is_some() || history.end.is_some(),
+        ) {
             (false, false) => Self::None,
             (true, false) => Self::Flag,
             (false, true) => Self::Dates,
@@ -151,22 +171,43 @@ pub struct Aside {
 
 impl Draft {
     pub fn empty(folder: &Path, variables: Variables) -> Self {
-        Self::new(Config::default(), None, Home { folder: folder.to_path_buf(), variables })
+        Self::new(
+            Config::default(),
+            None,
+            Home {
+                folder: folder.to_path_buf(),
+                variables,
+            },
+        )
     }
 
     pub fn open(file: ConfigFile, variables: Variables) -> Self {
-        let home = Home { folder: file.folder().to_path_buf(), variables };
+        let home = Home {
+            folder: file.folder().to_path_buf(),
+            variables,
+        };
         Self::new(file.config.clone(), Some(file), home)
     }
 
     fn new(config: Config, saved: Option<ConfigFile>, home: Home) -> Self {
         let source_kind = match &config.source {
-            Source { calendar: Some(_), .. } => SourceKind::Calendar,
-            Source { file: None, table: Some(_), .. } => SourceKind::Table,
-            Source { file: None, query: Some(_), .. } => SourceKind::Query,
+            Source {
+                calendar: Some(_), ..
+            } => SourceKind::Calendar,
+            Source {
+                file: None,
+                table: Some(_),
+                ..
+            } => SourceKind::Table,
+            Source {
+                file: None,
+                query: Some(_),
+                ..
+            } => SourceKind::Query,
             _ => SourceKind::File,
         };
-        let (history_method, mut advisor) = (HistoryMethod::of(&config.history), Advisor::new(&config));
+        let (history_method, mut advisor) =
+            (HistoryMethod::of(&config.history), Advisor::new(&config));
         if history_method != HistoryMethod::None {
             advisor.keep_to(history_method);
         }
@@ -207,14 +248,23 @@ impl Draft {
         advisor::refresh(self);
         self.problems = match (self.table.value(), self.preview.value()) {
             _ if !self.unset_variables().is_empty() => self.unset_variables().to_vec(),
-            (Some(table), Some(preview)) => load::problems(&self.answered_so_far(), table, &preview.columns),
+            (Some(table), Some(preview)) => {
+                load::problems(&self.answered_so_far(), table, &preview.columns)
+            }
             _ => Vec::new(),
         };
     }
 
     fn expand(&mut self) {
-        if self.expansion.as_ref().is_none_or(|(written, _)| *written != self.config) {
-            self.expansion = Some((self.config.clone(), self.config.expanded(&self.home.variables, Needs::All)));
+        if self
+            .expansion
+            .as_ref()
+            .is_none_or(|(written, _)| *written != self.config)
+        {
+            self.expansion = Some((
+                self.config.clone(),
+                self.config.expanded(&self.home.variables, Needs::All),
+            ));
         }
     }
 
@@ -237,8 +287,19 @@ impl Draft {
     /// which the History page asks, and it must not keep the user from getting there.
     fn answered_so_far(&self) -> Config {
         let mut config = self.expanded().clone();
-        if matches!(config.history, History { start: None, end: None, flag: None, .. }) {
-            let historical = config.columns.values_mut().filter(|column| column.role == Role::Historical);
+        if matches!(
+            config.history,
+            History {
+                start: None,
+                end: None,
+                flag: None,
+                ..
+            }
+        ) {
+            let historical = config
+                .columns
+                .values_mut()
+                .filter(|column| column.role == Role::Historical);
             historical.for_each(|column| column.role = Role::Changing);
         }
         config
@@ -247,23 +308,35 @@ impl Draft {
     fn read_source(&mut self) {
         let source = self.expanded().source.clone();
         let needs_database = self.source_needs_database();
-        let connection = if needs_database { self.source_connection() } else { "" }.to_string();
+        let connection = if needs_database {
+            self.source_connection()
+        } else {
+            ""
+        }
+        .to_string();
         let is_named = match &source.calendar {
             Some(calendar) => calendar.from.is_some() && calendar.to.is_some(),
             None => source_name(&source).is_some(),
         };
-        let question =
-            (is_named && !(needs_database && connection.is_empty())).then(|| (source.clone(), connection.clone()));
+        let question = (is_named && !(needs_database && connection.is_empty()))
+            .then(|| (source.clone(), connection.clone()));
         let home = self.home.clone();
-        self.preview.ask(question, move |(source, connection), cancel| {
-            let mut config = Config { source, ..Config::default() };
-            config.dimension.connection = connection;
-            source::preview(&config, home.context(cancel), PREVIEW_ROWS)
-        });
+        self.preview
+            .ask(question, move |(source, connection), cancel| {
+                let mut config = Config {
+                    source,
+                    ..Config::default()
+                };
+                config.dimension.connection = connection;
+                source::preview(&config, home.context(cancel), PREVIEW_ROWS)
+            });
         let home = self.home.clone();
         let workbook = source.file.clone().filter(|_| self.is_workbook());
-        self.sheets.ask(workbook, move |file, cancel| source::sheets(&home.context(cancel).path(&file)?));
-        self.source_catalog.ask(given(&connection), self.home.clone().catalog());
+        self.sheets.ask(workbook, move |file, cancel| {
+            source::sheets(&home.context(cancel).path(&file)?)
+        });
+        self.source_catalog
+            .ask(given(&connection), self.home.clone().catalog());
         if self.source_catalog.value().is_some() {
             self.recent.remember(&connection);
         }
@@ -271,14 +344,21 @@ impl Draft {
 
     fn read_dimension(&mut self) {
         let dimension = self.expanded().dimension.clone();
-        self.catalog.ask(given(&dimension.connection), self.home.clone().catalog());
+        self.catalog
+            .ask(given(&dimension.connection), self.home.clone().catalog());
         if self.catalog.value().is_some() {
             self.recent.remember(&dimension.connection);
         }
         let home = self.home.clone();
-        self.table.ask(given(&dimension.connection).zip(given(&dimension.table)), move |(connection, name), cancel| {
-            database::find_table(database::connect(&connection, home.context(cancel))?.as_mut(), &name)
-        });
+        self.table.ask(
+            given(&dimension.connection).zip(given(&dimension.table)),
+            move |(connection, name), cancel| {
+                database::find_table(
+                    database::connect(&connection, home.context(cancel))?.as_mut(),
+                    &name,
+                )
+            },
+        );
     }
 
     pub fn forget_what_was_read(&mut self) {
@@ -307,7 +387,11 @@ impl Draft {
             Some(connection) if is_on_source => ("source: ", &self.source_catalog, connection),
             _ => ("", &self.catalog, &self.config.dimension.connection),
         };
-        let state = if catalog.is_busy() { "connecting…" } else { "not connected" };
+        let state = if catalog.is_busy() {
+            "connecting…"
+        } else {
+            "not connected"
+        };
         match (catalog.value(), connecting::named_place(connection)) {
             (Some(catalog), _) => format!("{role}{}", catalog.place),
             (None, Some(place)) => format!("{role}{place} ({state})"),
@@ -317,18 +401,32 @@ impl Draft {
 
     pub fn is_workbook(&self) -> bool {
         let cancel = Cancel::default();
-        let path = self.config.source.file.as_ref().and_then(|file| self.home.context(&cancel).path(file).ok());
+        let path = self
+            .config
+            .source
+            .file
+            .as_ref()
+            .and_then(|file| self.home.context(&cancel).path(file).ok());
         path.is_some_and(|path| source::is_workbook(&path))
     }
 
     pub fn source_needs_database(&self) -> bool {
-        let last_day = self.config.source.calendar.as_ref().and_then(|calendar| calendar.to.as_ref());
+        let last_day = self
+            .config
+            .source
+            .calendar
+            .as_ref()
+            .and_then(|calendar| calendar.to.as_ref());
         matches!(self.source_kind, SourceKind::Table | SourceKind::Query)
             || matches!(last_day, Some(LastDay::Query { .. }))
     }
 
     pub fn source_connection(&self) -> &str {
-        self.config.source.connection.as_deref().unwrap_or(&self.config.dimension.connection)
+        self.config
+            .source
+            .connection
+            .as_deref()
+            .unwrap_or(&self.config.dimension.connection)
     }
 
     pub fn source_columns(&self) -> &[String] {
@@ -344,7 +442,10 @@ impl Draft {
             Some(file) => file.config != self.config,
             None => {
                 let mut untouched = Config::default();
-                untouched.history.clock.clone_from(&self.config.history.clock);
+                untouched
+                    .history
+                    .clock
+                    .clone_from(&self.config.history.clock);
                 self.config != untouched
             }
         }
@@ -355,9 +456,21 @@ impl Draft {
         if let Some(file) = &self.saved {
             return file.path.clone();
         }
-        let table = self.config.dimension.table.rsplit('.').next().unwrap_or_default();
-        let name: String = table.chars().filter(|&c| c.is_alphanumeric() || c == '_' || c == '-').collect();
-        self.home.folder.join(format!("{}.toml", if name.is_empty() { "dimension" } else { &name }))
+        let table = self
+            .config
+            .dimension
+            .table
+            .rsplit('.')
+            .next()
+            .unwrap_or_default();
+        let name: String = table
+            .chars()
+            .filter(|&c| c.is_alphanumeric() || c == '_' || c == '-')
+            .collect();
+        self.home.folder.join(format!(
+            "{}.toml",
+            if name.is_empty() { "dimension" } else { &name }
+        ))
     }
 
     pub fn saved_text(&self) -> &str {
@@ -366,12 +479,18 @@ impl Draft {
 
     /// The config as it would be saved.
     pub fn to_file(&self) -> Result<ConfigFile> {
-        ConfigFile::parse(&self.path(), document::render(self.saved_text(), &self.config)?)
+        ConfigFile::parse(
+            &self.path(),
+            document::render(self.saved_text(), &self.config)?,
+        )
     }
 
     /// The same, fit for the screen.
     pub fn shown_toml(&self) -> Result<String> {
-        Ok(text::redact(&document::render(self.saved_text(), &self.config)?))
+        Ok(text::redact(&document::render(
+            self.saved_text(),
+            &self.config,
+        )?))
     }
 }
 

@@ -24,12 +24,21 @@ const TITLE: &str = "Import from SSIS";
 /// Offered only while there are no answers that it would replace.
 pub fn field(draft: &Draft) -> Option<Field> {
     let browse = |draft: &mut Draft| {
-        let read = |draft: &mut Draft, file: String| Effect::open(Importing::start(&draft.home.folder, &file));
-        Effect::open(Browser::leading("SSIS package or project", draft, "", &["dtsx", "dtproj"], read))
+        let read = |draft: &mut Draft, file: String| {
+            Effect::open(Importing::start(&draft.home.folder, &file))
+        };
+        Effect::open(Browser::leading(
+            "SSIS package or project",
+            draft,
+            "",
+            &["dtsx", "dtproj"],
+            read,
+        ))
     };
     let help = "Take the answers from the SCD components of a .dtsx package, or of a whole .dtproj project.";
-    (draft.saved.is_none() && !draft.is_unsaved())
-        .then(|| Field::dialog("From SSIS", None, "Press Enter to import a package", browse).help(help))
+    (draft.saved.is_none() && !draft.is_unsaved()).then(|| {
+        Field::dialog("From SSIS", None, "Press Enter to import a package", browse).help(help)
+    })
 }
 
 struct Importing {
@@ -41,7 +50,11 @@ struct Importing {
 impl Importing {
     fn start(folder: &Path, file: &str) -> Self {
         let (packages, out) = ([folder.join(file)], folder.to_path_buf());
-        Self { job: Job::spawn(move || Import::read(&packages, &out)), import: None, cursor: Cursor::default() }
+        Self {
+            job: Job::spawn(move || Import::read(&packages, &out)),
+            import: None,
+            cursor: Cursor::default(),
+        }
     }
 
     fn configs(&self) -> &[Imported] {
@@ -63,21 +76,39 @@ fn ask_before_replacing(import: Rc<Import>, path: PathBuf) -> Effect {
     if names.is_empty() {
         return write_and_open(&import, &path);
     }
-    let question = Confirm::new("Replace the files?", format!("The import would replace {}.", names.join(", ")));
-    Effect::open(question.button("Replace", move |_| write_and_open(&import, &path)).cautious())
+    let question = Confirm::new(
+        "Replace the files?",
+        format!("The import would replace {}.", names.join(", ")),
+    );
+    Effect::open(
+        question
+            .button("Replace", move |_| write_and_open(&import, &path))
+            .cautious(),
+    )
 }
 
 impl View for Importing {
     fn bindings(&self, _: &Draft) -> Vec<Binding> {
-        let open = actions::ENTER.says("write and open", "Write all the configs, and open this one");
+        let open =
+            actions::ENTER.says("write and open", "Write all the configs, and open this one");
         match self.configs() {
             [] => vec![actions::CANCEL],
-            _ => vec![open, actions::UP_DOWN.says("move", actions::UP_DOWN.help), actions::HOME_END, actions::CANCEL],
+            _ => vec![
+                open,
+                actions::UP_DOWN.says("move", actions::UP_DOWN.help),
+                actions::HOME_END,
+                actions::CANCEL,
+            ],
         }
     }
 
     fn act(&mut self, action: Action, _: &mut Draft) -> Effect {
-        match (action, self.import.as_ref().zip(self.configs().get(self.cursor.index))) {
+        match (
+            action,
+            self.import
+                .as_ref()
+                .zip(self.configs().get(self.cursor.index)),
+        ) {
             (Action::Move(motion), _) => {
                 self.cursor.shift(motion, self.configs().len());
                 Effect::None
@@ -95,9 +126,12 @@ impl View for Importing {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, _: &Draft) {
-        let (Some(import), Some(chosen)) = (&self.import, self.configs().get(self.cursor.index)) else {
+        let (Some(import), Some(chosen)) = (&self.import, self.configs().get(self.cursor.index))
+        else {
             let failure = self.import.as_ref().and_then(|import| import.failure());
-            let message = panel::wrapped(failure.map_or("Reading…".into(), |error| panel::problems(&error.problems)));
+            let message = panel::wrapped(failure.map_or("Reading…".into(), |error| {
+                panel::problems(&error.problems)
+            }));
             let rows = panel::lines_of(&message, panel::dialog_width(area));
             let inner = panel::dialog(frame, area, TITLE, rows.into(), Text::default());
             return frame.render_widget(message, inner);
@@ -107,8 +141,16 @@ impl View for Importing {
                 0 => Span::styled("complete", theme::GOOD),
                 entries => Span::styled(format!("{entries} unsettled"), theme::WARNING),
             };
-            let warnings = Span::styled(counted(config.warnings.len() as u64, "warning"), theme::QUIET);
-            vec![file_name(&config.path).into(), config.table.clone().into(), state, warnings]
+            let warnings = Span::styled(
+                counted(config.warnings.len() as u64, "warning"),
+                theme::QUIET,
+            );
+            vec![
+                file_name(&config.path).into(),
+                config.table.clone().into(),
+                state,
+                warnings,
+            ]
         };
         let rows: Vec<grid::Row> = import.configs.iter().map(row).collect();
         let mut about = panel::prose(&format!("From {}.", chosen.place), theme::PLAIN);
@@ -120,7 +162,13 @@ impl View for Importing {
             about.extend(panel::prose(&sentence(&problem.message), theme::QUIET));
         }
         let note = "Enter writes all these configs and opens the chosen one. Each keeps its warnings as comments.";
-        let inner = panel::draw(frame, area, TITLE, &counted(rows.len() as u64, "config"), note.into());
+        let inner = panel::draw(
+            frame,
+            area,
+            TITLE,
+            &counted(rows.len() as u64, "config"),
+            note.into(),
+        );
         let [list, rest] = panel::split(frame, inner, rows.len().min(6) as u16, "");
         grid::draw(frame, list, &[], &rows, &mut self.cursor, true);
         frame.render_widget(panel::wrapped(about), rest);

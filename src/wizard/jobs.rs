@@ -14,12 +14,21 @@ impl<T: Send + 'static> Job<T> {
 
     /// The result, once, if the work has ended.
     pub fn poll(&mut self) -> Option<T> {
-        if self.0.as_ref()?.is_finished() { self.wait() } else { None }
+        if self.0.as_ref()?.is_finished() {
+            self.wait()
+        } else {
+            None
+        }
     }
 
     pub fn wait(&mut self) -> Option<T> {
         // The panic hook has left the wizard's screen by now, so the wizard cannot carry on.
-        Some(self.0.take()?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        Some(
+            self.0
+                .take()?
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        )
     }
 }
 
@@ -32,7 +41,11 @@ pub struct Fetch<Question, T> {
 
 impl<Question, T> Default for Fetch<Question, T> {
     fn default() -> Self {
-        Self { question: None, pending: None, answer: None }
+        Self {
+            question: None,
+            pending: None,
+            answer: None,
+        }
     }
 }
 
@@ -57,7 +70,11 @@ impl<Question: Clone + PartialEq + Send + 'static, T: Send + 'static> Fetch<Ques
                 let theirs = cancel.clone();
                 (Job::spawn(move || work(question, &theirs)), cancel)
             });
-            *self = Self { question, pending, answer: None };
+            *self = Self {
+                question,
+                pending,
+                answer: None,
+            };
         } else if let Some(answer) = self.pending.as_mut().and_then(|(job, _)| job.poll()) {
             self.pending = None;
             self.answer = Some(answer);

@@ -16,25 +16,44 @@ pub struct Matcher {
 
 impl Matcher {
     pub fn new(config: &Config) -> Self {
-        Self { table: config.dimension.table.clone(), seen: config.columns.is_empty().then(Vec::new) }
+        Self {
+            table: config.dimension.table.clone(),
+            seen: config.columns.is_empty().then(Vec::new),
+        }
     }
 }
 
 /// Matches by name when another table is chosen, or the source has columns that it did not have before.
 pub fn follow_changes(draft: &mut Draft) {
-    let (Some(table), Some(_)) = (draft.table.value(), draft.preview.value()) else { return };
+    let (Some(table), Some(_)) = (draft.table.value(), draft.preview.value()) else {
+        return;
+    };
     let (table, columns) = (table.clone(), columns(draft));
     if draft.matcher.table != draft.config.dimension.table {
-        draft.matcher = Matcher { table: draft.config.dimension.table.clone(), seen: Some(Vec::new()) };
+        draft.matcher = Matcher {
+            table: draft.config.dimension.table.clone(),
+            seen: Some(Vec::new()),
+        };
         let names: Vec<String> = draft.config.columns.keys().cloned().collect();
         for name in names.iter().filter(|name| table.column(name).is_none()) {
             unmap(draft, name);
         }
-        draft.config.dimension.surrogate_key.take_if(|name| table.column(name).is_none());
-        draft.config.dimension.slice.retain(|name, _| table.column(name).is_some());
+        draft
+            .config
+            .dimension
+            .surrogate_key
+            .take_if(|name| table.column(name).is_none());
+        draft
+            .config
+            .dimension
+            .slice
+            .retain(|name, _| table.column(name).is_some());
     }
     let seen = draft.matcher.seen.get_or_insert_with(|| columns.clone());
-    let fresh: Vec<String> = columns.into_iter().filter(|name| !seen.contains(name)).collect();
+    let fresh: Vec<String> = columns
+        .into_iter()
+        .filter(|name| !seen.contains(name))
+        .collect();
     seen.extend(fresh.iter().cloned());
     match_by_name(draft, &table, &fresh);
 }
@@ -42,8 +61,12 @@ pub fn follow_changes(draft: &mut Draft) {
 /// Maps each column that has no use yet to the source column of its name.
 pub fn match_by_name(draft: &mut Draft, table: &Table, source_columns: &[String]) {
     for column in &table.columns {
-        let Some(source) = find(source_columns, &column.name) else { continue };
-        if other_use(&draft.config, table, column).is_none() && entry(&draft.config, table, column).is_none() {
+        let Some(source) = find(source_columns, &column.name) else {
+            continue;
+        };
+        if other_use(&draft.config, table, column).is_none()
+            && entry(&draft.config, table, column).is_none()
+        {
             map(draft, &column.name, source);
         }
     }
@@ -57,7 +80,13 @@ pub fn columns(draft: &Draft) -> Vec<String> {
 /// The same, with only so many lookups done.
 pub fn columns_after(draft: &Draft, lookups: usize) -> Vec<String> {
     let mut columns = draft.source_columns().to_vec();
-    for name in draft.config.lookup.iter().take(lookups).flat_map(|lookup| lookup.take.keys()) {
+    for name in draft
+        .config
+        .lookup
+        .iter()
+        .take(lookups)
+        .flat_map(|lookup| lookup.take.keys())
+    {
         if find(&columns, name).is_none() {
             columns.push(name.clone());
         }
@@ -67,29 +96,54 @@ pub fn columns_after(draft: &Draft, lookups: usize) -> Vec<String> {
 
 /// The source column of this name.
 pub fn find<'a>(source_columns: &'a [String], name: &str) -> Option<&'a String> {
-    let alike = || source_columns.iter().find(|column| text::same_name(column, name));
-    source_columns.iter().find(|column| *column == name).or_else(alike)
+    let alike = || {
+        source_columns
+            .iter()
+            .find(|column| text::same_name(column, name))
+    };
+    source_columns
+        .iter()
+        .find(|column| *column == name)
+        .or_else(alike)
 }
 
 fn names(table: &Table, spelling: &str, column: &Column) -> bool {
-    table.column(spelling).is_some_and(|found| found.name == column.name)
+    table
+        .column(spelling)
+        .is_some_and(|found| found.name == column.name)
 }
 
 /// The config's entry for a column, under the config's own spelling of it.
-pub fn entry<'a>(config: &'a Config, table: &Table, column: &Column) -> Option<(&'a String, &'a ColumnConfig)> {
-    let is_alike = |name: &str| text::same_but_for_case(name, &column.name) && names(table, name, column);
+pub fn entry<'a>(
+    config: &'a Config,
+    table: &Table,
+    column: &Column,
+) -> Option<(&'a String, &'a ColumnConfig)> {
+    let is_alike =
+        |name: &str| text::same_but_for_case(name, &column.name) && names(table, name, column);
     let alike = || config.columns.iter().find(|(name, _)| is_alike(name));
     config.columns.get_key_value(&column.name).or_else(alike)
 }
 
 /// What fills a column, if not the source.
 pub fn other_use(config: &Config, table: &Table, column: &Column) -> Option<String> {
-    if let Some((_, value)) = config.dimension.slice.iter().find(|(name, _)| names(table, name, column)) {
+    if let Some((_, value)) = config
+        .dimension
+        .slice
+        .iter()
+        .find(|(name, _)| names(table, name, column))
+    {
         return Some(format!("slice: always {value}"));
     }
     for (of, entry) in &config.columns {
-        for (mirror, which) in [(&entry.previous_column, "previous"), (&entry.current_column, "newest")] {
-            if mirror.as_ref().is_some_and(|name| names(table, name, column)) {
+        for (mirror, which) in [
+            (&entry.previous_column, "previous"),
+            (&entry.current_column, "newest"),
+        ] {
+            if mirror
+                .as_ref()
+                .is_some_and(|name| names(table, name, column))
+            {
                 return Some(format!("{which} {of}"));
             }
         }
@@ -107,16 +161,31 @@ pub fn other_use(config: &Config, table: &Table, column: &Column) -> Option<Stri
         (&config.missing.flag, "missing flag"),
         (&config.inferred.flag, "inferred flag"),
     ];
-    let setting = settings.into_iter().find(|(name, _)| name.as_ref().is_some_and(|name| names(table, name, column)));
-    let generated = column.identity.then_some("surrogate key").or(column.computed.then_some("computed"));
-    setting.map(|(_, purpose)| purpose).or(generated).map(str::to_string)
+    let setting = settings
+        .into_iter()
+        .find(|(name, _)| name.as_ref().is_some_and(|name| names(table, name, column)));
+    let generated = column
+        .identity
+        .then_some("surrogate key")
+        .or(column.computed.then_some("computed"));
+    setting
+        .map(|(_, purpose)| purpose)
+        .or(generated)
+        .map(str::to_string)
 }
 
 fn restore<'a>(draft: &'a mut Draft, name: &str) -> &'a mut ColumnConfig {
     release(&mut draft.config, name);
     let earlier = draft.aside.columns.shift_remove(name).unwrap_or_default();
     // In the table's order, so that the config reads like the table.
-    let position = |name: &str| draft.table.value()?.columns.iter().position(|it| it.name.eq_ignore_ascii_case(name));
+    let position = |name: &str| {
+        draft
+            .table
+            .value()?
+            .columns
+            .iter()
+            .position(|it| it.name.eq_ignore_ascii_case(name))
+    };
     let columns = &mut draft.config.columns;
     if !columns.contains_key(name) {
         let own = position(name);
@@ -141,7 +210,11 @@ pub fn make_constant(draft: &mut Draft, name: &str, value: Literal) {
 }
 
 pub fn without_source(draft: &mut Draft, name: &str, role: Role) {
-    let spelled = draft.config.columns.keys().find(|each| each.eq_ignore_ascii_case(name));
+    let spelled = draft
+        .config
+        .columns
+        .keys()
+        .find(|each| each.eq_ignore_ascii_case(name));
     let name = spelled.map_or(name, String::as_str).to_string();
     restore(draft, &name);
     set_role(draft, &name, role);
@@ -155,14 +228,24 @@ pub fn unmap(draft: &mut Draft, name: &str) {
 }
 
 fn release(config: &mut Config, name: &str) {
-    config.dimension.surrogate_key.take_if(|key| key.eq_ignore_ascii_case(name));
-    config.parent.take_if(|parent| parent.key.eq_ignore_ascii_case(name));
-    config.dimension.slice.retain(|column, _| !column.eq_ignore_ascii_case(name));
+    config
+        .dimension
+        .surrogate_key
+        .take_if(|key| key.eq_ignore_ascii_case(name));
+    config
+        .parent
+        .take_if(|parent| parent.key.eq_ignore_ascii_case(name));
+    config
+        .dimension
+        .slice
+        .retain(|column, _| !column.eq_ignore_ascii_case(name));
 }
 
 /// A carried or reset column has no source, so its source is set aside until it gets another role.
 pub fn set_role(draft: &mut Draft, name: &str, role: Role) {
-    let Some(column) = draft.config.columns.get_mut(name) else { return };
+    let Some(column) = draft.config.columns.get_mut(name) else {
+        return;
+    };
     match (column.role.has_source(), role.has_source()) {
         (true, false) => {
             draft.aside.columns.insert(name.to_string(), column.clone());
@@ -170,7 +253,10 @@ pub fn set_role(draft: &mut Draft, name: &str, role: Role) {
         }
         (false, true) => {
             let earlier = draft.aside.columns.shift_remove(name).unwrap_or_default();
-            *column = ColumnConfig { default: column.default.take().or(earlier.default), ..earlier };
+            *column = ColumnConfig {
+                default: column.default.take().or(earlier.default),
+                ..earlier
+            };
         }
         _ => {}
     }
@@ -181,21 +267,40 @@ pub fn set_role(draft: &mut Draft, name: &str, role: Role) {
 }
 
 pub fn with_role(config: &Config, role: Role) -> Vec<&str> {
-    config.columns.iter().filter(|(_, column)| column.role == role).map(|(name, _)| name.as_str()).collect()
+    config
+        .columns
+        .iter()
+        .filter(|(_, column)| column.role == role)
+        .map(|(name, _)| name.as_str())
+        .collect()
 }
 
 /// The first value that the source's preview has for a column.
 pub fn example(draft: &Draft, name: &str, column: &ColumnConfig) -> Option<String> {
-    column.value.as_ref().map(ToString::to_string).or_else(|| first_value(draft, column.source_column(name)?))
+    column
+        .value
+        .as_ref()
+        .map(ToString::to_string)
+        .or_else(|| first_value(draft, column.source_column(name)?))
 }
 
 /// Of a source column, or of one that a lookup adds.
 pub fn first_value(draft: &Draft, source: &str) -> Option<String> {
-    draft.preview.value().into_iter().chain(draft.lookups.prepared()).find_map(|preview| first_in(preview, source))
+    draft
+        .preview
+        .value()
+        .into_iter()
+        .chain(draft.lookups.prepared())
+        .find_map(|preview| first_in(preview, source))
 }
 
 pub fn first_in(preview: &Preview, name: &str) -> Option<String> {
     let source = find(&preview.columns, name)?;
     let position = preview.columns.iter().position(|each| each == source)?;
-    preview.rows.iter().filter_map(|row| row.get(position)).find(|value| !value.is_null()).map(ToString::to_string)
+    preview
+        .rows
+        .iter()
+        .filter_map(|row| row.get(position))
+        .find(|value| !value.is_null())
+        .map(ToString::to_string)
 }

@@ -59,5 +59,6 @@ pub fn watch(configs: Vec<ConfigFile>, options: Options) -> Result<Outcome> {
     let mut app = App::watching(configs, options);
     let shown = screen.drive(&mut app);
     // A load that ended is reported as it ended, even if the terminal went away afterwards.
-    app.into_outcome().ok_or_else(|| shown.err().unwrap_or_else(Error::interrupted))
+    app.into_outcome()
+        .ok_or_else(|| shown.err().unwrap_or_else(Error::interrupted))
 }

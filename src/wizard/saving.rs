@@ -30,7 +30,11 @@ pub fn save_as(draft: &Draft, then_quit: bool) -> Effect {
         }
         Ok(write_unless_in_the_way(draft, path, then_quit))
     });
-    Effect::open(prompt.note("A file name, or a path. The paths inside the config are adjusted to its folder."))
+    Effect::open(
+        prompt.note(
+            "A file name, or a path. The paths inside the config are adjusted to its folder.",
+        ),
+    )
 }
 
 fn write_unless_in_the_way(draft: &Draft, path: PathBuf, then_quit: bool) -> Effect {
@@ -40,10 +44,18 @@ fn write_unless_in_the_way(draft: &Draft, path: PathBuf, then_quit: bool) -> Eff
             .then_some("was changed by another program after the wizard read it"),
         None => path.exists().then_some("exists already"),
     };
-    let Some(obstacle) = obstacle else { return Effect::Write { path, then_quit } };
-    let question = Confirm::new("Replace the file?", format!("{} {obstacle}.", path.display()))
-        .button("Another name", move |draft| save_as(draft, then_quit))
-        .button("Replace", move |_| Effect::Write { path: path.clone(), then_quit });
+    let Some(obstacle) = obstacle else {
+        return Effect::Write { path, then_quit };
+    };
+    let question = Confirm::new(
+        "Replace the file?",
+        format!("{} {obstacle}.", path.display()),
+    )
+    .button("Another name", move |draft| save_as(draft, then_quit))
+    .button("Replace", move |_| Effect::Write {
+        path: path.clone(),
+        then_quit,
+    });
     Effect::open(question)
 }
 
@@ -55,7 +67,11 @@ pub fn write(draft: &mut Draft, path: &Path) -> Result<()> {
     moving.config(&mut config);
     let file = ConfigFile::parse(path, document::render(draft.saved_text(), &config)?)?;
     document::write(path, &file.text)?;
-    draft.aside.sources.values_mut().for_each(|source| moving.source(source));
+    draft
+        .aside
+        .sources
+        .values_mut()
+        .for_each(|source| moving.source(source));
     draft.config = file.config.clone();
     draft.home.folder = file.folder().to_path_buf();
     draft.saved = Some(file);
@@ -65,7 +81,11 @@ pub fn write(draft: &mut Draft, path: &Path) -> Result<()> {
 /// Names the command that comes next.
 pub fn confirmation(path: &Path, is_complete: bool) -> String {
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    let name = if name.contains(' ') { format!("\"{name}\"") } else { name };
+    let name = if name.contains(' ') {
+        format!("\"{name}\"")
+    } else {
+        name
+    };
     if is_complete {
         format!("✓ Saved. A scheduler can run it with: dimwiz run {name}")
     } else {
@@ -77,9 +97,12 @@ pub fn quit(draft: &Draft) -> Effect {
     if !draft.is_unsaved() {
         return Effect::Exit;
     }
-    let question = Confirm::new("Save before quitting?", "The config has changes that are not saved.")
-        .button("Save", |draft| save(draft, true))
-        .button("Discard", |_| Effect::Exit);
+    let question = Confirm::new(
+        "Save before quitting?",
+        "The config has changes that are not saved.",
+    )
+    .button("Save", |draft| save(draft, true))
+    .button("Discard", |_| Effect::Exit);
     Effect::open(question)
 }
 

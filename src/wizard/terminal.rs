@@ -7,9 +7,12 @@ use std::time::Duration;
 use std::{iter, panic, thread};
 
 use crossterm::event::{
-    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, MouseEventKind,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+    Event, MouseEventKind,
 };
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use crossterm::terminal::{
+    EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
+};
 use crossterm::{cursor, execute};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
@@ -35,13 +38,20 @@ pub struct Screen {
 impl Screen {
     /// Call it once in a process, which has only one signal handler.
     pub fn open() -> Result<Self> {
-        if !io::stdin().is_terminal() || !(io::stdout().is_terminal() || io::stderr().is_terminal()) {
-            return Err(Error::config("the wizard and the run screen need a terminal")
-                .hint("In a script or scheduler, use `dimwiz run CONFIG` without --tui."));
+        if !io::stdin().is_terminal() || !(io::stdout().is_terminal() || io::stderr().is_terminal())
+        {
+            return Err(
+                Error::config("the wizard and the run screen need a terminal")
+                    .hint("In a script or scheduler, use `dimwiz run CONFIG` without --tui."),
+            );
         }
-        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::new(output()))).map_err(unusable)?;
-        let screen =
-            Self { terminal: ManuallyDrop::new(terminal), restored: Cancel::default(), signalled: Cancel::default() };
+        let terminal =
+            Terminal::new(CrosstermBackend::new(BufWriter::new(output()))).map_err(unusable)?;
+        let screen = Self {
+            terminal: ManuallyDrop::new(terminal),
+            restored: Cancel::default(),
+            signalled: Cancel::default(),
+        };
         let (restored, signalled) = (screen.restored.clone(), screen.signalled.clone());
         ctrlc::set_handler(move || signalled.cancel()).map_err(unusable)?;
         let report_panic = panic::take_hook();
@@ -50,7 +60,9 @@ impl Screen {
             restore(&restored);
             report_panic(panic);
         }));
-        enable_raw_mode().and_then(|()| execute!(output(), EnterAlternateScreen)).map_err(unusable)?;
+        enable_raw_mode()
+            .and_then(|()| execute!(output(), EnterAlternateScreen))
+            .map_err(unusable)?;
         // The legacy Windows console refuses this, and delivers a paste as key presses.
         let _ = execute!(output(), EnableBracketedPaste);
         // Without a mouse, the keys still do everything.
@@ -69,14 +81,21 @@ impl Screen {
             }
             if self.signalled.is_cancelled() || self.restored.is_cancelled() {
                 // An earlier load may have committed, so this cannot say that nothing was written.
-                return Err(Error::new(ErrorKind::Interrupted, vec![Problem::new("interrupted")]));
+                return Err(Error::new(
+                    ErrorKind::Interrupted,
+                    vec![Problem::new("interrupted")],
+                ));
             }
             let drawn = self.terminal.draw(|frame| {
                 app.draw(frame);
                 palette.apply(frame.buffer_mut());
             });
             drawn.map_err(unusable)?;
-            let first = events.recv_timeout(if app.is_busy() { BUSY_FRAME } else { IDLE_FRAME });
+            let first = events.recv_timeout(if app.is_busy() {
+                BUSY_FRAME
+            } else {
+                IDLE_FRAME
+            });
             for event in first.into_iter().chain(events.try_iter()) {
                 if !app.has_quit() {
                     app.handle(event.map_err(unusable)?);
@@ -94,7 +113,11 @@ impl Drop for Screen {
 
 /// Standard error stands in when standard output is taken, as in `run --tui --json > report.json`.
 fn output() -> Box<dyn Write> {
-    if io::stdout().is_terminal() { Box::new(io::stdout()) } else { Box::new(io::stderr()) }
+    if io::stdout().is_terminal() {
+        Box::new(io::stdout())
+    } else {
+        Box::new(io::stderr())
+    }
 }
 
 /// Acts only once: leaving the alternate screen again would move the cursor back over a panic's message.
@@ -112,12 +135,17 @@ fn restore(restored: &Cancel) {
 /// Reads on a thread of its own, because a read may never return once the terminal's window is closed.
 fn listen(restored: Cancel) -> Receiver<io::Result<Event>> {
     let (sender, events) = mpsc::channel();
-    let next = || event::poll(IDLE_FRAME).and_then(|is_ready| is_ready.then(event::read).transpose()).transpose();
+    let next = || {
+        event::poll(IDLE_FRAME)
+            .and_then(|is_ready| is_ready.then(event::read).transpose())
+            .transpose()
+    };
     thread::spawn(move || {
         // Each event costs a frame, and the pointer reports every cell that it crosses.
         let is_motion = |event: &io::Result<Event>| matches!(event, Ok(Event::Mouse(mouse)) if matches!(mouse.kind, MouseEventKind::Moved | MouseEventKind::Drag(_)));
         let read = iter::from_fn(|| (!restored.is_cancelled()).then(next)).flatten();
-        read.filter(|event| !is_motion(event)).try_for_each(|event| sender.send(event).ok())
+        read.filter(|event| !is_motion(event))
+            .try_for_each(|event| sender.send(event).ok())
     });
     events
 }

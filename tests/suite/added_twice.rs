@@ -27,7 +27,11 @@ database_tests!(
             w.before("code | region \n S1 | North \n S1 | East");
             w.stage_stores("code | region \n S1 | East");
             w.assert_refused(way, &["rejected"]);
-            w.execute(&w.call(&["check", "dim.toml", "--repair-sql"]).exits(1).stdout);
+            w.execute(
+                &w.call(&["check", "dim.toml", "--repair-sql"])
+                    .exits(1)
+                    .stdout,
+            );
             w.load_by(way, &[]).unwrap();
             w.after("region | live \n North | 0 \n East | 1");
         }
@@ -38,13 +42,22 @@ database_tests!(
             let w = &w.another();
             w.stores("");
             for first in [0, 600] {
-                w.before(&format!("code{}", (first..first + 600).map(|n| format!("\nF{n}")).collect::<String>()));
+                w.before(&format!(
+                    "code{}",
+                    (first..first + 600)
+                        .map(|n| format!("\nF{n}"))
+                        .collect::<String>()
+                ));
             }
             w.execute("create index $by_code on $dim (code)");
             w.before("code | region | starts \n ' S1 ' | North | 2020-01-01");
             w.write_stores(&[" S1 ,,,West"]);
-            w.run(&["dim.toml", "--as-of", TODAY, "--engine", engine]).gives("historical 1");
-            w.holds("$dim where region is not null", "code | ends \n ' S1 ' | 2025-03-10 \n ' S1 ' | NULL");
+            w.run(&["dim.toml", "--as-of", TODAY, "--engine", engine])
+                .gives("historical 1");
+            w.holds(
+                "$dim where region is not null",
+                "code | ends \n ' S1 ' | 2025-03-10 \n ' S1 ' | NULL",
+            );
         }
     }
 
@@ -74,8 +87,12 @@ database_tests!(
     fn a_corrected_output_file_loads_back_without_its_guards(w: &Warehouse) {
         w.stores("");
         w.write_stores(&["-A1,never,=Mia,'Tis"]);
-        w.run(&["dim.toml", "--outputs", "out"]).refuses("rejected 1");
-        w.write("source.csv", w.read("out/dim/rejected.csv").replacen("never", "", 1));
+        w.run(&["dim.toml", "--outputs", "out"])
+            .refuses("rejected 1");
+        w.write(
+            "source.csv",
+            w.read("out/dim/rejected.csv").replacen("never", "", 1),
+        );
         w.run(&["dim.toml"]).gives("new 1");
         assert_eq!(
             w.query("select code, manager, region from $dim"),

@@ -9,12 +9,23 @@ fn check(w: &Warehouse, flags: &[&str]) -> Outcome {
 /// Each finding's kind and keys.
 fn found(outcome: &Outcome, list: &str) -> Vec<String> {
     let line = |finding: &serde_json::Value| {
-        let keys = finding["keys"].as_array().unwrap().iter().map(|key| key.as_str().unwrap());
+        let keys = finding["keys"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|key| key.as_str().unwrap());
         let mut codes: Vec<&str> = keys.map(|key| key.split('"').nth(1).unwrap()).collect();
         codes.sort_unstable();
-        format!("{} {}", finding["kind"].as_str().unwrap(), codes.join(" ")).trim().to_string()
+        format!("{} {}", finding["kind"].as_str().unwrap(), codes.join(" "))
+            .trim()
+            .to_string()
     };
-    outcome.json()[list].as_array().unwrap().iter().map(line).collect()
+    outcome.json()[list]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect()
 }
 
 fn repair(w: &Warehouse) -> String {
@@ -44,9 +55,18 @@ database_tests!(
              STUB | NULL   | 2020-01-01 | NULL",
         );
         let outcome = check(w, &["--json"]);
-        let notes = ["gap GAP", "no-current GONE", "placeholder STUB", "missing-index", "source"];
+        let notes = [
+            "gap GAP",
+            "no-current GONE",
+            "placeholder STUB",
+            "missing-index",
+            "source",
+        ];
         assert_eq!(found(outcome.exits(0), "notes"), notes);
-        assert_eq!([&outcome.json()["rows"], &outcome.json()["members"]], [4, 3]);
+        assert_eq!(
+            [&outcome.json()["rows"], &outcome.json()["members"]],
+            [4, 3]
+        );
         repair(w);
         w.write_stores(&[]);
         assert_eq!(found(check(w, &["--json"]).exits(0), "notes"), notes[..3]);
@@ -66,16 +86,32 @@ database_tests!(
              FLAG | 2021-01-01 | NULL       | Current",
         );
         let outcome = check(w, &["--json"]);
-        let faults = ["several-current TWO", "overlap FLAG LAP TWO", "ends-before-start BACK", "flag-disagrees FLAG"];
-        assert_eq!(found(outcome.exits(1).says(&["TWO", "--repair-sql"]), "faults"), faults);
+        let faults = [
+            "several-current TWO",
+            "overlap FLAG LAP TWO",
+            "ends-before-start BACK",
+            "flag-disagrees FLAG",
+        ];
+        assert_eq!(
+            found(outcome.exits(1).says(&["TWO", "--repair-sql"]), "faults"),
+            faults
+        );
         repair(w);
         check(w, &[]).exits(0);
-        let expired = ["TWO", "LAP", "BACK", "FLAG"].map(|code| format!("\n {code} | 2021-01-01")).concat();
-        w.holds("$dim where status is null", &format!("code | ends {expired}"));
+        let expired = ["TWO", "LAP", "BACK", "FLAG"]
+            .map(|code| format!("\n {code} | 2021-01-01"))
+            .concat();
+        w.holds(
+            "$dim where status is null",
+            &format!("code | ends {expired}"),
+        );
     }
 
     fn a_table_without_a_surrogate_key_is_repaired_within_its_slice_and_end_gap(w: &Warehouse) {
-        w.create("$dim", "shop varchar(4), code varchar(8), starts date, ends date");
+        w.create(
+            "$dim",
+            "shop varchar(4), code varchar(8), starts date, ends date",
+        );
         w.configure(
             "columns.code = 'key' \n dimension.slice.shop = 'A'
              history = { start = 'starts', end = 'ends', open_end = 9999-12-31, end_gap = '1 day' }",
@@ -104,13 +140,26 @@ database_tests!(
         );
         let words = check(w, &[]);
         assert!(
-            words.exits(1).stdout.contains("fault: 3 members with a version that ends before it starts"),
+            words
+                .exits(1)
+                .stdout
+                .contains("fault: 3 members with a version that ends before it starts"),
             "{words}"
         );
         let script = repair(w);
-        assert_eq!([script.matches("UPDATE").count(), script.matches("not clear").count()], [2, 2], "{script}");
+        assert_eq!(
+            [
+                script.matches("UPDATE").count(),
+                script.matches("not clear").count()
+            ],
+            [2, 2],
+            "{script}"
+        );
         let outcome = check(w, &["--json"]);
-        assert_eq!(found(outcome.exits(1), "faults"), ["ends-before-start S2 S3"]);
+        assert_eq!(
+            found(outcome.exits(1), "faults"),
+            ["ends-before-start S2 S3"]
+        );
         assert_eq!(found(&outcome, "notes"), ["no-current S2 S3"]);
         w.load_stores(TODAY, &["S1,,,West"]).gives("historical 1");
     }
@@ -128,7 +177,9 @@ fn a_key_cannot_leave_its_comment_in_the_repair() {
     let w = Warehouse::sqlite();
     w.stores("");
     for start in ["2020-01-01", "2021-01-01"] {
-        w.execute(&format!("insert into $dim (code, starts) values ('a' || char(10) || 'b', '{start}')"));
+        w.execute(&format!(
+            "insert into $dim (code, starts) values ('a' || char(10) || 'b', '{start}')"
+        ));
     }
     repair(&w);
     check(&w, &[]).exits(0);

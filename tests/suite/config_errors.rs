@@ -24,7 +24,11 @@ fn run_with_typos(typos: &[(&str, &str)]) -> Outcome {
     let w = Warehouse::sqlite();
     w.stores("");
     w.write_stores(&["S1,,,"]);
-    let config = typos.iter().fold(CONFIG.to_string(), |config, (right, wrong)| config.replacen(right, wrong, 1));
+    let config = typos
+        .iter()
+        .fold(CONFIG.to_string(), |config, (right, wrong)| {
+            config.replacen(right, wrong, 1)
+        });
     w.write("dim.toml", w.expand(&config));
     w.run(&["dim.toml"])
 }
@@ -49,12 +53,20 @@ fn the_config_that_the_typos_go_into_works() {
 
 #[test]
 fn broken_toml_shows_its_line() {
-    run_with_typos(&[("\"key\"", "key")]).exits(2).says(&["dim.toml line 9"]);
+    run_with_typos(&[("\"key\"", "key")])
+        .exits(2)
+        .says(&["dim.toml line 9"]);
 }
 
 #[test]
 fn unknown_settings_show_at_once_with_their_lines_and_nearest_names() {
-    run_with_typos(&[("duplicates", "duplikates"), ("from =", "form ="), ("[history]", "[histroy]")]).exits(2).says(&[
+    run_with_typos(&[
+        ("duplicates", "duplikates"),
+        ("from =", "form ="),
+        ("[history]", "[histroy]"),
+    ])
+    .exits(2)
+    .says(&[
         "line 4",
         "duplikates",
         "duplicates",
@@ -69,9 +81,15 @@ fn unknown_settings_show_at_once_with_their_lines_and_nearest_names() {
 
 #[test]
 fn a_wrong_value_shows_its_line_and_the_valid_ones() {
-    run_with_typos(&[("\"fail\"", "\"latest\"")]).exits(2).says(&["line 4", "latest", "last"]);
-    run_with_typos(&[("\"historical\"", "\"historic\"")]).exits(2).says(&["line 11", "historical"]);
-    run_with_typos(&[("duplicates = \"fail\"", "max_rejected = -1")]).exits(2).says(&["line 4"]);
+    run_with_typos(&[("\"fail\"", "\"latest\"")])
+        .exits(2)
+        .says(&["line 4", "latest", "last"]);
+    run_with_typos(&[("\"historical\"", "\"historic\"")])
+        .exits(2)
+        .says(&["line 11", "historical"]);
+    run_with_typos(&[("duplicates = \"fail\"", "max_rejected = -1")])
+        .exits(2)
+        .says(&["line 4"]);
 }
 
 #[test]
@@ -83,13 +101,20 @@ fn columns_that_the_table_lacks_show_at_once_with_their_lines_and_nearest_names(
 
 #[test]
 fn a_newer_format_is_refused() {
-    run_with_typos(&[("version = 1", "version = 2")]).exits(2).says(&["line 1", "version"]);
+    run_with_typos(&[("version = 1", "version = 2")])
+        .exits(2)
+        .says(&["line 1", "version"]);
 }
 
 #[test]
 fn a_file_that_does_not_exist_is_named() {
-    run_with_typos(&[("source.csv", "absent.csv")]).exits(2).says(&["absent.csv"]);
-    Warehouse::sqlite().run(&["absent.toml"]).exits(2).says(&["absent.toml"]);
+    run_with_typos(&[("source.csv", "absent.csv")])
+        .exits(2)
+        .says(&["absent.csv"]);
+    Warehouse::sqlite()
+        .run(&["absent.toml"])
+        .exits(2)
+        .says(&["absent.toml"]);
 }
 
 #[test]
@@ -97,7 +122,11 @@ fn the_problems_of_all_configs_show_at_once() {
     let w = Warehouse::sqlite();
     w.write("a.toml", CONFIG.replace("duplicates", "duplikates"));
     w.write("b.toml", CONFIG.replace("[history]", "[histroy]"));
-    w.run(&["a.toml", "absent.toml", "b.toml"]).exits(2).says(&["a.toml line 4", "absent.toml", "b.toml line 12"]);
+    w.run(&["a.toml", "absent.toml", "b.toml"]).exits(2).says(&[
+        "a.toml line 4",
+        "absent.toml",
+        "b.toml line 12",
+    ]);
 }
 
 #[test]
@@ -106,7 +135,10 @@ fn a_person_sees_the_line_as_written() {
     w.write("dim.toml", CONFIG.replace("duplicates", "duplikates"));
     let outcome = w.call(&["run", "dim.toml"]);
     assert_eq!(outcome.exits(2).stdout, "");
-    assert!(outcome.stderr.contains("| duplikates = ") && outcome.stderr.contains("duplicates"), "{outcome}");
+    assert!(
+        outcome.stderr.contains("| duplikates = ") && outcome.stderr.contains("duplicates"),
+        "{outcome}"
+    );
 }
 
 #[test]
@@ -127,7 +159,9 @@ database_tests!(
         w.stores("dimension.table = '$dimm'");
         let outcome = w.load_stores(TODAY, &["S1,,,"]);
         outcome.exits(2).says(&[&w.expand("$dimm")]);
-        let error = outcome.json()["error"].to_string().replace(&w.expand("$dimm"), "");
+        let error = outcome.json()["error"]
+            .to_string()
+            .replace(&w.expand("$dimm"), "");
         assert!(error.contains(&w.expand("$dim")), "{outcome}");
     }
 
@@ -164,10 +198,16 @@ database_tests!(
                 ("history.version = 'live'", &["live"]),
                 ("history.open_end = 'never'", &["never"]),
                 ("history.flag = 'remark'", &["Current", "3"]),
-                ("history = { flag = 'remark', current_value = 'Y', expired_value = 'Y' }", &["expired_value"]),
+                (
+                    "history = { flag = 'remark', current_value = 'Y', expired_value = 'Y' }",
+                    &["expired_value"],
+                ),
                 ("dimension.surrogate_key = 'remark'", &["remark"]),
                 ("dimension.slice = { remark = 'too long' }", &["too long"]),
-                ("columns.remark = { role = 'carried', default = 'too long' }", &["too long"]),
+                (
+                    "columns.remark = { role = 'carried', default = 'too long' }",
+                    &["too long"],
+                ),
             ],
         );
     }
@@ -179,7 +219,11 @@ fn a_config_that_was_pasted_or_mistyped_gets_its_own_remedy() {
         ("version = 1", "version = \"1\"", "without quotes"),
         ("version = 1", "```toml\nversion = 1", "backticks"),
         ("version = 1", "version\u{a0}= 1", "no-break spaces"),
-        ("\"source.csv\"", "\"C:\\data\\source.csv\"", "single quotes"),
+        (
+            "\"source.csv\"",
+            "\"C:\\data\\source.csv\"",
+            "single quotes",
+        ),
         // These backslashes are escapes that TOML knows.
         ("\"source.csv\"", "\"C:\\temp\\new.csv\"", "single quotes"),
     ] {

@@ -9,7 +9,10 @@ fn staged(w: &Warehouse, source: &str, rows: &str) {
 }
 
 fn stage(w: &Warehouse, rows: &str) {
-    w.create("$staging", "seq integer, code varchar(20), opened timestamp, manager varchar(20), region varchar(20)");
+    w.create(
+        "$staging",
+        "seq integer, code varchar(20), opened timestamp, manager varchar(20), region varchar(20)",
+    );
     w.fill("$staging", rows);
 }
 
@@ -30,11 +33,17 @@ database_tests!(
         load(w, &[]).gives("new 2");
         w.after("code | opened | manager \n S1 | 2001-05-01 | Mia \n S2 | NULL | NULL");
         w.execute("update $staging set region = 'Beyond the column' where code = 'S2'");
-        load(w, &[]).refuses("unchanged 1, rejected 1").says(&["region", "12"]);
+        load(w, &[])
+            .refuses("unchanged 1, rejected 1")
+            .says(&["region", "12"]);
     }
 
     fn text_from_a_database_is_neither_trimmed_nor_taken_for_null(w: &Warehouse) {
-        staged(w, "table = '$staging'", "code | manager \n S1 | '' \n S2 | NULL \n S3 | ' Mia'");
+        staged(
+            w,
+            "table = '$staging'",
+            "code | manager \n S1 | '' \n S2 | NULL \n S3 | ' Mia'",
+        );
         w.before("code | manager \n S1 | NULL \n S2 | '' \n S3 | Mia");
         load(w, &[]).gives("changing 3");
         w.after("code | manager \n S1 | '' \n S2 | NULL \n S3 | ' Mia'");
@@ -42,13 +51,18 @@ database_tests!(
 
     fn a_query_may_filter_and_rename(w: &Warehouse) {
         let query = "query = 'select code, opened, region as manager, manager as region from $staging where seq > 1'";
-        staged(w, query, "seq | code | manager | region \n 1 | S1 | Mia | North \n 2 | S2 | South | Raj");
+        staged(
+            w,
+            query,
+            "seq | code | manager | region \n 1 | S1 | Mia | North \n 2 | S2 | South | Raj",
+        );
         load(w, &[]).gives("new 1");
         w.after("code | manager | region \n S2 | Raj | South");
     }
 
     fn a_parameter_is_a_value_and_never_sql(w: &Warehouse) {
-        let query = r#"query = "select * from $staging where manager = @WHO and code <> '@NOBODY'""#;
+        let query =
+            r#"query = "select * from $staging where manager = @WHO and code <> '@NOBODY'""#;
         staged(w, query, "code | manager \n S1 | O'Neil \n S2 | Raj");
         load(w, &["--set", "WHO=x' or '1' = '1"]).gives("");
         load(w, &["--set", "WHO=O'Neil"]).gives("new 1");
@@ -56,7 +70,11 @@ database_tests!(
     }
 
     fn last_follows_the_order_of_the_query(w: &Warehouse) {
-        staged(w, "query = 'select * from $staging order by seq' \n duplicates = 'last'", RIVALS);
+        staged(
+            w,
+            "query = 'select * from $staging order by seq' \n duplicates = 'last'",
+            RIVALS,
+        );
         load(w, &[]).gives("new 1, duplicate 2");
         w.after("manager \n Ann");
     }
@@ -64,7 +82,9 @@ database_tests!(
     fn first_and_last_need_an_order(w: &Warehouse) {
         staged(w, "table = '$staging' \n duplicates = 'last'", RIVALS);
         load(w, &[]).exits(2).says(&["ORDER BY"]);
-        w.configure("source = { table = '-', query = 'select * from $staging', duplicates = 'first' }");
+        w.configure(
+            "source = { table = '-', query = 'select * from $staging', duplicates = 'first' }",
+        );
         load(w, &[]).exits(2).says(&["ORDER BY"]);
     }
 
@@ -87,7 +107,11 @@ database_tests!(
     }
 
     fn a_query_cannot_write(w: &Warehouse) {
-        staged(w, "query = 'delete from $staging returning *'", "code \n S1");
+        staged(
+            w,
+            "query = 'delete from $staging returning *'",
+            "code \n S1",
+        );
         let outcome = load(w, &[]);
         assert!(matches!(outcome.status, Some(2 | 3)), "{outcome}");
         w.holds("$staging", "code \n S1");

@@ -11,9 +11,17 @@ const FRESH: &str = "unchanged 6, new 2, fixed 1, changing 3, historical 2, infe
 fn the_demo_loads_both_dimensions_and_prints_their_reports() {
     let w = Warehouse::sqlite();
     let outcome = w.call(&["demo"]);
-    assert!(["DimEmployee", "DimBook"].iter().all(|table| outcome.exits(0).stdout.contains(table)), "{outcome}");
+    assert!(
+        ["DimEmployee", "DimBook"]
+            .iter()
+            .all(|table| outcome.exits(0).stdout.contains(table)),
+        "{outcome}"
+    );
 
-    w.execute(&format!("attach database '{}' as demo", w.path("dimwiz-demo/warehouse.db").display()));
+    w.execute(&format!(
+        "attach database '{}' as demo",
+        w.path("dimwiz-demo/warehouse.db").display()
+    ));
     w.holds(
         "DimEmployee where EmployeeCode in ('E103', 'E104', 'E108', 'E113')",
         "FullName      | BirthDate  | Office  | Status  | IsInferred
@@ -25,7 +33,10 @@ fn the_demo_loads_both_dimensions_and_prints_their_reports() {
          Hugo Reis     | 1986-07-21 | Lisbon  | Current | 0
          Maja Novak    | 1994-03-28 | Utrecht | Current | 0",
     );
-    w.holds("DimBook where Title = 'The Odyssey'", "BoughtDate | Price \n 2024-01-22 | 14.25 \n 2024-01-23 | 13");
+    w.holds(
+        "DimBook where Title = 'The Odyssey'",
+        "BoughtDate | Price \n 2024-01-22 | 14.25 \n 2024-01-23 | 13",
+    );
 }
 
 #[test]
@@ -34,9 +45,12 @@ fn all_six_outputs_get_rows() {
     w.call(&["demo", "tour"]).exits(0);
     fs::remove_file(w.path("tour/warehouse.db")).unwrap();
     rusqlite::Connection::open(w.path("tour/warehouse.db"))
-        .and_then(|unloaded| unloaded.execute_batch(include_str!("../../assets/demo/warehouse.sql")))
+        .and_then(|unloaded| {
+            unloaded.execute_batch(include_str!("../../assets/demo/warehouse.sql"))
+        })
         .unwrap();
-    w.run(&["tour/employees.toml", "tour/books.toml"]).gives(FRESH);
+    w.run(&["tour/employees.toml", "tour/books.toml"])
+        .gives(FRESH);
 }
 
 #[test]
@@ -49,7 +63,8 @@ fn a_second_demo_keeps_the_users_edits_and_restores_deleted_files() {
 
     w.call(&["demo", "a/b"]).exits(0);
     assert_eq!(w.read("a/b/employees.csv"), edited);
-    w.run(&["a/b/employees.toml", "a/b/books.toml"]).gives("unchanged 15, fixed 1; unchanged 6");
+    w.run(&["a/b/employees.toml", "a/b/books.toml"])
+        .gives("unchanged 15, fixed 1; unchanged 6");
 }
 
 #[test]
@@ -57,7 +72,10 @@ fn a_users_file_with_a_name_of_the_demos_stops_it_before_it_writes() {
     let w = Warehouse::sqlite();
     w.write("mine/warehouse.db", "my own");
     let outcome = w.call(&["demo", "mine"]);
-    assert!(outcome.exits(2).stderr.contains("warehouse.db"), "{outcome}");
+    assert!(
+        outcome.exits(2).stderr.contains("warehouse.db"),
+        "{outcome}"
+    );
     assert_eq!(w.read("mine/warehouse.db"), "my own");
     assert_eq!(fs::read_dir(w.path("mine")).unwrap().count(), 1);
 }

@@ -2,12 +2,19 @@
 
 use crate::harness::{TODAY, Warehouse};
 
-const RIVALS: [&str; 5] = ["S1,,Mia,North", "S2,,Raj,South", "S1,,Tom,East", "S1,,Mia,North", "S1,,Ann,West"];
+const RIVALS: [&str; 5] = [
+    "S1,,Mia,North",
+    "S2,,Raj,South",
+    "S1,,Tom,East",
+    "S1,,Mia,North",
+    "S1,,Ann,West",
+];
 
 database_tests!(
     fn a_repeated_row_loads_once(w: &Warehouse) {
         w.stores("");
-        w.load_stores(TODAY, &["S1,,Mia,", "S2,,Raj,", "S1,,Mia,", "S1,,Mia,"]).gives("new 2, duplicate 2");
+        w.load_stores(TODAY, &["S1,,Mia,", "S2,,Raj,", "S1,,Mia,", "S1,,Mia,"])
+            .gives("new 2, duplicate 2");
         w.after("code \n S1 \n S2");
     }
 
@@ -31,12 +38,16 @@ database_tests!(
 
     fn max_rejected_does_not_excuse_rows_that_disagree(w: &Warehouse) {
         w.stores("source.max_rejected = 100");
-        w.load_stores(TODAY, &RIVALS).exits(1).says(&["S1", "duplicates"]);
+        w.load_stores(TODAY, &RIVALS)
+            .exits(1)
+            .says(&["S1", "duplicates"]);
     }
 
     fn rows_disagree_in_an_untracked_column_too(w: &Warehouse) {
         w.stores("columns.manager = 'untracked'");
-        w.load_stores(TODAY, &["S1,,Mia,North", "S1,,Tom,North"]).exits(1).says(&["duplicates"]);
+        w.load_stores(TODAY, &["S1,,Mia,North", "S1,,Tom,North"])
+            .exits(1)
+            .says(&["duplicates"]);
     }
 
     fn first_takes_the_earliest_row(w: &Warehouse) {
@@ -53,23 +64,30 @@ database_tests!(
 
     fn last_takes_a_row_that_repeats_the_first(w: &Warehouse) {
         w.stores("source.duplicates = 'last'");
-        w.load_stores(TODAY, &["S1,,Mia,", "S1,,Tom,", "S1,,Mia,"]).gives("new 1, duplicate 2");
+        w.load_stores(TODAY, &["S1,,Mia,", "S1,,Tom,", "S1,,Mia,"])
+            .gives("new 1, duplicate 2");
         w.after("manager \n Mia");
     }
 
     fn only_the_chosen_row_is_compared(w: &Warehouse) {
         w.stores_in_use("source.duplicates = 'last'");
-        w.load_stores(TODAY, &["S2,1999-09-09,Tom,West", "S2,2010-09-15,Raj,South"]).gives("duplicate 1, unchanged 1");
+        w.load_stores(
+            TODAY,
+            &["S2,1999-09-09,Tom,West", "S2,2010-09-15,Raj,South"],
+        )
+        .gives("duplicate 1, unchanged 1");
     }
 
     fn a_rejected_row_is_no_rival(w: &Warehouse) {
         w.stores("source.max_rejected = 1");
-        w.load_stores(TODAY, &["S1,,Mia,North", "S1,never,Tom,East"]).gives("new 1, rejected 1");
+        w.load_stores(TODAY, &["S1,,Mia,North", "S1,never,Tom,East"])
+            .gives("new 1, rejected 1");
         w.after("manager \n Mia");
     }
 
     fn rejected_outranks_duplicate(w: &Warehouse) {
         w.stores("");
-        w.load_stores(TODAY, &[",,Mia,", ",,Mia,", "S1,never,,", "S1,never,,"]).refuses("rejected 4");
+        w.load_stores(TODAY, &[",,Mia,", ",,Mia,", "S1,never,,", "S1,never,,"])
+            .refuses("rejected 4");
     }
 );

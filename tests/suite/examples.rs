@@ -10,14 +10,18 @@ use crate::harness::{TODAY, Warehouse};
 fn example(name: &str) -> Warehouse {
     let w = Warehouse::sqlite();
     w.call(&["demo", "--example", name, "x"]).exits(0);
-    w.execute(&format!("attach database '{}' as example", w.path("x/warehouse.db").display()));
+    w.execute(&format!(
+        "attach database '{}' as example",
+        w.path("x/warehouse.db").display()
+    ));
     w
 }
 
 #[test]
 fn territories_get_their_country_from_another_database() {
     let w = example("territory");
-    w.run(&["x/territory.toml"]).gives("unchanged 1, new 1, changing 2");
+    w.run(&["x/territory.toml"])
+        .gives("unchanged 1, new 1, changing 2");
     w.holds(
         "DimSalesTerritory",
         "SalesTerritoryKey | SalesTerritoryRegion | SalesTerritoryCountry | SalesTerritoryGroup
@@ -31,7 +35,8 @@ fn territories_get_their_country_from_another_database() {
 #[test]
 fn employees_get_their_territory_and_a_manager_hired_in_the_same_load() {
     let w = example("employee");
-    w.run(&["x/employee.toml", "--as-of", TODAY]).gives("unchanged 1, new 1, changing 1, historical 1, inferred 1");
+    w.run(&["x/employee.toml", "--as-of", TODAY])
+        .gives("unchanged 1, new 1, changing 1, historical 1, inferred 1");
     w.holds(
         "DimEmployee e left join DimEmployee boss on boss.EmployeeKey = e.ParentEmployeeKey",
         "e.LastName | boss.LastName | e.SalesTerritoryKey | e.VacationHours | e.StartDate | e.EndDate  | e.Status
@@ -43,7 +48,11 @@ fn employees_get_their_territory_and_a_manager_hired_in_the_same_load() {
          Quill      | Roth          | 1                   | 8               | 2024-11-18  | NULL       | Current
          Roth       | Stone         | 3                   | 16              | 2025-03-10  | NULL       | Current",
     );
-    w.write("x/employees.csv", w.read("x/employees.csv").replace("1970-03-14", "1971-03-14"));
+    w.write(
+        "x/employees.csv",
+        w.read("x/employees.csv")
+            .replace("1970-03-14", "1971-03-14"),
+    );
     w.run(&["x/employee.toml"]).refuses("unchanged 4, fixed 1");
 }
 
@@ -67,16 +76,33 @@ fn the_product_snowflake_loads_in_one_run() {
 #[test]
 fn every_example_is_laid_out_whole_and_its_printed_commands_work() {
     let (w, word) = (Warehouse::sqlite(), Regex::new(r#""[^"]*"|\S+"#).unwrap());
-    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/examples")).unwrap().map(Result::unwrap) {
+    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/examples"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         let name = folder.file_name().into_string().unwrap();
-        let (outcome, copy) = (w.call(&["demo", "--example", &name]), w.path(&format!("dimwiz-{name}")));
+        let (outcome, copy) = (
+            w.call(&["demo", "--example", &name]),
+            w.path(&format!("dimwiz-{name}")),
+        );
         assert!(outcome.exits(0).stdout.starts_with("dimwiz "), "{outcome}");
         for file in fs::read_dir(folder.path()).unwrap().map(Result::unwrap) {
-            assert!(copy.join(file.file_name()).exists(), "{name} lacks {:?}", file.file_name());
+            assert!(
+                copy.join(file.file_name()).exists(),
+                "{name} lacks {:?}",
+                file.file_name()
+            );
         }
         for line in outcome.stdout.lines() {
-            let words = word.find_iter(line).skip(1).map(|word| word.as_str().trim_matches('"'));
-            let ran = w.command(&words.collect::<Vec<_>>()).current_dir(&copy).output().unwrap();
+            let words = word
+                .find_iter(line)
+                .skip(1)
+                .map(|word| word.as_str().trim_matches('"'));
+            let ran = w
+                .command(&words.collect::<Vec<_>>())
+                .current_dir(&copy)
+                .output()
+                .unwrap();
             assert!(ran.status.success(), "{line}: {ran:?}");
         }
     }

@@ -78,8 +78,14 @@ fn change() -> impl Strategy<Value = Change> {
         select(vec!["", "Mia", "Tom"]),
         select(vec!["", "North", "West"]),
     ];
-    (0..16i64, 0..MEMBERS, prop::bool::weighted(0.2), values)
-        .prop_map(|(half_days, store, is_deletion, values)| Change { hour: half_days * 12, store, is_deletion, values })
+    (0..16i64, 0..MEMBERS, prop::bool::weighted(0.2), values).prop_map(
+        |(half_days, store, is_deletion, values)| Change {
+            hour: half_days * 12,
+            store,
+            is_deletion,
+            values,
+        },
+    )
 }
 
 fn time_at(hour: i64) -> NaiveDateTime {
@@ -88,7 +94,14 @@ fn time_at(hour: i64) -> NaiveDateTime {
 
 impl Settings {
     fn set_up(&self, w: &Warehouse) {
-        let Self { date_type, on_fixed_change, all_versions, duplicates, missing, .. } = self;
+        let Self {
+            date_type,
+            on_fixed_change,
+            all_versions,
+            duplicates,
+            missing,
+            ..
+        } = self;
         w.dated_stores_with(
             &format!(
                 "starts {date_type}, ends {date_type}, live boolean, gone boolean, guessed boolean,
@@ -121,20 +134,41 @@ impl Settings {
         }
         if self.placeholder {
             let live = u8::from(self.flag);
-            let rows = (0..MEMBERS / 2).map(|store| format!("S{store} | 1 | 1 | {live} | 2025-01-04\n"));
-            w.before(&format!("code | guessed | revision | live | starts\n{}", rows.collect::<String>()));
+            let rows =
+                (0..MEMBERS / 2).map(|store| format!("S{store} | 1 | 1 | {live} | 2025-01-04\n"));
+            w.before(&format!(
+                "code | guessed | revision | live | starts\n{}",
+                rows.collect::<String>()
+            ));
         }
     }
 
     /// A member's versions have length, do not overlap and are numbered in order, and only the last can be current.
     fn assert_sound(&self, versions: &[Version]) {
-        let (gap, newest) = (TimeDelta::days(self.day_gap.into()), versions.last().unwrap());
+        let (gap, newest) = (
+            TimeDelta::days(self.day_gap.into()),
+            versions.last().unwrap(),
+        );
         for (version, number) in versions.iter().zip(1..) {
-            assert_eq!((version.number, &version.newest_region), (number, &newest.region), "{versions:#?}");
-            assert_eq!(version.flagged_current, self.flag && version.end.is_none(), "{versions:#?}");
+            assert_eq!(
+                (version.number, &version.newest_region),
+                (number, &newest.region),
+                "{versions:#?}"
+            );
+            assert_eq!(
+                version.flagged_current,
+                self.flag && version.end.is_none(),
+                "{versions:#?}"
+            );
             let until = version.end.map_or(NaiveDateTime::MAX, |end| end + gap);
-            assert!(version.start < until, "a version has no length: {versions:#?}");
-            assert!(versions.get(number).is_none_or(|next| until <= next.start), "versions overlap: {versions:#?}");
+            assert!(
+                version.start < until,
+                "a version has no length: {versions:#?}"
+            );
+            assert!(
+                versions.get(number).is_none_or(|next| until <= next.start),
+                "versions overlap: {versions:#?}"
+            );
         }
     }
 }
@@ -163,12 +197,28 @@ fn read_history(w: &Warehouse) -> Vec<Row> {
 }
 
 fn load(w: &Warehouse, hour: i64, changes: &[Change]) {
-    let line = |Change { hour, store, is_deletion, values }: &Change| {
-        format!("{},{},S{store},{}", time_at(*hour), if *is_deletion { "DELETE" } else { "" }, values.join(","))
+    let line = |Change {
+                    hour,
+                    store,
+                    is_deletion,
+                    values,
+                }: &Change| {
+        format!(
+            "{},{},S{store},{}",
+            time_at(*hour),
+            if *is_deletion { "DELETE" } else { "" },
+            values.join(",")
+        )
     };
     let lines: Vec<_> = changes.iter().map(line).collect();
     w.write_feed(&lines.iter().map(String::as_str).collect::<Vec<_>>());
-    w.run(&["dim.toml", "--as-of", &time_at(hour).to_string(), "--allow-missing"]).exits(0);
+    w.run(&[
+        "dim.toml",
+        "--as-of",
+        &time_at(hour).to_string(),
+        "--allow-missing",
+    ])
+    .exits(0);
 }
 
 fn check<S: Strategy>(w: &Warehouse, strategy: S, property: impl Fn(S::Value)) {
@@ -177,7 +227,12 @@ fn check<S: Strategy>(w: &Warehouse, strategy: S, property: impl Fn(S::Value)) {
         _ if w.is_thorough() => CASES / 4,
         _ => 2,
     };
-    let config = Config { cases, rng_seed: RngSeed::Fixed(SEED), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(SEED),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let outcome = TestRunner::new(config).run(&strategy, |value| {
         property(value);
         Ok(())
@@ -196,35 +251,52 @@ database_tests!(
                 let before = read_members(&w);
                 load(&w, hour, &changes);
                 let after = read_members(&w);
-                after.values().for_each(|versions| settings.assert_sound(versions));
+                after
+                    .values()
+                    .for_each(|versions| settings.assert_sound(versions));
                 for (code, versions) in before {
                     // Only a placeholder's start may move, and its region is empty.
                     let is_kept = |old: &Version| {
-                        after[&code]
-                            .iter()
-                            .any(|new| new.id == old.id && (new.start == old.start || old.region.is_empty()))
+                        after[&code].iter().any(|new| {
+                            new.id == old.id && (new.start == old.start || old.region.is_empty())
+                        })
                     };
-                    assert!(versions.iter().all(is_kept), "{versions:#?} became {:#?}", after[&code]);
+                    assert!(
+                        versions.iter().all(is_kept),
+                        "{versions:#?} became {:#?}",
+                        after[&code]
+                    );
                 }
             }
         });
     }
 
     fn a_feed_gives_one_history_at_once_and_in_pieces(w: &Warehouse) {
-        check(w, (settings(), vec(change(), 1..320), 1..5i64), |(settings, mut feed, days_per_piece)| {
-            // A deletion that ended nothing leaves no trace, so a later piece would start at `first_start`.
-            feed.retain(|change| !(settings.first_start && change.is_deletion));
-            let settings = Settings { dated: true, missing: "keep", ..settings };
-            let (at_once, in_pieces) = (w.another(), w.another());
-            settings.set_up(&at_once);
-            settings.set_up(&in_pieces);
-            load(&at_once, 0, &feed);
-            let mut pieces: BTreeMap<i64, Vec<Change>> = BTreeMap::new();
-            for change in feed {
-                pieces.entry(change.hour / 24 / days_per_piece).or_default().push(change);
-            }
-            pieces.values().for_each(|piece| load(&in_pieces, 0, piece));
-            assert_eq!(read_history(&at_once), read_history(&in_pieces));
-        });
+        check(
+            w,
+            (settings(), vec(change(), 1..320), 1..5i64),
+            |(settings, mut feed, days_per_piece)| {
+                // A deletion that ended nothing leaves no trace, so a later piece would start at `first_start`.
+                feed.retain(|change| !(settings.first_start && change.is_deletion));
+                let settings = Settings {
+                    dated: true,
+                    missing: "keep",
+                    ..settings
+                };
+                let (at_once, in_pieces) = (w.another(), w.another());
+                settings.set_up(&at_once);
+                settings.set_up(&in_pieces);
+                load(&at_once, 0, &feed);
+                let mut pieces: BTreeMap<i64, Vec<Change>> = BTreeMap::new();
+                for change in feed {
+                    pieces
+                        .entry(change.hour / 24 / days_per_piece)
+                        .or_default()
+                        .push(change);
+                }
+                pieces.values().for_each(|piece| load(&in_pieces, 0, piece));
+                assert_eq!(read_history(&at_once), read_history(&in_pieces));
+            },
+        );
     }
 );

@@ -18,12 +18,21 @@ database_tests!(
         for engine in ENGINES {
             let w = &w.another();
             let [table, feed] = ["$dim o'k]", "$feed /*"].map(|name| quoted(w, &w.expand(name)));
-            let columns = format!("{key} varchar(30), {changing} varchar(30), {historical} varchar(30)");
+            let columns =
+                format!("{key} varchar(30), {changing} varchar(30), {historical} varchar(30)");
             w.create(&table, &format!("{columns}, {flag} varchar(9)"));
             w.create(&feed, &columns);
-            w.execute(&format!("insert into {feed} values ('''); drop table t; --', 'a', 'b'), ('S2', 'a', 'b')"));
-            let [dimension, source, key_name, changing_name, historical_name, flag_name] =
-                [&table, &feed, names[0], names[1], names[2], names[3]].map(toml::Value::from);
+            w.execute(&format!(
+                "insert into {feed} values ('''); drop table t; --', 'a', 'b'), ('S2', 'a', 'b')"
+            ));
+            let [
+                dimension,
+                source,
+                key_name,
+                changing_name,
+                historical_name,
+                flag_name,
+            ] = [&table, &feed, names[0], names[1], names[2], names[3]].map(toml::Value::from);
             w.configure(&format!(
                 "source = {{ file = '-', table = {source} }}
                  dimension.table = {dimension}
@@ -31,12 +40,21 @@ database_tests!(
                  history = {{ flag = {flag_name}, current_value = \"o'n\", expired_value = 'o\\ff' }}"
             ));
             w.run(&["dim.toml", "--engine", engine]).gives("new 2");
-            w.execute(&format!("update {feed} set {changing} = '%s ?1 @P1' where {key} = 'S2'"));
-            w.run(&["dim.toml", "--engine", engine]).gives("changing 1, unchanged 1");
+            w.execute(&format!(
+                "update {feed} set {changing} = '%s ?1 @P1' where {key} = 'S2'"
+            ));
+            w.run(&["dim.toml", "--engine", engine])
+                .gives("changing 1, unchanged 1");
             w.execute(&format!("update {feed} set {historical} = '\\'''"));
-            w.try_script(&w.call(&["sql", "dim.toml"]).exits(0).stdout).unwrap();
-            w.run(&["dim.toml", "--engine", engine]).gives("unchanged 2");
-            assert_eq!(w.query(&format!("select 1 from {table} where {flag} = 'o\\ff'")).len(), 2);
+            w.try_script(&w.call(&["sql", "dim.toml"]).exits(0).stdout)
+                .unwrap();
+            w.run(&["dim.toml", "--engine", engine])
+                .gives("unchanged 2");
+            assert_eq!(
+                w.query(&format!("select 1 from {table} where {flag} = 'o\\ff'"))
+                    .len(),
+                2
+            );
             w.call(&["check", "dim.toml"]).exits(0);
         }
     }
@@ -62,7 +80,14 @@ fn no_command_passes_an_escape_sequence_to_the_terminal() {
         &["check", "dim.toml"],
         &["check", "dim.toml", "--repair-sql"],
         &["history", "dim.toml", key],
-        &["keys", "dim.toml", "--facts", "facts.csv", "--out", "keyed.csv"],
+        &[
+            "keys",
+            "dim.toml",
+            "--facts",
+            "facts.csv",
+            "--out",
+            "keyed.csv",
+        ],
     ] {
         let outcome = w.call(call);
         assert!(outcome.stdout.len() + outcome.stderr.len() > 0);
@@ -78,11 +103,31 @@ fn formulas_are_disarmed_for_people_and_passed_on_unaltered_by_keys() {
         let w = &Warehouse::sqlite();
         w.stores("");
         w.write_stores(&["=1+1,,@SUM(A1),-12.5", "+A1,,-B2,+7"]);
-        w.call(&["run", "dim.toml", "--json", "--outputs", "out", "--engine", engine]).gives("new 2");
+        w.call(&[
+            "run",
+            "dim.toml",
+            "--json",
+            "--outputs",
+            "out",
+            "--engine",
+            engine,
+        ])
+        .gives("new 2");
         let written = w.read("out/dim/new.csv");
-        assert!(written.contains("'=1+1,,'@SUM(A1),-12.5,") && written.contains("'+A1,,'-B2,+7,"), "{written}");
+        assert!(
+            written.contains("'=1+1,,'@SUM(A1),-12.5,") && written.contains("'+A1,,'-B2,+7,"),
+            "{written}"
+        );
         w.write("facts.csv", "code,note\n=1+1,-B2\n");
-        w.call(&["keys", "dim.toml", "--facts", "facts.csv", "--out", "keyed.csv"]).exits(0);
+        w.call(&[
+            "keys",
+            "dim.toml",
+            "--facts",
+            "facts.csv",
+            "--out",
+            "keyed.csv",
+        ])
+        .exits(0);
         assert_eq!(w.read("keyed.csv").lines().nth(1), Some("=1+1,-B2,1"));
     }
 }
@@ -104,12 +149,23 @@ fn a_mistyped_connection_shows_no_password() {
         "password = 'hunter2'",
     ] {
         let rest = "[source]\nfile = 'a.csv'\n[columns]\ncode = 'key'";
-        w.write("dim.toml", format!("version = 1\n[dimension]\ntable = 't'\n{line}\n{rest}"));
-        for call in [&["run", "dim.toml"][..], &["run", "dim.toml", "--json"], &["check", "dim.toml"]] {
+        w.write(
+            "dim.toml",
+            format!("version = 1\n[dimension]\ntable = 't'\n{line}\n{rest}"),
+        );
+        for call in [
+            &["run", "dim.toml"][..],
+            &["run", "dim.toml", "--json"],
+            &["check", "dim.toml"],
+        ] {
             w.call(call).exits(2).never_shows("hunter2");
         }
     }
     w.write("secrets.env", "PASSWORD hunter2\n");
-    w.call(&["run", "dim.toml", "--env-file", "secrets.env"]).exits(2).never_shows("hunter2");
-    w.call(&["run", "dim.toml", "--set", "PASSWORD:hunter2"]).exits(2).never_shows("hunter2");
+    w.call(&["run", "dim.toml", "--env-file", "secrets.env"])
+        .exits(2)
+        .never_shows("hunter2");
+    w.call(&["run", "dim.toml", "--set", "PASSWORD:hunter2"])
+        .exits(2)
+        .never_shows("hunter2");
 }

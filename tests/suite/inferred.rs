@@ -15,7 +15,8 @@ database_tests!(
     fn a_placeholder_is_filled_in_place_fixed_columns_too(w: &Warehouse) {
         w.stores(ALL_NULL);
         w.before("code | starts \n S1 | 2024-12-24 \n S2 | NULL");
-        w.load_stores(TODAY, &["S1,2001-05-01,Mia,North", "S2,2010-09-15,,"]).gives("inferred 2");
+        w.load_stores(TODAY, &["S1,2001-05-01,Mia,North", "S2,2010-09-15,,"])
+            .gives("inferred 2");
         w.after(
             "id | opened     | manager | region | starts     | ends
              1  | 2001-05-01 | Mia     | North  | 2024-12-24 | NULL
@@ -34,8 +35,10 @@ database_tests!(
     fn without_detection_a_placeholder_is_an_ordinary_version(w: &Warehouse) {
         w.stores("");
         w.before("code | starts \n S1 | 2024-12-24");
-        w.load_stores(TODAY, &["S1,2001-05-01,Mia,North"]).refuses("fixed 1");
-        w.load_stores(TODAY, &["S1,,Mia,North"]).gives("historical 1");
+        w.load_stores(TODAY, &["S1,2001-05-01,Mia,North"])
+            .refuses("fixed 1");
+        w.load_stores(TODAY, &["S1,,Mia,North"])
+            .gives("historical 1");
     }
 
     fn filling_that_changes_nothing_is_unchanged(w: &Warehouse) {
@@ -52,7 +55,8 @@ database_tests!(
              S2   | NULL    | 2020-01-01 | 2021-01-01
              S2   | NULL    | 2021-01-01 | NULL",
         );
-        w.load_stores(TODAY, &["S1,,Mia,West", "S2,,,West"]).gives("historical 2");
+        w.load_stores(TODAY, &["S1,,Mia,West", "S2,,,West"])
+            .gives("historical 2");
     }
 
     fn a_placeholder_may_hold_the_columns_placeholder_values(w: &Warehouse) {
@@ -68,8 +72,15 @@ database_tests!(
              S2   | NULL       | Unknown | NULL    | 2020-01-01
              S3   | NULL       | Unknown | Unknown | 2020-01-01",
         );
-        w.load_stores(TODAY, &["S1,2001-05-01,Mia,West", "S2,2001-05-01,Mia,West", "S3,,Mia,West"])
-            .gives("inferred 2, historical 1");
+        w.load_stores(
+            TODAY,
+            &[
+                "S1,2001-05-01,Mia,West",
+                "S2,2001-05-01,Mia,West",
+                "S3,,Mia,West",
+            ],
+        )
+        .gives("inferred 2, historical 1");
     }
 
     fn an_untracked_column_does_not_hide_a_placeholder_and_is_filled(w: &Warehouse) {
@@ -88,8 +99,11 @@ database_tests!(
              S2   | NULL       | NULL   | 2020-01-01 | 0
              S3   | NULL       | NULL   | 2020-01-01 | NULL",
         );
-        w.load_stores(TODAY, &["S1,2001-05-01,,West", "S2,,,West", "S3,,,West", "S4,,,West"])
-            .gives("inferred 1, historical 2, new 1");
+        w.load_stores(
+            TODAY,
+            &["S1,2001-05-01,,West", "S2,,,West", "S3,,,West", "S4,,,West"],
+        )
+        .gives("inferred 1, historical 2, new 1");
         w.holds(
             "$dim where ends is null",
             "code | opened     | region | starts     | stub
@@ -110,8 +124,11 @@ database_tests!(
     fn a_filled_placeholder_keeps_history_from_then_on(w: &Warehouse) {
         stores_with_inferred_flag(w);
         w.before("code | starts | stub \n S1 | 2020-01-01 | 1");
-        w.load_stores("2025-01-01", &["S1,2001-05-01,Mia,North"]).gives("inferred 1");
-        w.load_stores(TODAY, &["S1,1999-09-09,Mia,North"]).refuses("fixed 1");
-        w.load_stores(TODAY, &["S1,2001-05-01,Mia,West"]).gives("historical 1");
+        w.load_stores("2025-01-01", &["S1,2001-05-01,Mia,North"])
+            .gives("inferred 1");
+        w.load_stores(TODAY, &["S1,1999-09-09,Mia,North"])
+            .refuses("fixed 1");
+        w.load_stores(TODAY, &["S1,2001-05-01,Mia,West"])
+            .gives("historical 1");
     }
 );

@@ -7,7 +7,10 @@ const MEMBERS: usize = 210_000;
 /// `last` follows rows for as many new stores.
 fn run_large(w: &Warehouse, last: &[u8], flags: &[&str]) -> Outcome {
     let rows: String = (0..MEMBERS).map(|n| format!("N{n},,,\n")).collect();
-    w.write("source.csv", [format!("{STORES_HEADER}\n{rows}").as_bytes(), last].concat());
+    w.write(
+        "source.csv",
+        [format!("{STORES_HEADER}\n{rows}").as_bytes(), last].concat(),
+    );
     w.call(&[&["run", "dim.toml", "--json", "--as-of", TODAY], flags].concat())
 }
 
@@ -28,7 +31,9 @@ database_tests!(
 
     fn a_fault_at_the_end_of_the_file_is_the_one_reported(w: &Warehouse) {
         w.stores_in_use("");
-        run_large(w, b"S3,,\xff,", &[]).exits(1).says(&[&format!("line {}", MEMBERS + 2), "UTF-8"]);
+        run_large(w, b"S3,,\xff,", &[])
+            .exits(1)
+            .says(&[&format!("line {}", MEMBERS + 2), "UTF-8"]);
     }
 );
 
@@ -37,5 +42,7 @@ fn a_fault_in_the_dimension_is_not_taken_for_its_end() {
     let w = &Warehouse::sqlite();
     w.stores_in_use("");
     w.execute("update $dim set manager = cast(x'ff' as text) where code = 'S2'");
-    run_large(w, b"", &["--dry-run"]).exits(1).says(&["manager", "not UTF-8"]);
+    run_large(w, b"", &["--dry-run"])
+        .exits(1)
+        .says(&["manager", "not UTF-8"]);
 }

@@ -15,7 +15,10 @@ fn store_with_a_gap(w: &Warehouse, settings: &str) {
 database_tests!(
     fn a_late_change_cuts_the_version_of_its_time_short(w: &Warehouse) {
         store_with_a_gap(w, "");
-        w.load_feed(&["2021-01-01,,S1,2001-05-01,Tom,West"]).gives("historical 1").reports("late", 1).warns("late.csv");
+        w.load_feed(&["2021-01-01,,S1,2001-05-01,Tom,West"])
+            .gives("historical 1")
+            .reports("late", 1)
+            .warns("late.csv");
         w.after(
             "id | manager | region | revision | starts     | ends
              1  | Mia     | North  | 1        | 2020-01-01 | 2021-01-01
@@ -26,9 +29,12 @@ database_tests!(
 
     fn in_a_gap_or_before_the_first_version_it_runs_to_the_next_start(w: &Warehouse) {
         store_with_a_gap(w, "");
-        w.load_feed(&["2022-06-01,,S1,2001-05-01,Raj,East", "2019-01-01,,S1,2001-05-01,Tom,West"])
-            .gives("historical 2")
-            .reports("late", 2);
+        w.load_feed(&[
+            "2022-06-01,,S1,2001-05-01,Raj,East",
+            "2019-01-01,,S1,2001-05-01,Tom,West",
+        ])
+        .gives("historical 2")
+        .reports("late", 2);
         w.after(
             "region | revision | starts     | ends
              West   | 1        | 2019-01-01 | 2020-01-01
@@ -40,25 +46,33 @@ database_tests!(
 
     fn at_the_start_of_a_version_it_corrects_it_in_place(w: &Warehouse) {
         store_with_a_gap(w, "source.holds = 'changes'");
-        w.load_feed(&["2020-01-01,,S1,2001-05-01,Tom,West"]).gives("historical 1").reports("late", 1);
+        w.load_feed(&["2020-01-01,,S1,2001-05-01,Tom,West"])
+            .gives("historical 1")
+            .reports("late", 1);
         w.after("id | manager | region \n 1 | Tom | West \n 2 | Raj | East");
     }
 
     fn with_the_historical_values_of_its_time_it_is_unchanged(w: &Warehouse) {
         store_with_a_gap(w, "changing.all_versions = true");
-        w.load_feed(&["2021-01-01,,S1,2001-05-01,Tom,North"]).gives("unchanged 1").reports("late", 0);
+        w.load_feed(&["2021-01-01,,S1,2001-05-01,Tom,North"])
+            .gives("unchanged 1")
+            .reports("late", 0);
         w.after("manager | region \n Mia | North \n Raj | East");
     }
 
     fn with_all_versions_it_takes_the_newest_changing_values(w: &Warehouse) {
         store_with_a_gap(w, "changing.all_versions = true");
-        w.load_feed(&["2021-01-01,,S1,2001-05-01,Tom,West"]).gives("historical 1");
+        w.load_feed(&["2021-01-01,,S1,2001-05-01,Tom,West"])
+            .gives("historical 1");
         w.after("manager | region \n Mia | North \n Raj | West \n Raj | East");
     }
 
     fn it_obeys_fixed_on_change(w: &Warehouse) {
         store_with_a_gap(w, "");
-        let rows = ["2021-01-01,,S1,1999-09-09,Mia,West", "2022-06-01,,S1,1999-09-09,Mia,South"];
+        let rows = [
+            "2021-01-01,,S1,1999-09-09,Mia,West",
+            "2022-06-01,,S1,1999-09-09,Mia,South",
+        ];
         w.load_feed(&rows).refuses("fixed 2");
         w.configure("fixed.on_change = 'skip-row'");
         w.load_feed(&rows).gives("fixed 2").reports("rows_added", 0);
@@ -79,8 +93,11 @@ database_tests!(
 
     fn it_does_not_revive_a_member_without_a_current_version(w: &Warehouse) {
         w.dated_stores("history.end_gap = '1 day'");
-        w.before("code | region | revision | starts | ends \n S1 | North | 1 | 2020-01-01 | 2021-12-31");
-        w.load_feed(&["2021-12-31,,S1,,,West"]).gives("historical 1");
+        w.before(
+            "code | region | revision | starts | ends \n S1 | North | 1 | 2020-01-01 | 2021-12-31",
+        );
+        w.load_feed(&["2021-12-31,,S1,,,West"])
+            .gives("historical 1");
         w.after("region | starts | ends \n North | 2020-01-01 | 2021-12-30 \n West | 2021-12-31 | 2021-12-31");
     }
 
@@ -88,9 +105,16 @@ database_tests!(
         w.dated_stores("history.open_end = 9999-12-31");
         w.execute("create unique index $by_number on $dim (code, revision)");
         w.execute("create unique index $by_end on $dim (code, ends)");
-        w.load_feed(&["2020-01-01,,S1,,,North", "2022-01-01,,S1,,,East", "2023-01-01,,S1,,,South"]).exits(0);
-        w.load_feed(&["2019-01-01,,S1,,,West"]).gives("historical 1");
-        w.load_feed(&["2021-01-01,,S1,,,West"]).gives("historical 1");
+        w.load_feed(&[
+            "2020-01-01,,S1,,,North",
+            "2022-01-01,,S1,,,East",
+            "2023-01-01,,S1,,,South",
+        ])
+        .exits(0);
+        w.load_feed(&["2019-01-01,,S1,,,West"])
+            .gives("historical 1");
+        w.load_feed(&["2021-01-01,,S1,,,West"])
+            .gives("historical 1");
         w.after("region | revision \n West | 1 \n North | 2 \n West | 3 \n East | 4 \n South | 5");
     }
 );
@@ -99,8 +123,12 @@ database_tests!(
 fn late_csv_lists_each_period_with_the_key_that_its_facts_hold() {
     let w = Warehouse::sqlite();
     store_with_a_gap(&w, "");
-    w.write_feed(&["2021-01-01,,S1,2001-05-01,Tom,West", "2022-06-01,,S1,2001-05-01,Tom,West"]);
-    w.call(&["run", "dim.toml", "--json", "--outputs", "out"]).gives("historical 2");
+    w.write_feed(&[
+        "2021-01-01,,S1,2001-05-01,Tom,West",
+        "2022-06-01,,S1,2001-05-01,Tom,West",
+    ]);
+    w.call(&["run", "dim.toml", "--json", "--outputs", "out"])
+        .gives("historical 2");
     assert_eq!(
         w.read("out/dim/late.csv"),
         "code,from,until,surrogate_key,line\nS1,2021-01-01,2022-01-01,1,2\nS1,2022-06-01,2023-01-01,,3\n"

@@ -23,18 +23,30 @@ fn a_cell_that_goes_on_after_its_quotes_stays_as_typed() {
 #[test]
 fn a_short_row_is_filled_on_request() {
     let file = CLEAN.replace("Raj,", "Raj");
-    load_file("", &file).1.refuses("new 1, rejected 1").says(&["source.short_rows"]);
+    load_file("", &file)
+        .1
+        .refuses("new 1, rejected 1")
+        .says(&["source.short_rows"]);
     assert_loads_like_the_clean_file("source.short_rows = 'null'", file);
 }
 
 #[test]
 fn a_total_or_a_note_is_never_a_member() {
-    for (footer, rows) in [("Total,,,\n", 1), ("\nDraft,,,\n", 1), ("Total,,2,\n\n* draft,,,\n", 2)] {
+    for (footer, rows) in [
+        ("Total,,,\n", 1),
+        ("\nDraft,,,\n", 1),
+        ("Total,,2,\n\n* draft,,,\n", 2),
+    ] {
         let file = format!("{CLEAN}{footer}");
-        load_file("", &file).1.refuses(&format!("new 2, rejected {rows}")).says(&["source.skip_footer"]);
+        load_file("", &file)
+            .1
+            .refuses(&format!("new 2, rejected {rows}"))
+            .says(&["source.skip_footer"]);
         assert_loads_like_the_clean_file(&format!("source.skip_footer = {rows}"), &file);
     }
-    load_file("source.skip_footer = 0", format!("{CLEAN}Total,,,\n")).1.gives("new 3");
+    load_file("source.skip_footer = 0", format!("{CLEAN}Total,,,\n"))
+        .1
+        .gives("new 3");
 }
 
 #[test]
@@ -54,7 +66,10 @@ database_tests!(
             let w = &w.another();
             w.stores_in_use("");
             let run = |end: &str| {
-                w.write("source.csv", format!("{STORES_HEADER}\nS2,2010-09-15,Raj,{end}"));
+                w.write(
+                    "source.csv",
+                    format!("{STORES_HEADER}\nS2,2010-09-15,Raj,{end}"),
+                );
                 w.run(&["dim.toml", "--as-of", TODAY, "--engine", engine])
             };
             run("So").refuses("rejected 1").says(&["cut off", "South"]);

@@ -20,8 +20,19 @@ fn capped_run(w: &Warehouse) -> Outcome {
         return w.call(&arguments);
     }
     let mut shell = Command::new("sh");
-    shell.args(["-c", "ulimit -d 1048576; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_dimwiz")]).args(arguments);
-    shell.current_dir(w.path("")).env("WAREHOUSE", w.connection()).output().unwrap().into()
+    shell
+        .args([
+            "-c",
+            "ulimit -d 1048576; exec \"$0\" \"$@\"",
+            env!("CARGO_BIN_EXE_dimwiz"),
+        ])
+        .args(arguments);
+    shell
+        .current_dir(w.path(""))
+        .env("WAREHOUSE", w.connection())
+        .output()
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -30,14 +41,22 @@ fn an_unclosed_quote_does_not_swallow_a_huge_file() {
     w.configure("source.delimiter = ','");
     w.write("source.csv", format!("{STORES_HEADER}\nS1,,\"Mia,North\n"));
     // The rest is a hole, which takes no room on the disk.
-    std::fs::File::options().write(true).open(w.path("source.csv")).unwrap().set_len(3 << 30).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(w.path("source.csv"))
+        .unwrap()
+        .set_len(3 << 30)
+        .unwrap();
     capped_run(w).exits(1).says(&["line 2", "64 MiB", "quote"]);
 }
 
 #[test]
 fn a_row_has_at_most_as_many_cells_as_a_sheet() {
     let w = &stores_from("source.csv");
-    w.write("source.csv", format!("{STORES_HEADER}\nS1{}\n", ",x".repeat(100_000)));
+    w.write(
+        "source.csv",
+        format!("{STORES_HEADER}\nS1{}\n", ",x".repeat(100_000)),
+    );
     capped_run(w).exits(1).says(&["line 2", "16,384 cells"]);
 }
 
@@ -45,10 +64,17 @@ fn a_row_has_at_most_as_many_cells_as_a_sheet() {
 fn a_workbook_that_inflates_is_refused_before_it_is_unpacked() {
     let w = &stores_from("source.xlsx");
     let mut archive = zip::ZipWriter::new(std::fs::File::create(w.path("source.xlsx")).unwrap());
-    archive.start_file("xl/worksheets/sheet0.xml", SimpleFileOptions::default()).unwrap();
+    archive
+        .start_file("xl/worksheets/sheet0.xml", SimpleFileOptions::default())
+        .unwrap();
     archive.write_all(&vec![b' '; 1 << 20]).unwrap();
     for number in 1..3000 {
-        archive.shallow_copy_file("xl/worksheets/sheet0.xml", &format!("xl/worksheets/sheet{number}.xml")).unwrap();
+        archive
+            .shallow_copy_file(
+                "xl/worksheets/sheet0.xml",
+                &format!("xl/worksheets/sheet{number}.xml"),
+            )
+            .unwrap();
     }
     archive.finish().unwrap();
     capped_run(w).exits(1).says(&["unpacks to 3000 MiB", "CSV"]);
@@ -58,7 +84,11 @@ fn a_workbook_that_inflates_is_refused_before_it_is_unpacked() {
 fn a_stray_cell_in_the_far_corner_takes_no_memory() {
     let (w, mut workbook) = (&stores_from("source.xlsx"), Workbook::new());
     let sheet = workbook.add_worksheet();
-    sheet.write_row(0, 0, STORES_HEADER.split(',')).unwrap().write(1_048_575, 16_383, "x").unwrap();
+    sheet
+        .write_row(0, 0, STORES_HEADER.split(','))
+        .unwrap()
+        .write(1_048_575, 16_383, "x")
+        .unwrap();
     workbook.save(w.path("source.xlsx")).unwrap();
     capped_run(w).exits(1).says(&["row 1048576", "stray cells"]);
 }

@@ -20,31 +20,56 @@ fn stores(settings: &str, rows: &[&str]) -> Warehouse {
 
 fn files(w: &Warehouse) -> Vec<String> {
     let entries = fs::read_dir(w.path("out/dim")).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> = entries
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort();
     names
 }
 
 fn rows(w: &Warehouse, output: &str) -> Vec<HashMap<String, String>> {
     let file = w.read(&format!("out/dim/{output}.csv"));
-    csv::Reader::from_reader(file.as_bytes()).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(file.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 /// The output's one row comes from this line and store, and its reason has these words.
 #[track_caller]
 fn assert_row(w: &Warehouse, output: &str, line: &str, code: &str, words: &[&str]) {
-    let [row] = &rows(w, output)[..] else { panic!("{output}.csv must have one row") };
+    let [row] = &rows(w, output)[..] else {
+        panic!("{output}.csv must have one row")
+    };
     assert_eq!([&row["line"], &row["code"]], [line, code], "{row:?}");
-    assert!(words.iter().all(|word| row["reason"].contains(word)), "{row:?}");
+    assert!(
+        words.iter().all(|word| row["reason"].contains(word)),
+        "{row:?}"
+    );
 }
 
 #[test]
 fn each_output_with_rows_gets_a_file_with_the_row_its_line_and_the_reason() {
-    let rows = ["S1,2001-05-01,Mia,West", "S2,2010-09-15,Tom,South", "S3,,Ann,", "S3,,Ann,", "S4,never,,"];
+    let rows = [
+        "S1,2001-05-01,Mia,West",
+        "S2,2010-09-15,Tom,South",
+        "S3,,Ann,",
+        "S3,,Ann,",
+        "S4,never,,",
+    ];
     for more in [&[][..], &["--dry-run"]] {
         let w = stores("source.max_rejected = 1", &rows);
         call_with(&w, more).gives("historical 1, changing 1, new 1, duplicate 1, rejected 1");
-        assert_eq!(files(&w), ["changing.csv", "duplicate.csv", "historical.csv", "new.csv", "rejected.csv"]);
+        assert_eq!(
+            files(&w),
+            [
+                "changing.csv",
+                "duplicate.csv",
+                "historical.csv",
+                "new.csv",
+                "rejected.csv"
+            ]
+        );
         assert_row(&w, "historical", "2", "S1", &["region", "East", "West"]);
         assert_row(&w, "changing", "3", "S2", &["manager", "Raj", "Tom"]);
         assert_row(&w, "new", "4", "S3", &[]);
@@ -55,11 +80,23 @@ fn each_output_with_rows_gets_a_file_with_the_row_its_line_and_the_reason() {
 
 #[test]
 fn a_failed_run_writes_them_too_with_rejected_values_as_they_came() {
-    let w = stores("", &["S1,1999-09-09,Mia,East", "S4,never,\"Li, \"\"Bo\"\"\","]);
+    let w = stores(
+        "",
+        &["S1,1999-09-09,Mia,East", "S4,never,\"Li, \"\"Bo\"\"\","],
+    );
     w.run(&RUN).refuses("fixed 1, rejected 1");
-    assert_row(&w, "fixed", "2", "S1", &["opened", "2001-05-01", "1999-09-09"]);
+    assert_row(
+        &w,
+        "fixed",
+        "2",
+        "S1",
+        &["opened", "2001-05-01", "1999-09-09"],
+    );
     let rejected = &rows(&w, "rejected")[0];
-    assert_eq!([&rejected["opened"], &rejected["manager"]], ["never", "Li, \"Bo\""]);
+    assert_eq!(
+        [&rejected["opened"], &rejected["manager"]],
+        ["never", "Li, \"Bo\""]
+    );
 }
 
 #[test]
@@ -88,8 +125,14 @@ fn a_spreadsheet_will_not_take_text_for_a_formula() {
     let w = stores("", &["S3,,=1+1,@SUM(A1)", "S4,,-12.5,"]);
     call_with(&w, &[]).gives("new 2");
     let rows = rows(&w, "new");
-    assert_eq!([&rows[0]["manager"], &rows[0]["region"], &rows[1]["manager"]], ["'=1+1", "'@SUM(A1)", "-12.5"]);
-    w.holds("$dim where code = 'S3'", "manager | region \n =1+1 | @SUM(A1)");
+    assert_eq!(
+        [&rows[0]["manager"], &rows[0]["region"], &rows[1]["manager"]],
+        ["'=1+1", "'@SUM(A1)", "-12.5"]
+    );
+    w.holds(
+        "$dim where code = 'S3'",
+        "manager | region \n =1+1 | @SUM(A1)",
+    );
 }
 
 #[test]

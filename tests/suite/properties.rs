@@ -78,7 +78,13 @@ fn load() -> impl Strategy<Value = Load> {
 
 impl Settings {
     fn set_up(&self, w: &Warehouse) {
-        let Self { date_type, on_fixed_change, all_versions, duplicates, .. } = self;
+        let Self {
+            date_type,
+            on_fixed_change,
+            all_versions,
+            duplicates,
+            ..
+        } = self;
         w.stores_with(
             &format!("starts {date_type}, ends {date_type}, live boolean, revision integer"),
             &format!(
@@ -91,9 +97,15 @@ impl Settings {
         for (wanted, setting) in [
             (self.dates, "history = { start = 'starts', end = 'ends' }"),
             (self.flag, "history.flag = 'live'"),
-            (self.dates && self.open_end, &format!("history.open_end = {OPEN_END}")),
+            (
+                self.dates && self.open_end,
+                &format!("history.open_end = {OPEN_END}"),
+            ),
             (self.dates && self.day_gap, "history.end_gap = '1 day'"),
-            (self.dates && self.first_start, "history.first_start = 1900-01-01"),
+            (
+                self.dates && self.first_start,
+                "history.first_start = 1900-01-01",
+            ),
             (self.placeholders, "inferred.detect = 'all-null'"),
         ] {
             if wanted {
@@ -103,7 +115,11 @@ impl Settings {
     }
 
     fn is_current(&self, version: &Version) -> bool {
-        if self.dates { version.end.is_none() } else { version.flagged_current }
+        if self.dates {
+            version.end.is_none()
+        } else {
+            version.flagged_current
+        }
     }
 
     /// A member's versions follow each other without overlap or gap, and the last alone is current.
@@ -111,11 +127,22 @@ impl Settings {
         let gap = TimeDelta::days(self.day_gap.into());
         for (version, number) in versions.iter().zip(1..) {
             let is_last = number == versions.len();
-            assert_eq!((version.number, self.is_current(version)), (number, is_last), "{versions:#?}");
-            assert_eq!(version.flagged_current, self.flag && is_last, "{versions:#?}");
+            assert_eq!(
+                (version.number, self.is_current(version)),
+                (number, is_last),
+                "{versions:#?}"
+            );
+            assert_eq!(
+                version.flagged_current,
+                self.flag && is_last,
+                "{versions:#?}"
+            );
             if self.dates && !is_last {
                 let covered_until = version.end.unwrap() + gap;
-                assert!(version.start.unwrap() < covered_until, "a version has no length: {versions:#?}");
+                assert!(
+                    version.start.unwrap() < covered_until,
+                    "a version has no length: {versions:#?}"
+                );
                 assert_eq!(Some(covered_until), versions[number].start, "{versions:#?}");
             }
         }
@@ -127,8 +154,14 @@ impl Settings {
             let new = &after[id];
             assert_eq!((&old.code, old.start), (&new.code, new.start));
             if !self.is_current(old) {
-                assert_eq!((&old.values[0], &old.values[2], old.end), (&new.values[0], &new.values[2], new.end));
-                assert!(self.all_versions || old.values[1] == new.values[1], "{old:?} became {new:?}");
+                assert_eq!(
+                    (&old.values[0], &old.values[2], old.end),
+                    (&new.values[0], &new.values[2], new.end)
+                );
+                assert!(
+                    self.all_versions || old.values[1] == new.values[1],
+                    "{old:?} became {new:?}"
+                );
             }
         }
     }
@@ -142,7 +175,10 @@ impl Settings {
             }
         }
         for (code, values) in chosen {
-            let current = table.values().find(|version| version.code == *code && self.is_current(version)).unwrap();
+            let current = table
+                .values()
+                .find(|version| version.code == *code && self.is_current(version))
+                .unwrap();
             match (current.values[0] == values[0], self.on_fixed_change) {
                 (false, "skip-row") => {}
                 (false, "keep") => assert_eq!(current.values[1..], values[1..]),
@@ -155,20 +191,31 @@ impl Settings {
 fn read_table(w: &Warehouse) -> BTreeMap<u32, Version> {
     let version = |row: Row| {
         let cells: Vec<String> = row.into_iter().map(Option::unwrap_or_default).collect();
-        let [id, code, opened, manager, region, start, end, live, number] = cells.try_into().unwrap();
+        let [id, code, opened, manager, region, start, end, live, number] =
+            cells.try_into().unwrap();
         let time = |text: String| (!text.is_empty() && text != OPEN_END).then(|| parse_time(&text));
         let (values, number) = ([opened, manager, region], number.parse().unwrap());
-        let version =
-            Version { code, values, start: time(start), end: time(end), flagged_current: live == "1", number };
+        let version = Version {
+            code,
+            values,
+            start: time(start),
+            end: time(end),
+            flagged_current: live == "1",
+            number,
+        };
         (id.parse().unwrap(), version)
     };
-    let rows = w.query("select id, code, opened, manager, region, starts, ends, live, revision from $dim");
+    let rows =
+        w.query("select id, code, opened, manager, region, starts, ends, live, revision from $dim");
     rows.into_iter().map(version).collect()
 }
 
 fn check_loads(w: &Warehouse, settings: &Settings, loads: &[Load]) {
     settings.set_up(w);
-    let mut time = NaiveDate::from_ymd_opt(2025, 1, 1).unwrap().and_hms_opt(12, 0, 0).unwrap();
+    let mut time = NaiveDate::from_ymd_opt(2025, 1, 1)
+        .unwrap()
+        .and_hms_opt(12, 0, 0)
+        .unwrap();
     let mut latest = time;
     for Load { hours_later, rows } in loads {
         time += TimeDelta::hours(*hours_later);
@@ -177,9 +224,14 @@ fn check_loads(w: &Warehouse, settings: &Settings, loads: &[Load]) {
         let lines: Vec<_> = rows.iter().map(|row| row.join(",")).collect();
 
         let before = read_table(w);
-        let outcome = w.load_stores(&time.to_string(), &lines.iter().map(String::as_str).collect::<Vec<_>>());
+        let outcome = w.load_stores(
+            &time.to_string(),
+            &lines.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
         assert_eq!(outcome.json()["loads"][0]["read"], rows.len(), "{outcome}");
-        if outcome.status == Some(1) && [settings.on_fixed_change, settings.duplicates].contains(&"fail") {
+        if outcome.status == Some(1)
+            && [settings.on_fixed_change, settings.duplicates].contains(&"fail")
+        {
             continue;
         }
         outcome.exits(0);
@@ -190,7 +242,9 @@ fn check_loads(w: &Warehouse, settings: &Settings, loads: &[Load]) {
         for version in after.values() {
             members.entry(&version.code).or_default().push(version);
         }
-        members.values().for_each(|versions| settings.assert_sound(versions));
+        members
+            .values()
+            .for_each(|versions| settings.assert_sound(versions));
         // A load dated before an earlier one may have rows rejected for running backwards.
         if time == latest {
             settings.assert_source_arrived(&rows, &after);
@@ -207,11 +261,17 @@ database_tests!(
         } else {
             2
         };
-        let config = Config { cases, rng_seed: RngSeed::Fixed(SEED), failure_persistence: None, ..Config::default() };
-        let outcome = TestRunner::new(config).run(&(settings(), vec(load(), 2..6)), |(settings, loads)| {
-            check_loads(&w.another(), &settings, &loads);
-            Ok(())
-        });
+        let config = Config {
+            cases,
+            rng_seed: RngSeed::Fixed(SEED),
+            failure_persistence: None,
+            ..Config::default()
+        };
+        let outcome =
+            TestRunner::new(config).run(&(settings(), vec(load(), 2..6)), |(settings, loads)| {
+                check_loads(&w.another(), &settings, &loads);
+                Ok(())
+            });
         outcome.unwrap_or_else(|failure| panic!("{failure}"));
     }
 );

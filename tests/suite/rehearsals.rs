@@ -7,7 +7,9 @@ database_tests!(
         w.stores("");
         w.before("code | region | starts \n S1 | North | 2020-01-01");
         w.execute("create unique index $one_row on $dim (code)");
-        w.call(&["check", "dim.toml", "--json"]).exits(2).says(&["one_row"]);
+        w.call(&["check", "dim.toml", "--json"])
+            .exits(2)
+            .says(&["one_row"]);
         w.stage_stores("code | region \n S1 | West");
         w.run(&["dim.toml"]).exits(2);
         for way in WAYS {
@@ -21,7 +23,8 @@ database_tests!(
         w.stores_in_use("");
         w.execute("create unique index $one_current on $dim (code) where ends is null");
         w.call(&["check", "dim.toml"]).exits(0);
-        w.load_stores(TODAY, &["S1,2001-05-01,Mia,West"]).gives("historical 1");
+        w.load_stores(TODAY, &["S1,2001-05-01,Mia,West"])
+            .gives("historical 1");
     }
 
     fn a_rehearsal_lets_the_constraints_speak_and_writes_nothing(w: &Warehouse) {

@@ -10,7 +10,10 @@ database_tests!(
     fn a_signal_stops_a_run_that_waits_for_the_lock(w: &Warehouse) {
         w.stores("");
         w.write_stores(&["S1,,,"]);
-        for (signal, engine) in ["INT", "TERM", "HUP"].into_iter().zip(ENGINES.into_iter().cycle()) {
+        for (signal, engine) in ["INT", "TERM", "HUP"]
+            .into_iter()
+            .zip(ENGINES.into_iter().cycle())
+        {
             let outcome = w.while_locked(|| {
                 let mut load = Running::start(&mut load(w, engine));
                 load.reaches("Waiting for the lock");

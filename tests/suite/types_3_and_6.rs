@@ -2,8 +2,10 @@
 
 use crate::harness::{TODAY, Warehouse};
 
-const PREVIOUS_MANAGER: &str = "columns.manager = { role = 'changing', previous_column = 'copied' }";
-const PREVIOUS_REGION: &str = "columns.region = { role = 'historical', previous_column = 'copied' }";
+const PREVIOUS_MANAGER: &str =
+    "columns.manager = { role = 'changing', previous_column = 'copied' }";
+const PREVIOUS_REGION: &str =
+    "columns.region = { role = 'historical', previous_column = 'copied' }";
 const CURRENT_REGION: &str = "columns.region = { role = 'historical', current_column = 'copied' }";
 
 fn stores(w: &Warehouse, copy_type: &str, settings: &str) {
@@ -22,8 +24,17 @@ database_tests!(
              S3   | Eva     | Ann    | South  | 2020-01-01
              S4   | NULL    | Ann    | South  | 2020-01-01",
         );
-        w.load_stores(TODAY, &["S1,,Tom,North", "S2,,Raj,West", "S3,,Tom,West", "S4,,Tom,South", "S5,,Tom,East"])
-            .gives("changing 2, historical 2, new 1");
+        w.load_stores(
+            TODAY,
+            &[
+                "S1,,Tom,North",
+                "S2,,Raj,West",
+                "S3,,Tom,West",
+                "S4,,Tom,South",
+                "S5,,Tom,East",
+            ],
+        )
+        .gives("changing 2, historical 2, new 1");
         w.after(
             "code | manager | copied | region
              S1   | Tom     | Mia    | North
@@ -43,7 +54,8 @@ database_tests!(
              S1   | North  | East   | 2020-01-01 | NULL
              S2   | South  | NULL   | 2020-01-01 | 2021-01-01",
         );
-        w.load_stores(TODAY, &["S1,,,West", "S2,,,West"]).gives("historical 1, new 1");
+        w.load_stores(TODAY, &["S1,,,West", "S2,,,West"])
+            .gives("historical 1, new 1");
         w.after(
             "code | region | copied | ends
              S1   | North  | East   | 2025-03-10
@@ -64,8 +76,11 @@ database_tests!(
              S2   | East   | East   | 2025-03-10 | NULL
              S3   | NULL   | NULL   | 2020-01-01 | NULL",
         );
-        w.load_stores(TODAY, &["S1,,,West", "S2,,,South", "S3,,,East", "S4,,,North"])
-            .gives("historical 2, inferred 1, new 1");
+        w.load_stores(
+            TODAY,
+            &["S1,,,West", "S2,,,South", "S3,,,East", "S4,,,North"],
+        )
+        .gives("historical 2, inferred 1, new 1");
         w.after(
             "code | region | copied
              S1   | North  | West
@@ -83,7 +98,9 @@ database_tests!(
             let w = w.another();
             stores(&w, "varchar(4)", settings);
             w.before("code | region | starts \n S1 | North | 2020-01-01");
-            w.load_stores(TODAY, &[&format!("S1,,,{region}")]).refuses("rejected 1").says(&["region", "copied"]);
+            w.load_stores(TODAY, &[&format!("S1,,,{region}")])
+                .refuses("rejected 1")
+                .says(&["region", "copied"]);
         }
     }
 
@@ -92,8 +109,10 @@ database_tests!(
             "was varchar(12), newest varchar(12), starts date, ends date",
             "columns.region = { role = 'historical', previous_column = 'was', current_column = 'newest' }",
         );
-        w.load_feed(&["2020-01-01,,S1,,,North", "2022-01-01,,S1,,,East"]).gives("new 1, historical 1");
-        w.load_feed(&["2021-01-01,,S1,,,West", "2019-01-01,,S1,,,South"]).gives("historical 2");
+        w.load_feed(&["2020-01-01,,S1,,,North", "2022-01-01,,S1,,,East"])
+            .gives("new 1, historical 1");
+        w.load_feed(&["2021-01-01,,S1,,,West", "2019-01-01,,S1,,,South"])
+            .gives("historical 2");
         w.after(
             "starts     | region | was   | newest
              2019-01-01 | South  | NULL  | East

@@ -10,7 +10,12 @@ use crate::harness::{Outcome, Warehouse};
 
 /// Excel lets others read the file, and nothing else.
 fn open_in_excel(w: &Warehouse, name: &str) -> File {
-    File::options().read(true).write(true).share_mode(1).open(w.path(name)).unwrap()
+    File::options()
+        .read(true)
+        .write(true)
+        .share_mode(1)
+        .open(w.path(name))
+        .unwrap()
 }
 
 #[test]
@@ -18,8 +23,13 @@ fn a_source_that_is_open_for_writing_is_not_loaded() {
     let w = Warehouse::sqlite();
     w.stores("");
     w.write_stores(&["S1,,,"]);
-    let export = File::options().append(true).open(w.path("source.csv")).unwrap();
-    w.run(&["dim.toml"]).exits(1).says(&["source.csv", "open for writing"]);
+    let export = File::options()
+        .append(true)
+        .open(w.path("source.csv"))
+        .unwrap();
+    w.run(&["dim.toml"])
+        .exits(1)
+        .says(&["source.csv", "open for writing"]);
     drop(export);
     let _reader = File::open(w.path("source.csv")).unwrap();
     w.run(&["dim.toml"]).gives("new 1");
@@ -49,7 +59,15 @@ fn keyed_facts_do_not_replace_a_file_that_is_open_in_excel() {
     w.write("facts.csv", "code\nS1\n");
     w.write("keyed.csv", "old");
     let _excel = open_in_excel(&w, "keyed.csv");
-    let outcome = w.call(&["keys", "dim.toml", "--json", "--facts", "facts.csv", "--out", "keyed.csv"]);
+    let outcome = w.call(&[
+        "keys",
+        "dim.toml",
+        "--json",
+        "--facts",
+        "facts.csv",
+        "--out",
+        "keyed.csv",
+    ]);
     outcome.exits(2).says(&["keyed.csv", "has the file open"]);
     assert_eq!(w.read("keyed.csv"), "old");
 }
@@ -58,12 +76,20 @@ fn keyed_facts_do_not_replace_a_file_that_is_open_in_excel() {
 fn paths_may_have_drives_spaces_and_the_verbatim_prefix() {
     let w = Warehouse::sqlite();
     w.stores("");
-    w.write(r"My Exports\Läden.csv", "code,opened,manager,region\r\nS1,,,\r\n");
-    let [source, database] = [r"My Exports\Läden.csv", "warehouse.db"].map(|name| w.path(name).display().to_string());
+    w.write(
+        r"My Exports\Läden.csv",
+        "code,opened,manager,region\r\nS1,,,\r\n",
+    );
+    let [source, database] =
+        [r"My Exports\Läden.csv", "warehouse.db"].map(|name| w.path(name).display().to_string());
     for (prefix, counts) in [("", "new 1"), (r"\\?\", "unchanged 1")] {
-        w.configure(&format!("source.file = '{prefix}{source}' \n dimension.connection = 'sqlite:{prefix}{database}'"));
+        w.configure(&format!(
+            "source.file = '{prefix}{source}' \n dimension.connection = 'sqlite:{prefix}{database}'"
+        ));
         w.write("dim.toml", w.read("dim.toml").replace('\n', "\r\n"));
-        w.run(&[&w.path("dim.toml").display().to_string()]).gives(counts).never_shows(r"?\\");
+        w.run(&[&w.path("dim.toml").display().to_string()])
+            .gives(counts)
+            .never_shows(r"?\\");
     }
 }
 
@@ -72,8 +98,14 @@ fn a_report_passes_whole_through_a_pipe_of_cmd() {
     let w = Warehouse::sqlite();
     w.stores("");
     w.write_stores(&["Zoë,never,,"]);
-    let line = format!(r#"/c ""{}" run dim.toml --json | more""#, env!("CARGO_BIN_EXE_dimwiz"));
+    let line = format!(
+        r#"/c ""{}" run dim.toml --json | more""#,
+        env!("CARGO_BIN_EXE_dimwiz")
+    );
     let mut piped = Command::new("cmd");
-    piped.raw_arg(line).current_dir(w.path("")).env("WAREHOUSE", w.connection());
+    piped
+        .raw_arg(line)
+        .current_dir(w.path(""))
+        .env("WAREHOUSE", w.connection());
     Outcome::from(piped.output().unwrap()).says(&["Zoë"]);
 }

@@ -46,9 +46,16 @@ fn load_cells(column_type: &str, cells: &[Cell]) -> (Warehouse, Outcome) {
         match *cell {
             Text(text) => sheet.write(row, 1, text),
             Number(number) => sheet.write(row, 1, number),
-            Time(time) => sheet.write_with_format(row, 1, ExcelDateTime::parse_from_str(time).unwrap(), &day_first),
+            Time(time) => sheet.write_with_format(
+                row,
+                1,
+                ExcelDateTime::parse_from_str(time).unwrap(),
+                &day_first,
+            ),
             Boolean(value) => sheet.write(row, 1, value),
-            Computed(formula, result) => sheet.write(row, 1, Formula::new(formula).set_result(result)),
+            Computed(formula, result) => {
+                sheet.write(row, 1, Formula::new(formula).set_result(result))
+            }
         }
         .unwrap();
     }
@@ -61,15 +68,29 @@ fn load_cells(column_type: &str, cells: &[Cell]) -> (Warehouse, Outcome) {
 fn assert_stored(column_type: &str, cells: &[Cell], stored: &[&str]) {
     let (w, outcome) = load_cells(column_type, cells);
     outcome.gives(&format!("new {}", cells.len()));
-    assert_eq!(w.query("select v from $dim order by nr").concat().into_iter().flatten().collect::<Vec<_>>(), stored);
+    assert_eq!(
+        w.query("select v from $dim order by nr")
+            .concat()
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>(),
+        stored
+    );
 }
 
 #[test]
 fn of_several_sheets_with_the_header_one_must_be_named() {
-    let sheets = || [sheet("Shops", &[STORES_HEADER, "S1,,,"]), sheet("Kiosks", &[STORES_HEADER, "K1,,,", "K2,,,"])];
+    let sheets = || {
+        [
+            sheet("Shops", &[STORES_HEADER, "S1,,,"]),
+            sheet("Kiosks", &[STORES_HEADER, "K1,,,", "K2,,,"]),
+        ]
+    };
     let w = Warehouse::sqlite();
     w.stores("");
-    load_sheets(&w, sheets()).exits(2).says(&["source.sheet", "Shops", "Kiosks"]);
+    load_sheets(&w, sheets())
+        .exits(2)
+        .says(&["source.sheet", "Shops", "Kiosks"]);
     w.configure("source.sheet = 'Kiosks'");
     load_sheets(&w, sheets()).gives("new 2");
     w.configure("source.sheet = 'Kiosk'");
@@ -82,18 +103,38 @@ fn the_visible_sheet_that_has_the_header_is_read_and_named() {
     w.stores("");
     let mut hidden = sheet("Old", &[STORES_HEADER, "K1,,,", "K2,,,"]);
     hidden.set_hidden(true);
-    let outcome =
-        load_sheets(&w, [sheet("Cover", &["Exported today"]), hidden, sheet("Shops", &[STORES_HEADER, "S1,,,"])]);
+    let outcome = load_sheets(
+        &w,
+        [
+            sheet("Cover", &["Exported today"]),
+            hidden,
+            sheet("Shops", &[STORES_HEADER, "S1,,,"]),
+        ],
+    );
     assert_eq!(outcome.gives("new 1").json()["loads"][0]["sheet"], "Shops");
 }
 
 #[test]
 fn titles_margins_and_empty_rows_are_passed_over_and_rows_keep_their_numbers() {
-    let sheets =
-        || [sheet("Shops", &["", ",Our stores", "", ",Code,Opened,Manager,Region", ",S1,, Mia ,", "", ",S2,never,,"])];
+    let sheets = || {
+        [sheet(
+            "Shops",
+            &[
+                "",
+                ",Our stores",
+                "",
+                ",Code,Opened,Manager,Region",
+                ",S1,, Mia ,",
+                "",
+                ",S2,never,,",
+            ],
+        )]
+    };
     let w = Warehouse::sqlite();
     w.stores("");
-    load_sheets(&w, sheets()).refuses("new 1, rejected 1").says(&["line 7"]);
+    load_sheets(&w, sheets())
+        .refuses("new 1, rejected 1")
+        .says(&["line 7"]);
     w.configure("source.max_rejected = 1");
     load_sheets(&w, sheets()).gives("new 1, rejected 1");
     w.after("code | manager | region \n S1 | Mia | NULL");
@@ -101,13 +142,26 @@ fn titles_margins_and_empty_rows_are_passed_over_and_rows_keep_their_numbers() {
 
 #[test]
 fn a_text_column_keeps_what_was_typed() {
-    let cells = [Number(123.0), Text("00123"), Number(0.1), Number(4006381333931.0)];
-    assert_stored("varchar(20)", &cells, &["123", "00123", "0.1", "4006381333931"]);
+    let cells = [
+        Number(123.0),
+        Text("00123"),
+        Number(0.1),
+        Number(4006381333931.0),
+    ];
+    assert_stored(
+        "varchar(20)",
+        &cells,
+        &["123", "00123", "0.1", "4006381333931"],
+    );
 }
 
 #[test]
 fn a_number_rounds_as_it_was_typed_and_not_as_its_float() {
-    assert_stored("decimal(9,2)", &[Number(1.005), Number(2.675), Text("3.10")], &["1.01", "2.68", "3.1"]);
+    assert_stored(
+        "decimal(9,2)",
+        &[Number(1.005), Number(2.675), Text("3.10")],
+        &["1.01", "2.68", "3.1"],
+    );
 }
 
 #[test]
@@ -117,15 +171,29 @@ fn a_number_cell_has_one_reading() {
 
 #[test]
 fn a_fraction_is_rejected_by_an_integer_column() {
-    load_cells("integer", &[Number(7.0), Number(7.5)]).1.refuses("new 1, rejected 1").says(&["7.5"]);
+    load_cells("integer", &[Number(7.0), Number(7.5)])
+        .1
+        .refuses("new 1, rejected 1")
+        .says(&["7.5"]);
 }
 
 #[test]
 fn a_date_cell_has_one_reading() {
-    let cells = [Time("2024-04-03"), Time("2024-04-03 13:45:10"), Text("2024-04-03")];
+    let cells = [
+        Time("2024-04-03"),
+        Time("2024-04-03 13:45:10"),
+        Text("2024-04-03"),
+    ];
     assert_stored("date", &cells, &["2024-04-03"; 3]);
-    assert_stored("timestamp", &cells, &["2024-04-03", "2024-04-03 13:45:10", "2024-04-03"]);
-    load_cells("timestamp", &[Number(45376.5)]).1.refuses("rejected 1").says(&["format its cell as a date"]);
+    assert_stored(
+        "timestamp",
+        &cells,
+        &["2024-04-03", "2024-04-03 13:45:10", "2024-04-03"],
+    );
+    load_cells("timestamp", &[Number(45376.5)])
+        .1
+        .refuses("rejected 1")
+        .says(&["format its cell as a date"]);
 }
 
 #[test]
@@ -136,7 +204,10 @@ fn boolean_cells_and_the_results_of_formulas_are_read() {
 
 #[test]
 fn an_error_cell_is_rejected_even_by_a_text_column() {
-    load_cells("varchar(20)", &[Computed("1/0", "#DIV/0!")]).1.refuses("rejected 1").says(&["#DIV/0!"]);
+    load_cells("varchar(20)", &[Computed("1/0", "#DIV/0!")])
+        .1
+        .refuses("rejected 1")
+        .says(&["#DIV/0!"]);
 }
 
 #[test]
@@ -153,7 +224,14 @@ fn a_damaged_workbook_is_named() {
 #[test]
 fn every_format_and_both_epochs_give_the_same_rows() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/workbooks");
-    for name in ["stores.xls", "stores.xlsb", "stores.ods", "stores-1904.xls", "stores-1904.xlsb", "stores-1904.xlsx"] {
+    for name in [
+        "stores.xls",
+        "stores.xlsb",
+        "stores.ods",
+        "stores-1904.xls",
+        "stores-1904.xlsb",
+        "stores-1904.xlsx",
+    ] {
         let w = Warehouse::sqlite();
         w.stores(&format!("source.file = '{name}'"));
         w.write(name, std::fs::read(folder.join(name)).unwrap());
@@ -165,8 +243,12 @@ fn every_format_and_both_epochs_give_the_same_rows() {
 #[test]
 fn a_cell_merged_downwards_holds_for_all_its_rows_and_one_merged_across_is_no_member() {
     let mut sheet = sheet("Shops", &[STORES_HEADER, "S1,,Mia", "S2,,Raj"]);
-    sheet.merge_range(1, 3, 2, 3, "North", &Format::new()).unwrap();
-    sheet.merge_range(3, 0, 3, 3, "Closed", &Format::new()).unwrap();
+    sheet
+        .merge_range(1, 3, 2, 3, "North", &Format::new())
+        .unwrap();
+    sheet
+        .merge_range(3, 0, 3, 3, "Closed", &Format::new())
+        .unwrap();
     let w = Warehouse::sqlite();
     w.stores("source.max_rejected = 1");
     load_sheets(&w, [sheet]).gives("new 2, rejected 1");
@@ -175,12 +257,18 @@ fn a_cell_merged_downwards_holds_for_all_its_rows_and_one_merged_across_is_no_me
 
 #[test]
 fn a_formula_that_was_never_calculated_is_not_zero() {
-    load_cells("integer", &[Computed("6*7", "0")]).1.refuses("rejected 1").says(&["formula", "Excel"]);
+    load_cells("integer", &[Computed("6*7", "0")])
+        .1
+        .refuses("rejected 1")
+        .says(&["formula", "Excel"]);
 }
 
 #[test]
 fn a_number_that_excel_cut_to_15_digits_is_rejected() {
-    load_cells("varchar(20)", &[Number(4_111_111_111_111_110.0)]).1.refuses("rejected 1").says(&["15 digits"]);
+    load_cells("varchar(20)", &[Number(4_111_111_111_111_110.0)])
+        .1
+        .refuses("rejected 1")
+        .says(&["15 digits"]);
 }
 
 #[test]
@@ -189,26 +277,54 @@ fn a_number_with_a_format_of_zeros_is_text_as_the_sheet_shows_it() {
     w.create("$dim", "code varchar(9), size integer");
     w.configure("columns = { code = 'key', size = 'changing' }");
     let mut sheet = sheet("Data", &["code,size"]);
-    sheet.write_row_with_format(1, 0, [501, 7], &Format::new().set_num_format("00000")).unwrap();
+    sheet
+        .write_row_with_format(1, 0, [501, 7], &Format::new().set_num_format("00000"))
+        .unwrap();
     load_sheets(&w, [sheet]).gives("new 1");
     w.after("code | size \n 00501 | 7");
 }
 
 #[test]
 fn a_second_table_is_no_member_and_a_range_picks_a_block() {
-    let lines = ["Shops", STORES_HEADER, "S1,,Mia,North", "S2,,Raj,South", "", "Area,,Head,Size", "North,,Ida,12"];
+    let lines = [
+        "Shops",
+        STORES_HEADER,
+        "S1,,Mia,North",
+        "S2,,Raj,South",
+        "",
+        "Area,,Head,Size",
+        "North,,Ida,12",
+    ];
     let w = Warehouse::sqlite();
     w.stores("");
-    load_sheets(&w, [sheet("Data", &lines)]).refuses("new 2, rejected 2").says(&["source.range"]);
+    load_sheets(&w, [sheet("Data", &lines)])
+        .refuses("new 2, rejected 2")
+        .says(&["source.range"]);
     for range in ["A2:D4", "Shops", "Block"] {
         let w = Warehouse::sqlite();
-        w.stores(&format!("source = {{ file = 'source.xlsx', range = '{range}' }}"));
+        w.stores(&format!(
+            "source = {{ file = 'source.xlsx', range = '{range}' }}"
+        ));
         let mut data = sheet("Data", &lines);
-        let columns: Vec<_> = STORES_HEADER.split(',').map(|name| TableColumn::new().set_header(name)).collect();
-        data.add_table(1, 0, 3, 3, &Table::new().set_name("Shops").set_columns(&columns)).unwrap();
+        let columns: Vec<_> = STORES_HEADER
+            .split(',')
+            .map(|name| TableColumn::new().set_header(name))
+            .collect();
+        data.add_table(
+            1,
+            0,
+            3,
+            3,
+            &Table::new().set_name("Shops").set_columns(&columns),
+        )
+        .unwrap();
         let mut workbook = Workbook::new();
         workbook.push_worksheet(data);
-        workbook.define_name("Block", "=Data!$A$2:$D$4").unwrap().save(w.path("source.xlsx")).unwrap();
+        workbook
+            .define_name("Block", "=Data!$A$2:$D$4")
+            .unwrap()
+            .save(w.path("source.xlsx"))
+            .unwrap();
         w.run(&["dim.toml"]).gives("new 2");
     }
 }
@@ -223,7 +339,10 @@ fn a_workbook_is_known_by_its_content() {
         w.configure(&format!("source.file = '{name}'"));
         w.run(&["dim.toml"]).gives("unchanged 1");
     }
-    w.write("text.xls", format!("{STORES_HEADER}\nS1,,,\n").replace(',', "\t"));
+    w.write(
+        "text.xls",
+        format!("{STORES_HEADER}\nS1,,,\n").replace(',', "\t"),
+    );
     w.configure("source.file = 'text.xls'");
     w.run(&["dim.toml"]).gives("unchanged 1");
 }

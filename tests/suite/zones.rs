@@ -7,30 +7,60 @@ use crate::harness::{ENGINES, Warehouse, parse_time};
 
 database_tests!(
     fn the_repeated_hour_reverses_no_versions(w: &Warehouse) {
-        for clock in ["local", "Europe/Berlin"].into_iter().skip(usize::from(cfg!(windows))) {
+        for clock in ["local", "Europe/Berlin"]
+            .into_iter()
+            .skip(usize::from(cfg!(windows)))
+        {
             let w = &w.another();
-            w.dated_stores_with("starts timestamp, ends timestamp", &format!("history.clock = '{clock}'"));
-            w.write_feed(&["2024-10-27T02:10+01:00,,S1,,,Second", "2024-10-27T02:40+02:00,,S1,,,First"]);
-            let zone = if clock == "local" { "Europe/Berlin" } else { "Asia/Tokyo" };
-            assert!(w.command(&["run", "dim.toml"]).env("TZ", zone).output().unwrap().status.success());
+            w.dated_stores_with(
+                "starts timestamp, ends timestamp",
+                &format!("history.clock = '{clock}'"),
+            );
+            w.write_feed(&[
+                "2024-10-27T02:10+01:00,,S1,,,Second",
+                "2024-10-27T02:40+02:00,,S1,,,First",
+            ]);
+            let zone = if clock == "local" {
+                "Europe/Berlin"
+            } else {
+                "Asia/Tokyo"
+            };
+            assert!(
+                w.command(&["run", "dim.toml"])
+                    .env("TZ", zone)
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            );
             w.holds("$dim where ends is null", "region \n Second");
-            w.holds("$dim where ends is not null", "region | starts \n First | 2024-10-27 02:40:00");
+            w.holds(
+                "$dim where ends is not null",
+                "region | starts \n First | 2024-10-27 02:40:00",
+            );
         }
     }
 
     fn the_repeated_hour_refuses_no_load(w: &Warehouse) {
         w.stores("history.clock = 'Europe/Berlin'");
-        w.load_stores("2024-10-27T02:40+02:00", &["S1,,,First"]).gives("new 1");
-        w.load_stores("2024-10-27T02:10+01:00", &["S1,,,Second"]).gives("historical 1");
+        w.load_stores("2024-10-27T02:40+02:00", &["S1,,,First"])
+            .gives("new 1");
+        w.load_stores("2024-10-27T02:10+01:00", &["S1,,,Second"])
+            .gives("historical 1");
         w.holds("$dim where ends is null", "region \n Second");
     }
 
     fn a_script_reads_the_clock_of_a_named_zone(w: &Warehouse) {
-        for zone in [chrono_tz::Pacific::Auckland, chrono_tz::Asia::Kolkata, chrono_tz::UTC] {
+        for zone in [
+            chrono_tz::Pacific::Auckland,
+            chrono_tz::Asia::Kolkata,
+            chrono_tz::UTC,
+        ] {
             let w = &w.another();
             w.stores(&format!("history.clock = '{zone}'"));
             w.stage_stores("code \n S1");
-            w.try_script(&w.call(&["sql", "dim.toml"]).exits(0).stdout).unwrap();
+            w.try_script(&w.call(&["sql", "dim.toml"]).exits(0).stdout)
+                .unwrap();
             let start = parse_time(w.query("select starts from $dim")[0][0].as_ref().unwrap());
             let off = Utc::now().with_timezone(&zone).naive_local() - start;
             assert!(off.abs() < TimeDelta::minutes(25), "{start} in {zone}");
@@ -61,8 +91,14 @@ tests_on!([postgres, sqlserver]
 #[test]
 fn text_with_an_offset_stays_as_typed_unless_the_source_has_a_zone() {
     let cell = "2024-01-01T23:30:00-08:00";
-    assert_stored(&column_of("timestamp", "history.clock = 'utc'"), &[(cell, "2024-01-01 23:30:00")]);
-    assert_stored(&column_of("timestamp", "source.zone = 'utc'"), &[(cell, "2024-01-02 07:30:00")]);
+    assert_stored(
+        &column_of("timestamp", "history.clock = 'utc'"),
+        &[(cell, "2024-01-01 23:30:00")],
+    );
+    assert_stored(
+        &column_of("timestamp", "source.zone = 'utc'"),
+        &[(cell, "2024-01-02 07:30:00")],
+    );
 }
 
 #[test]

@@ -36,9 +36,15 @@ pub enum Session {
 
 impl Libpq {
     pub(super) fn new(settings: &Settings) -> Result<Self> {
-        if settings.choice("gssencmode", &[("disable prefer", false), ("require", true)])? == Some(true) {
-            return Err(Error::config("the connection requires GSSAPI encryption, which dimwiz does not have")
-                .hint("Use TLS instead, with sslmode=verify-full."));
+        if settings.choice(
+            "gssencmode",
+            &[("disable prefer", false), ("require", true)],
+        )? == Some(true)
+        {
+            return Err(Error::config(
+                "the connection requires GSSAPI encryption, which dimwiz does not have",
+            )
+            .hint("Use TLS instead, with sslmode=verify-full."));
         }
         let bindings = [
             ("disable", ChannelBinding::Disable),
@@ -58,12 +64,18 @@ impl Libpq {
             client_certificate: settings.text("sslcert").map(Into::into),
             client_key: settings.text("sslkey").map(Into::into),
             password_file: settings.text("passfile").map(Into::into),
-            channel_binding: settings.choice("channel_binding", &bindings)?.unwrap_or(ChannelBinding::Prefer),
-            session: settings.choice("target_session_attrs", &sessions)?.unwrap_or(Session::Any),
+            channel_binding: settings
+                .choice("channel_binding", &bindings)?
+                .unwrap_or(ChannelBinding::Prefer),
+            session: settings
+                .choice("target_session_attrs", &sessions)?
+                .unwrap_or(Session::Any),
             keeps_alive: settings.number("keepalives")? != Some(0),
             keepalive_idle: settings.seconds("keepalives_idle", 0)?.unwrap_or(KEEPALIVE),
             keepalive_interval: settings.seconds("keepalives_interval", 0)?,
-            keepalive_count: settings.number("keepalives_count")?.filter(|count| *count > 0),
+            keepalive_count: settings
+                .number("keepalives_count")?
+                .filter(|count| *count > 0),
         })
     }
 }

@@ -42,10 +42,14 @@ impl Connection {
         for path in server.files_mut() {
             *path = context.expanded_path(&path.to_string_lossy())?;
         }
-        if let (Dialect::Postgres, Login::Password { password, .. }) = (server.dialect, &mut server.login)
+        if let (Dialect::Postgres, Login::Password { password, .. }) =
+            (server.dialect, &mut server.login)
             && password.is_empty()
         {
-            *password = context.variables.expand("${PGPASSWORD}").unwrap_or_default();
+            *password = context
+                .variables
+                .expand("${PGPASSWORD}")
+                .unwrap_or_default();
         }
         Ok(Self::Server(Box::new(server)))
     }
@@ -53,7 +57,9 @@ impl Connection {
     pub fn open(&self, cancel: &Cancel) -> Result<Box<dyn Database>> {
         Ok(match self {
             Self::Sqlite(path) => Box::new(Sqlite::open(path, cancel)?),
-            Self::Server(server) if server.dialect == Dialect::Postgres => Box::new(Postgres::open(server, cancel)?),
+            Self::Server(server) if server.dialect == Dialect::Postgres => {
+                Box::new(Postgres::open(server, cancel)?)
+            }
             Self::Server(server) => Box::new(SqlServer::open(server, cancel)?),
         })
     }
@@ -78,10 +84,18 @@ fn split(text: &str) -> Result<(Dialect, Vec<(String, String)>)> {
 
 /// A variable that stands for a password holds it as it is, whatever characters the string around it reserves.
 fn escaped(before: &str, value: String, after: &str) -> String {
-    let name = before.trim_end_matches([' ', '"', '\'', '{']).strip_suffix('=').unwrap_or_default().trim_end();
-    let follows_name = ["password", "pwd", "token"].iter().any(|secret| name.to_lowercase().ends_with(secret));
+    let name = before
+        .trim_end_matches([' ', '"', '\'', '{'])
+        .strip_suffix('=')
+        .unwrap_or_default()
+        .trim_end();
+    let follows_name = ["password", "pwd", "token"]
+        .iter()
+        .any(|secret| name.to_lowercase().ends_with(secret));
     match url::split_scheme(before) {
-        Some(_) if follows_name || (before.ends_with(':') && after.starts_with('@')) => url::escape(&value),
+        Some(_) if follows_name || (before.ends_with(':') && after.starts_with('@')) => {
+            url::escape(&value)
+        }
         None if follows_name => pairs::escape(&value, before.chars().last()),
         _ => value,
     }
@@ -103,7 +117,11 @@ mod tests {
     fn parsed(written: &str) -> Result<Server> {
         let mut variables = Variables::default();
         variables.set("PW", AWKWARD);
-        let context = Context { folder: Path::new(""), variables: &variables, cancel: &Cancel::default() };
+        let context = Context {
+            folder: Path::new(""),
+            variables: &variables,
+            cancel: &Cancel::default(),
+        };
         match Connection::parse(written, context)? {
             Connection::Server(server) => Ok(*server),
             Connection::Sqlite(_) => panic!("{written} is no server"),
@@ -118,15 +136,25 @@ mod tests {
                 r"localhost\SQLEXPRESS",
             ),
             ("server = (local) ; database = DW", "localhost"),
-            ("Server=tcp:x.database.windows.net,1433;Database=DW;Encrypt=True", "x.database.windows.net,1433"),
-            (r"Driver={ODBC Driver 18 for SQL Server};Server=h\i, 1500;Database={DW}", r"h\i,1500"),
+            (
+                "Server=tcp:x.database.windows.net,1433;Database=DW;Encrypt=True",
+                "x.database.windows.net,1433",
+            ),
+            (
+                r"Driver={ODBC Driver 18 for SQL Server};Server=h\i, 1500;Database={DW}",
+                r"h\i,1500",
+            ),
             (r"mssql://h\i/DW", r"h\i"),
             ("mssql://h%5Ci/DW", r"h\i"),
             ("mssql://[::1]:1500?database=DW", "::1,1500"),
             ("mssql://h,1500/DW", "h,1500"),
         ] {
             let server = parsed(written).unwrap();
-            assert_eq!((server.address().as_str(), server.database.as_str()), (place, "DW"), "{written}");
+            assert_eq!(
+                (server.address().as_str(), server.database.as_str()),
+                (place, "DW"),
+                "{written}"
+            );
             assert!(server.login == Login::Windows, "{written}");
         }
     }
@@ -141,18 +169,36 @@ mod tests {
             "Server=h;User ID=me;Password={${PW}};Database=d",
         ] {
             let server = parsed(written).unwrap();
-            assert!(server.login == Login::Password { user: "me".into(), password: AWKWARD.into() }, "{written}");
+            assert!(
+                server.login
+                    == Login::Password {
+                        user: "me".into(),
+                        password: AWKWARD.into()
+                    },
+                "{written}"
+            );
             assert_eq!(server.database, "d");
         }
-        assert!(parsed("Server=h;Access Token=${PW}").unwrap().login == Login::Token(AWKWARD.into()));
+        assert!(
+            parsed("Server=h;Access Token=${PW}").unwrap().login == Login::Token(AWKWARD.into())
+        );
     }
 
     #[test]
     fn certificates_are_verified_unless_the_string_says_otherwise() {
         let verifies = |written| !parsed(written).unwrap().trusts_certificate;
-        assert!(verifies("mssql://h/d") && verifies("postgres://u@h/d") && verifies("Server=h;Encrypt=Strict"));
-        assert!(verifies("postgres://u@h/d?sslmode=require&sslrootcert=ca.pem"));
-        assert!(!verifies("postgres://u@h/d?sslmode=require") && !verifies("Server=h;Trust Server Certificate=True"));
+        assert!(
+            verifies("mssql://h/d")
+                && verifies("postgres://u@h/d")
+                && verifies("Server=h;Encrypt=Strict")
+        );
+        assert!(verifies(
+            "postgres://u@h/d?sslmode=require&sslrootcert=ca.pem"
+        ));
+        assert!(
+            !verifies("postgres://u@h/d?sslmode=require")
+                && !verifies("Server=h;Trust Server Certificate=True")
+        );
     }
 
     #[test]
@@ -160,12 +206,37 @@ mod tests {
         let harmless = "Column Encryption Setting=Enabled;Replication=False;User Instance=False;Description=Nightly;\
                         Network=DBMSSOCN;Asynchronous Processing=True;Connection Reset=True;Authentication=NotSpecified";
         assert!(parsed(&format!("Server=h;{harmless}")).unwrap() == parsed("Server=h").unwrap());
-        let mirrored = parsed(r"Server=a;Failover Partner=b\dw,1500;Current Language=British").unwrap();
-        assert_eq!(mirrored.candidates().iter().map(Server::address).collect::<Vec<_>>(), ["a", r"b\dw,1500"]);
-        let replicated = parsed("postgres://u@a:1,[::1]:2,c/d?gssencmode=disable&keepalives=1").unwrap();
-        assert_eq!(replicated.candidates().iter().map(Server::address).collect::<Vec<_>>(), ["a:1", "::1:2", "c"]);
-        for other_database in ["Server=h;User Instance=True", "Server=h;AttachDbFilename=dw.mdf"] {
-            assert!(parsed(other_database).err().unwrap().message().contains("user instance"));
+        let mirrored =
+            parsed(r"Server=a;Failover Partner=b\dw,1500;Current Language=British").unwrap();
+        assert_eq!(
+            mirrored
+                .candidates()
+                .iter()
+                .map(Server::address)
+                .collect::<Vec<_>>(),
+            ["a", r"b\dw,1500"]
+        );
+        let replicated =
+            parsed("postgres://u@a:1,[::1]:2,c/d?gssencmode=disable&keepalives=1").unwrap();
+        assert_eq!(
+            replicated
+                .candidates()
+                .iter()
+                .map(Server::address)
+                .collect::<Vec<_>>(),
+            ["a:1", "::1:2", "c"]
+        );
+        for other_database in [
+            "Server=h;User Instance=True",
+            "Server=h;AttachDbFilename=dw.mdf",
+        ] {
+            assert!(
+                parsed(other_database)
+                    .err()
+                    .unwrap()
+                    .message()
+                    .contains("user instance")
+            );
         }
     }
 
@@ -181,6 +252,12 @@ mod tests {
             let said = error.message() + &error.hints();
             assert!(!said.contains("hunter") && !said.contains("two"), "{said}");
         }
-        assert!(parsed("Server=h;Databse=d").err().unwrap().hints().contains("`database`"));
+        assert!(
+            parsed("Server=h;Databse=d")
+                .err()
+                .unwrap()
+                .hints()
+                .contains("`database`")
+        );
     }
 }

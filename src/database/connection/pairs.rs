@@ -2,7 +2,8 @@
 
 use crate::error::{Error, Result};
 
-const QUOTING: &str = "Write Name=value pairs with ; between them. Put a value that holds ; in double quotes.";
+const QUOTING: &str =
+    "Write Name=value pairs with ; between them. Put a value that holds ; in double quotes.";
 
 fn closer_of(opener: char) -> Option<char> {
     match opener {
@@ -28,9 +29,17 @@ pub fn settings(mut text: &str) -> Result<Vec<(String, String)>> {
             return Ok(settings);
         }
         // The part is not shown, since it may be the rest of a password.
-        let malformed =
-            || Error::config(format!("part {} of the connection is not Name=value", settings.len() + 1)).hint(QUOTING);
-        let (name, rest) = text.split_once('=').filter(|(name, _)| !name.contains(';')).ok_or_else(malformed)?;
+        let malformed = || {
+            Error::config(format!(
+                "part {} of the connection is not Name=value",
+                settings.len() + 1
+            ))
+            .hint(QUOTING)
+        };
+        let (name, rest) = text
+            .split_once('=')
+            .filter(|(name, _)| !name.contains(';'))
+            .ok_or_else(malformed)?;
         let (value, rest) = value(rest.trim_start()).ok_or_else(malformed)?;
         settings.push((name.trim().to_string(), value));
         text = rest;
@@ -49,7 +58,14 @@ fn value(text: &str) -> Option<(String, &str)> {
         value += part;
         match after.strip_prefix(closer) {
             Some(more) => (value, rest) = (format!("{value}{closer}"), more),
-            None => return after.trim_start().chars().next().is_none_or(|next| next == ';').then_some((value, after)),
+            None => {
+                return after
+                    .trim_start()
+                    .chars()
+                    .next()
+                    .is_none_or(|next| next == ';')
+                    .then_some((value, after));
+            }
         }
     }
 }

@@ -9,8 +9,13 @@ use crate::database::Dialect;
 use crate::error::Result;
 
 pub const PIN_SETTING: &str = "certificate_sha256";
-const RESERVED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'$').remove(b'{').remove(b'}').remove(b'_').remove(b'-').remove(b'.');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'$')
+    .remove(b'{')
+    .remove(b'}')
+    .remove(b'_')
+    .remove(b'-')
+    .remove(b'.');
 const RESERVED_IN_OPTION: &AsciiSet = &RESERVED.remove(b'/');
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,7 +96,8 @@ impl Parts {
             (_, Some(port)) if !host.contains(',') => format!("{host},{port}"),
             _ => host,
         };
-        let is_integrated = settings.is_on("integrated_security")? || settings.text("user").is_none();
+        let is_integrated =
+            settings.is_on("integrated_security")? || settings.text("user").is_none();
         let login = match settings.login(dialect) {
             Ok(Login::Token(_)) => LoginKind::Token,
             Ok(Login::Entra(Entra::Default { .. })) => LoginKind::EntraDefault,
@@ -101,14 +107,20 @@ impl Parts {
             _ if is_integrated && dialect == Dialect::SqlServer => LoginKind::Windows,
             _ => LoginKind::Password,
         };
-        let is_entra =
-            matches!(login, LoginKind::EntraDefault | LoginKind::ManagedIdentity | LoginKind::ServicePrincipal);
+        let is_entra = matches!(
+            login,
+            LoginKind::EntraDefault | LoginKind::ManagedIdentity | LoginKind::ServicePrincipal
+        );
         let secret = match login {
             LoginKind::Token => value("access_token"),
             _ if login.has_secret() => value("password"),
             _ => String::new(),
         };
-        let ca_file = settings.text("ca_file").filter(|file| *file != "system").unwrap_or_default().to_string();
+        let ca_file = settings
+            .text("ca_file")
+            .filter(|file| *file != "system")
+            .unwrap_or_default()
+            .to_string();
         let (_, is_waived) = settings.encryption()?;
         let certificate = match is_waived || settings.is_on("trust_server_certificate")? {
             true => Certificate::Trust,
@@ -116,12 +128,24 @@ impl Parts {
             false => Certificate::CaFile,
         };
         let (database, user) = (value("database"), value("user"));
-        let mut parts = Self { server, database, login, user, secret, certificate, ca_file, ..Self::new(dialect) };
+        let mut parts = Self {
+            server,
+            database,
+            login,
+            user,
+            secret,
+            certificate,
+            ca_file,
+            ..Self::new(dialect)
+        };
         parts.tenant = value("tenant_id");
         for setting in written {
             match known_name(&setting.0) {
-                None | Some("server" | "port" | "database" | "user" | "password" | "access_token") => {}
-                Some("integrated_security" | "trust_server_certificate" | "ca_file" | "tenant_id") => {}
+                None
+                | Some("server" | "port" | "database" | "user" | "password" | "access_token") => {}
+                Some(
+                    "integrated_security" | "trust_server_certificate" | "ca_file" | "tenant_id",
+                ) => {}
                 Some("authentication") if is_entra => {}
                 Some("server_certificate" | "certificate_sha256") if setting.1.is_empty() => {}
                 Some("server_certificate" | "certificate_sha256") => {
@@ -146,12 +170,16 @@ impl Parts {
 
     /// Drops settings, by the first of the names that drivers give them.
     pub fn forget(&mut self, names: &[&str]) {
-        self.others.retain(|(name, _)| known_name(name).is_none_or(|name| !names.contains(&name)));
+        self.others
+            .retain(|(name, _)| known_name(name).is_none_or(|name| !names.contains(&name)));
     }
 
     /// The `NAME` of a secret that is written as `${NAME}`.
     pub fn variable(&self) -> Option<&str> {
-        self.secret.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.is_empty() && !name.contains('}'))
+        self.secret
+            .strip_prefix("${")?
+            .strip_suffix('}')
+            .filter(|name| !name.is_empty() && !name.contains('}'))
     }
 
     pub fn holds_secret(&self) -> bool {
@@ -160,46 +188,90 @@ impl Parts {
 
     /// A URL for PostgreSQL, and an ADO.NET string for SQL Server.
     pub fn written(&self) -> String {
-        if self.dialect == Dialect::Postgres { self.url() } else { self.pairs() }
+        if self.dialect == Dialect::Postgres {
+            self.url()
+        } else {
+            self.pairs()
+        }
     }
 
-    fn options<'a>(&'a self, ca_file: &'a str, trust: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    fn options<'a>(
+        &'a self,
+        ca_file: &'a str,
+        trust: &'a str,
+    ) -> impl Iterator<Item = (&'a str, &'a str)> {
         let certificate = match (self.certificate, &self.waiver) {
             (Certificate::Verify, _) => None,
             (Certificate::CaFile, _) => Some((ca_file, self.ca_file.as_str())),
-            (Certificate::Pinned, _) => self.pin.as_ref().map(|(name, value)| (name.as_str(), value.as_str())),
+            (Certificate::Pinned, _) => self
+                .pin
+                .as_ref()
+                .map(|(name, value)| (name.as_str(), value.as_str())),
             (Certificate::Trust, Some((name, value))) => Some((name.as_str(), value.as_str())),
             (Certificate::Trust, None) => Some((trust, "true")),
         };
-        certificate.into_iter().chain(self.others.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+        certificate.into_iter().chain(
+            self.others
+                .iter()
+                .map(|(name, value)| (name.as_str(), value.as_str())),
+        )
     }
 
     fn url(&self) -> String {
         let escape = |text| utf8_percent_encode(text, RESERVED);
-        let secret = if self.secret.is_empty() { String::new() } else { format!(":{}", escape(&self.secret)) };
-        let option = |(name, value)| format!("{}={}", escape(name), utf8_percent_encode(value, RESERVED_IN_OPTION));
-        let options: Vec<_> = self.options("sslrootcert", "trust_server_certificate").map(option).collect();
-        let options = if options.is_empty() { String::new() } else { format!("?{}", options.join("&")) };
+        let secret = if self.secret.is_empty() {
+            String::new()
+        } else {
+            format!(":{}", escape(&self.secret))
+        };
+        let option = |(name, value)| {
+            format!(
+                "{}={}",
+                escape(name),
+                utf8_percent_encode(value, RESERVED_IN_OPTION)
+            )
+        };
+        let options: Vec<_> = self
+            .options("sslrootcert", "trust_server_certificate")
+            .map(option)
+            .collect();
+        let options = if options.is_empty() {
+            String::new()
+        } else {
+            format!("?{}", options.join("&"))
+        };
         let server = self.server.replace('/', "%2F").replace(',', ":");
-        format!("postgres://{}{secret}@{server}/{}{options}", escape(&self.user), escape(&self.database))
+        format!(
+            "postgres://{}{secret}@{server}/{}{options}",
+            escape(&self.user),
+            escape(&self.database)
+        )
     }
 
     fn pairs(&self) -> String {
         // Other drivers' users write the port after a colon.
         let server = match self.server.split_once(':') {
-            Some((host, port)) if port.parse::<u16>().is_ok() && host != "tcp" => format!("{host},{port}"),
+            Some((host, port)) if port.parse::<u16>().is_ok() && host != "tcp" => {
+                format!("{host},{port}")
+            }
             _ => self.server.clone(),
         };
         let mut settings = vec![("Server", server.as_str()), ("Database", &self.database)];
         match self.login {
             LoginKind::Windows => settings.push(("Integrated Security", "true")),
-            LoginKind::Password => settings.extend([("User ID", self.user.as_str()), ("Password", &self.secret)]),
-            LoginKind::Token => settings.push(("Access Token", &self.secret)),
-            LoginKind::EntraDefault => {
-                settings.extend([("Authentication", "Active Directory Default"), ("User ID", &self.user)])
+            LoginKind::Password => {
+                settings.extend([("User ID", self.user.as_str()), ("Password", &self.secret)])
             }
+            LoginKind::Token => settings.push(("Access Token", &self.secret)),
+            LoginKind::EntraDefault => settings.extend([
+                ("Authentication", "Active Directory Default"),
+                ("User ID", &self.user),
+            ]),
             LoginKind::ManagedIdentity => {
-                settings.extend([("Authentication", "Active Directory Managed Identity"), ("User ID", &self.user)]);
+                settings.extend([
+                    ("Authentication", "Active Directory Managed Identity"),
+                    ("User ID", &self.user),
+                ]);
             }
             LoginKind::ServicePrincipal => settings.extend([
                 ("Authentication", "Active Directory Service Principal"),
@@ -210,10 +282,24 @@ impl Parts {
         }
         settings.extend(self.options("CA File", "TrustServerCertificate"));
         let pair = |(name, value): (&str, &str)| {
-            let is_plain = !value.contains(';') && !value.starts_with(['"', '\'', '{']) && value.trim() == value;
-            format!("{name}={}", if is_plain { value.to_string() } else { pairs::escape(value, None) })
+            let is_plain = !value.contains(';')
+                && !value.starts_with(['"', '\'', '{'])
+                && value.trim() == value;
+            format!(
+                "{name}={}",
+                if is_plain {
+                    value.to_string()
+                } else {
+                    pairs::escape(value, None)
+                }
+            )
         };
-        settings.into_iter().filter(|(_, value)| !value.is_empty()).map(pair).collect::<Vec<_>>().join(";")
+        settings
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(pair)
+            .collect::<Vec<_>>()
+            .join(";")
     }
 }
 
@@ -237,14 +323,21 @@ mod tests {
             "Server=h;UID=me;PWD={ a}}\"};Encrypt=False",
         ] {
             let again = Parts::parse(text).unwrap().written();
-            assert!(Server::parse(&again).unwrap() == Server::parse(text).unwrap(), "{text} became {again}");
+            assert!(
+                Server::parse(&again).unwrap() == Server::parse(text).unwrap(),
+                "{text} became {again}"
+            );
         }
     }
 
     #[test]
     fn references_stay_and_a_waiver_goes_with_the_trust() {
-        let mut parts = Parts::parse("postgres://${WHO}:${PW}@${HOST}:${PORT}/d?sslmode=disable").unwrap();
-        assert_eq!((parts.variable(), parts.certificate), (Some("PW"), Certificate::Trust));
+        let mut parts =
+            Parts::parse("postgres://${WHO}:${PW}@${HOST}:${PORT}/d?sslmode=disable").unwrap();
+        assert_eq!(
+            (parts.variable(), parts.certificate),
+            (Some("PW"), Certificate::Trust)
+        );
         parts.certificate = Certificate::Verify;
         assert_eq!(parts.written(), "postgres://${WHO}:${PW}@${HOST}:${PORT}/d");
     }

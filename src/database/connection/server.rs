@@ -62,9 +62,17 @@ pub enum Pin {
 /// A way to get a token from Microsoft Entra.
 #[derive(Clone, PartialEq)]
 pub enum Entra {
-    Default { client: Option<String> },
-    ServicePrincipal { client: String, secret: String, tenant: Option<String> },
-    ManagedIdentity { client: Option<String> },
+    Default {
+        client: Option<String>,
+    },
+    ServicePrincipal {
+        client: String,
+        secret: String,
+        tenant: Option<String>,
+    },
+    ManagedIdentity {
+        client: Option<String>,
+    },
 }
 
 #[derive(Clone, PartialEq)]
@@ -89,7 +97,8 @@ pub enum Encryption {
 
 impl Settings {
     pub(super) fn names_service_principal(&self) -> bool {
-        self.text("authentication").is_some_and(|method| plain_name(method) == "activedirectoryserviceprincipal")
+        self.text("authentication")
+            .is_some_and(|method| plain_name(method) == "activedirectoryserviceprincipal")
     }
 
     pub(super) fn login(&self, dialect: Dialect) -> Result<Login> {
@@ -104,7 +113,9 @@ impl Settings {
             "activedirectorymanagedidentity" | "activedirectorymsi" => {
                 return Ok(Login::Entra(Entra::ManagedIdentity { client }));
             }
-            _ if self.names_service_principal() => return self.service_principal().map(Login::Entra),
+            _ if self.names_service_principal() => {
+                return self.service_principal().map(Login::Entra);
+            }
             _ => {
                 return Err(Error::config(format!("dimwiz cannot sign in by `{method}`")).hint(
                     "Run `az login`, and write Authentication=Active Directory Default. For a scheduler, write Active \
@@ -112,21 +123,28 @@ impl Settings {
                 ));
             }
         }
-        match self.text("user").filter(|_| self.is_on("integrated_security") != Ok(true)) {
-            Some(user) => {
-                Ok(Login::Password { user: user.into(), password: self.text("password").unwrap_or_default().into() })
+        match self
+            .text("user")
+            .filter(|_| self.is_on("integrated_security") != Ok(true))
+        {
+            Some(user) => Ok(Login::Password {
+                user: user.into(),
+                password: self.text("password").unwrap_or_default().into(),
+            }),
+            None if dialect == Dialect::SqlServer => {
+                self.is_on("integrated_security").map(|_| Login::Windows)
             }
-            None if dialect == Dialect::SqlServer => self.is_on("integrated_security").map(|_| Login::Windows),
-            None => {
-                Err(Error::config("the connection names no user").hint("Write it as postgres://user@host/database."))
-            }
+            None => Err(Error::config("the connection names no user")
+                .hint("Write it as postgres://user@host/database.")),
         }
     }
 
     fn service_principal(&self) -> Result<Entra> {
         let (Some(user), Some(secret)) = (self.text("user"), self.text("password")) else {
-            return Err(Error::config("a service principal needs its client id and secret")
-                .hint("Add User ID=CLIENT_ID;Password=${SECRET};Tenant ID=TENANT_ID."));
+            return Err(
+                Error::config("a service principal needs its client id and secret")
+                    .hint("Add User ID=CLIENT_ID;Password=${SECRET};Tenant ID=TENANT_ID."),
+            );
         };
         let (client, tenant) = user.split_once('@').unzip();
         Ok(Entra::ServicePrincipal {
@@ -137,7 +155,10 @@ impl Settings {
     }
 
     fn pin(&self, dialect: Dialect) -> Result<Option<Pin>> {
-        let pin = match (self.text("certificate_sha256"), self.text("server_certificate")) {
+        let pin = match (
+            self.text("certificate_sha256"),
+            self.text("server_certificate"),
+        ) {
             (Some(written), _) => {
                 let digits = written.replace([':', ' '], "").to_lowercase();
                 if digits.len() != 64 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
@@ -152,8 +173,10 @@ impl Settings {
             (None, None) => return Ok(None),
         };
         if dialect == Dialect::Postgres {
-            return Err(Error::config("only a SQL Server connection can pin a certificate")
-                .hint("Give the certificate's file as sslrootcert, with sslmode=verify-ca."));
+            return Err(
+                Error::config("only a SQL Server connection can pin a certificate")
+                    .hint("Give the certificate's file as sslrootcert, with sslmode=verify-ca."),
+            );
         }
         Ok(Some(pin))
     }
@@ -170,9 +193,11 @@ impl Settings {
     fn partners(&self, dialect: Dialect) -> Result<Vec<Address>> {
         match self.text("failover_partner") {
             None => Ok(Vec::new()),
-            Some(hosts) if dialect == Dialect::Postgres => {
-                hosts.split(',').map(url::split_port).map(|(host, port)| Address::parse(host, port)).collect()
-            }
+            Some(hosts) if dialect == Dialect::Postgres => hosts
+                .split(',')
+                .map(url::split_port)
+                .map(|(host, port)| Address::parse(host, port))
+                .collect(),
             Some(partner) => Ok(vec![Address::parse(partner, None)?]),
         }
     }
@@ -193,7 +218,10 @@ impl Settings {
             ("prefer allow", (Optional, true)),
             ("disable", (Disabled, true)),
         ];
-        Ok(self.choice("encrypt", &encrypt)?.or(self.choice("sslmode", &sslmode)?).unwrap_or((Usual, false)))
+        Ok(self
+            .choice("encrypt", &encrypt)?
+            .or(self.choice("sslmode", &sslmode)?)
+            .unwrap_or((Usual, false)))
     }
 }
 
@@ -201,18 +229,30 @@ impl Server {
     pub(super) fn from_settings(dialect: Dialect, written: Vec<(String, String)>) -> Result<Self> {
         let settings = Settings::new(written)?;
         let is_for_sql_server = |provider: &&str| {
-            ["sqlncli", "sqloledb", "msoledbsql", "sqlserver"].iter().any(|each| plain_name(provider).contains(each))
+            ["sqlncli", "sqloledb", "msoledbsql", "sqlserver"]
+                .iter()
+                .any(|each| plain_name(provider).contains(each))
         };
-        if let Some(provider) = settings.text("provider").filter(|provider| !is_for_sql_server(provider)) {
-            return Err(Error::config(format!("the connection is for {provider}, which is not SQL Server"))
-                .hint("Name a workbook or text file in source.file, and PostgreSQL by a postgres:// URL."));
+        if let Some(provider) = settings
+            .text("provider")
+            .filter(|provider| !is_for_sql_server(provider))
+        {
+            return Err(Error::config(format!(
+                "the connection is for {provider}, which is not SQL Server"
+            ))
+            .hint(
+                "Name a workbook or text file in source.file, and PostgreSQL by a postgres:// URL.",
+            ));
         }
         settings.refuse_private_database()?;
         let (encryption, is_unchecked) = settings.encryption()?;
         let mode = settings.text("sslmode").map(plain_name);
         Ok(Self {
             dialect,
-            address: Address::parse(settings.text("server").unwrap_or_default(), settings.text("port"))?,
+            address: Address::parse(
+                settings.text("server").unwrap_or_default(),
+                settings.text("port"),
+            )?,
             partners: settings.partners(dialect)?,
             checks_name: !matches!(mode.as_deref(), Some("verify-ca" | "require")),
             pin: settings.pin(dialect)?,
@@ -225,13 +265,21 @@ impl Server {
             login: settings.login(dialect)?,
             encryption,
             trusts_certificate: is_unchecked || settings.is_on("trust_server_certificate")?,
-            ca_file: settings.text("ca_file").filter(|file| *file != "system").map(PathBuf::from),
+            ca_file: settings
+                .text("ca_file")
+                .filter(|file| *file != "system")
+                .map(PathBuf::from),
             name_in_certificate: settings.text("host_name_in_certificate").map(Into::into),
-            connect_timeout: settings.seconds("connect_timeout", 30)?.unwrap_or(Duration::from_secs(24 * 60 * 60)),
+            connect_timeout: settings
+                .seconds("connect_timeout", 30)?
+                .unwrap_or(Duration::from_secs(24 * 60 * 60)),
             command_timeout: settings.seconds("command_timeout", 0)?,
             application: settings.text("application_name").unwrap_or("dimwiz").into(),
             read_only: settings
-                .choice("application_intent", &[("readonly", true), ("readwrite", false)])?
+                .choice(
+                    "application_intent",
+                    &[("readonly", true), ("readwrite", false)],
+                )?
                 .unwrap_or(false),
             multi_subnet: settings.is_on("multi_subnet_failover")?,
             libpq: Libpq::new(&settings)?,
@@ -240,17 +288,36 @@ impl Server {
 
     /// As that kind of server's users write it.
     pub fn address(&self) -> String {
-        let Address { host, instance, port } = &self.address;
-        let separator = if self.dialect == Dialect::SqlServer { ',' } else { ':' };
-        let instance = instance.as_ref().map(|instance| format!("\\{instance}")).unwrap_or_default();
-        let port = port.map(|port| format!("{separator}{port}")).unwrap_or_default();
+        let Address {
+            host,
+            instance,
+            port,
+        } = &self.address;
+        let separator = if self.dialect == Dialect::SqlServer {
+            ','
+        } else {
+            ':'
+        };
+        let instance = instance
+            .as_ref()
+            .map(|instance| format!("\\{instance}"))
+            .unwrap_or_default();
+        let port = port
+            .map(|port| format!("{separator}{port}"))
+            .unwrap_or_default();
         format!("{host}{instance}{port}")
     }
 
     /// Itself, and then each of its partners with the same settings.
     pub fn candidates(&self) -> Vec<Self> {
         let addresses = [&self.address].into_iter().chain(&self.partners);
-        addresses.map(|address| Self { address: address.clone(), partners: Vec::new(), ..self.clone() }).collect()
+        addresses
+            .map(|address| Self {
+                address: address.clone(),
+                partners: Vec::new(),
+                ..self.clone()
+            })
+            .collect()
     }
 
     /// The files that the connection names.
@@ -259,8 +326,21 @@ impl Server {
             Some(Pin::File(path)) => Some(path),
             _ => None,
         };
-        let Libpq { client_certificate, client_key, password_file, .. } = &mut self.libpq;
-        [&mut self.ca_file, client_certificate, client_key, password_file].into_iter().flatten().chain(pinned)
+        let Libpq {
+            client_certificate,
+            client_key,
+            password_file,
+            ..
+        } = &mut self.libpq;
+        [
+            &mut self.ca_file,
+            client_certificate,
+            client_key,
+            password_file,
+        ]
+        .into_iter()
+        .flatten()
+        .chain(pinned)
     }
 
     pub fn may_go_unencrypted(&self) -> bool {
@@ -278,39 +358,71 @@ impl Address {
     fn parse(written: &str, port: Option<&str>) -> Result<Self> {
         let (host, instance, own_port) = split_address(written)?;
         let wrong_port = |_| {
-            Error::config("the connection's port is no number from 1 to 65535").hint("Check the part after the host.")
+            Error::config("the connection's port is no number from 1 to 65535")
+                .hint("Check the part after the host.")
         };
-        let port = own_port.or(port).map(|port| port.trim().parse().map_err(wrong_port)).transpose()?;
-        Ok(Self { host, instance, port })
+        let port = own_port
+            .or(port)
+            .map(|port| port.trim().parse().map_err(wrong_port))
+            .transpose()?;
+        Ok(Self {
+            host,
+            instance,
+            port,
+        })
     }
 
     pub fn is_local(&self) -> bool {
         self.host.eq_ignore_ascii_case("localhost")
             || self.host.starts_with('/')
-            || self.host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+            || self
+                .host
+                .parse()
+                .is_ok_and(|address: IpAddr| address.is_loopback())
     }
 }
 
 /// `[tcp:]host[\instance][,port]`.
 fn split_address(written: &str) -> Result<(String, Option<String>, Option<&str>)> {
-    let starts_with =
-        |prefix: &str| written.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-    if ["np:", "lpc:", "(localdb)", "\\\\"].into_iter().any(starts_with) {
+    let starts_with = |prefix: &str| {
+        written
+            .get(..prefix.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    };
+    if ["np:", "lpc:", "(localdb)", "\\\\"]
+        .into_iter()
+        .any(starts_with)
+    {
         return Err(Error::config(format!("{written} is not reached by TCP, and dimwiz connects only by that"))
             .hint("Name the server as host, host\\instance or host,port, and enable TCP/IP on it. LocalDB has none."));
     }
     if written.contains(char::is_control) {
-        return Err(Error::config("the server's name holds a control character")
-            .hint(r"Write a connection with a backslash in single quotes: 'Server=host\instance;…'."));
+        return Err(
+            Error::config("the server's name holds a control character").hint(
+                r"Write a connection with a backslash in single quotes: 'Server=host\instance;…'.",
+            ),
+        );
     }
-    let address = if starts_with("tcp:") { &written[4..] } else { written };
-    let (address, port) = address.split_once(',').map_or((address, None), |(address, port)| (address, Some(port)));
-    let (host, instance) = address.split_once('\\').map_or((address, None), |(host, name)| (host, Some(name.trim())));
+    let address = if starts_with("tcp:") {
+        &written[4..]
+    } else {
+        written
+    };
+    let (address, port) = address
+        .split_once(',')
+        .map_or((address, None), |(address, port)| (address, Some(port)));
+    let (host, instance) = address
+        .split_once('\\')
+        .map_or((address, None), |(host, name)| (host, Some(name.trim())));
     let host = match host.trim() {
-        "" => return Err(Error::config("the connection names no server").hint("Add its host, as in Server=host.")),
+        "" => {
+            return Err(Error::config("the connection names no server")
+                .hint("Add its host, as in Server=host."));
+        }
         host if host == "." || host.eq_ignore_ascii_case("(local)") => "localhost",
         host => host,
     };
-    let instance = instance.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("MSSQLSERVER"));
+    let instance =
+        instance.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("MSSQLSERVER"));
     Ok((host.into(), instance.map(Into::into), port))
 }

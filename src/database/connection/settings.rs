@@ -8,7 +8,14 @@ use crate::text::{plain_name, suggest};
 
 /// Each setting's name, then the others that drivers give it.
 const NAMES: &[&[&str]] = &[
-    &["server", "datasource", "address", "addr", "networkaddress", "host"],
+    &[
+        "server",
+        "datasource",
+        "address",
+        "addr",
+        "networkaddress",
+        "host",
+    ],
     &["port"],
     &["database", "initialcatalog", "dbname"],
     &["user", "userid", "uid", "username"],
@@ -40,7 +47,12 @@ const NAMES: &[&[&str]] = &[
     &["keepalives_interval"],
     &["keepalives_count"],
     &["host_name_in_certificate"],
-    &["connect_timeout", "connectiontimeout", "timeout", "logintimeout"],
+    &[
+        "connect_timeout",
+        "connectiontimeout",
+        "timeout",
+        "logintimeout",
+    ],
     &["command_timeout", "generaltimeout"],
     &["application_name", "app"],
     &["application_intent"],
@@ -61,12 +73,17 @@ const IGNORED: &str = "autotranslate persistsecurityinfo pooling minpoolsize max
 
 pub(super) fn known_name(written: &str) -> Option<&'static str> {
     let plain = plain_name(written);
-    NAMES.iter().find(|names| names.iter().any(|each| plain_name(each) == plain)).map(|names| names[0])
+    NAMES
+        .iter()
+        .find(|names| names.iter().any(|each| plain_name(each) == plain))
+        .map(|names| names[0])
 }
 
 fn holds_secret(value: &str) -> bool {
     let plain = plain_name(value);
-    ["password=", "pwd=", "accesstoken="].iter().any(|name| plain.contains(name))
+    ["password=", "pwd=", "accesstoken="]
+        .iter()
+        .any(|name| plain.contains(name))
 }
 
 pub(super) struct Settings(Vec<(&'static str, String)>);
@@ -76,11 +93,17 @@ impl Settings {
         let mut known: Vec<(&str, String)> = Vec::new();
         for (name, value) in written {
             let plain = plain_name(&name);
-            let follows_secret = known.iter().any(|(name, _)| matches!(*name, "password" | "access_token" | "port"));
-            let is_name = name.chars().all(|c| c.is_alphabetic() || matches!(c, ' ' | '_' | '-'));
+            let follows_secret = known
+                .iter()
+                .any(|(name, _)| matches!(*name, "password" | "access_token" | "port"));
+            let is_name = name
+                .chars()
+                .all(|c| c.is_alphabetic() || matches!(c, ' ' | '_' | '-'));
             match known_name(&name) {
                 // Messages repeat a server, user or database, and so does the server's own log.
-                Some(name) if !matches!(name, "password" | "access_token") && holds_secret(&value) => {
+                Some(name)
+                    if !matches!(name, "password" | "access_token") && holds_secret(&value) =>
+                {
                     return Err(Error::config(format!("the connection's {name} runs on into its password"))
                         .hint("Put ; between Name=value pairs, and ? and & between a URL's. PostgreSQL takes a URL."));
                 }
@@ -90,16 +113,23 @@ impl Settings {
                 None if follows_secret => {
                     let hint = suggest(&name, NAMES.iter().map(|names| names[0]))
                         + "\nIf it is part of the password, write ${NAME} for the password.";
-                    return Err(
-                        Error::config("the connection has an unknown setting after its password or port").hint(hint)
-                    );
+                    return Err(Error::config(
+                        "the connection has an unknown setting after its password or port",
+                    )
+                    .hint(hint));
                 }
-                None if !is_name || holds_secret(&format!("{name}=")) || plain.starts_with("password") => {
+                None if !is_name
+                    || holds_secret(&format!("{name}="))
+                    || plain.starts_with("password") =>
+                {
                     return Err(Error::config("the connection is of no known form").hint(FORMS));
                 }
                 None => {
                     let hint = suggest(&name, NAMES.iter().map(|names| names[0]));
-                    return Err(Error::config(format!("the connection has an unknown setting `{name}`")).hint(hint));
+                    return Err(Error::config(format!(
+                        "the connection has an unknown setting `{name}`"
+                    ))
+                    .hint(hint));
                 }
             }
         }
@@ -117,17 +147,32 @@ impl Settings {
 
     /// Each choice is its spellings, with spaces between them.
     pub(super) fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(value) = self.text(name) else { return Ok(None) };
+        let Some(value) = self.text(name) else {
+            return Ok(None);
+        };
         let plain = plain_name(value);
-        match choices.iter().find(|(spellings, _)| spellings.split(' ').any(|each| each == plain)) {
+        match choices
+            .iter()
+            .find(|(spellings, _)| spellings.split(' ').any(|each| each == plain))
+        {
             Some((_, choice)) => Ok(Some(*choice)),
-            None => Err(Error::config(format!("the connection's {name} cannot be `{value}`"))
-                .hint(suggest(value, choices.iter().filter_map(|(spellings, _)| spellings.split(' ').next())))),
+            None => Err(
+                Error::config(format!("the connection's {name} cannot be `{value}`")).hint(
+                    suggest(
+                        value,
+                        choices
+                            .iter()
+                            .filter_map(|(spellings, _)| spellings.split(' ').next()),
+                    ),
+                ),
+            ),
         }
     }
 
     pub(super) fn is_on(&self, name: &str) -> Result<bool> {
-        Ok(self.choice(name, &[("true yes 1 sspi", true), ("false no 0", false)])?.unwrap_or(false))
+        Ok(self
+            .choice(name, &[("true yes 1 sspi", true), ("false no 0", false)])?
+            .unwrap_or(false))
     }
 
     pub(super) fn number(&self, name: &str) -> Result<Option<u32>> {

@@ -5,7 +5,9 @@ use crate::database::catalog::{Fields, entries, indexes};
 use crate::database::{Column, Database, Query, Table, TableEntry};
 use crate::error::Result;
 use crate::value::time::{INFINITY, MINUS_INFINITY};
-use crate::value::{Case, CodePage, Collation, ColumnType, Decimal, Kind, Precision, TextType, Value};
+use crate::value::{
+    Case, CodePage, Collation, ColumnType, Decimal, Kind, Precision, TextType, Value,
+};
 
 const TABLES: &str = "
     SELECT n.nspname, c.relname, c.relkind IN ('v', 'm'), array_position(current_schemas(false), n.nspname)
@@ -47,7 +49,8 @@ const TRIGGERS: &str = "
       AND tgrelid IN (SELECT $1::text::regclass UNION SELECT relid FROM pg_partition_tree($1::text::regclass))
     ORDER BY 1";
 
-const POLICIES: &str = "SELECT relrowsecurity OR relhasrules FROM pg_class WHERE oid = $1::text::regclass";
+const POLICIES: &str =
+    "SELECT relrowsecurity OR relhasrules FROM pg_class WHERE oid = $1::text::regclass";
 
 pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
     Ok(entries(database.fields(&Query::new(TABLES))?))
@@ -55,7 +58,10 @@ pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
 
 pub fn describe(database: &mut dyn Database, entry: &TableEntry) -> Result<Table> {
     let mut about = |sql: &str| {
-        database.fields(&Query { sql: sql.into(), parameters: vec![Value::text(DIALECT.table(&entry.name))] })
+        database.fields(&Query {
+            sql: sql.into(),
+            parameters: vec![Value::text(DIALECT.table(&entry.name))],
+        })
     };
     Ok(Table {
         name: entry.name.clone(),
@@ -83,11 +89,15 @@ fn column(mut row: Fields) -> Column {
     let (locale, encoding) = (row.optional_text(), row.text());
     match &mut column.ty.kind {
         Kind::Text(text) => {
-            text.collation = locale.map_or(text.collation, |locale| nondeterministic(&locale.to_lowercase()));
+            text.collation = locale.map_or(text.collation, |locale| {
+                nondeterministic(&locale.to_lowercase())
+            });
             text.code_page = if encoding == "LATIN1" {
                 Some(CodePage::Latin1)
             } else {
-                encoding.strip_prefix("WIN").and_then(|number| CodePage::numbered(number.parse().ok()?))
+                encoding
+                    .strip_prefix("WIN")
+                    .and_then(|number| CodePage::numbered(number.parse().ok()?))
             };
         }
         _ => column.collation = None,
@@ -98,13 +108,15 @@ fn column(mut row: Fields) -> Column {
 /// As people write it, and as fits on a screen.
 fn short_name(name: &str) -> String {
     let name = name.strip_suffix(" without time zone").unwrap_or(name);
-    name.strip_prefix("character varying").map_or(name.into(), |length| format!("varchar{length}"))
+    name.strip_prefix("character varying")
+        .map_or(name.into(), |length| format!("varchar{length}"))
 }
 
 fn nondeterministic(locale: &str) -> Collation {
     let has = |parts: &[&str]| parts.iter().any(|part| locale.contains(part));
     let is_primary = has(&["ks-level1", "strength=primary"]);
-    let ignores_case = (is_primary || has(&["ks-level2", "strength=secondary"])) && !has(&["kc", "caselevel=yes"]);
+    let ignores_case =
+        (is_primary || has(&["ks-level2", "strength=secondary"])) && !has(&["kc", "caselevel=yes"]);
     let language = locale.split(['-', '_', '@']).next().unwrap_or_default();
     Collation {
         case: match language {
@@ -113,7 +125,11 @@ fn nondeterministic(locale: &str) -> Collation {
             _ => Case::Ignored,
         },
         // Other languages have accented letters of their own.
-        ignores_accents: is_primary && matches!(language, "" | "und" | "en" | "fr" | "de" | "it" | "nl" | "pt"),
+        ignores_accents: is_primary
+            && matches!(
+                language,
+                "" | "und" | "en" | "fr" | "de" | "it" | "nl" | "pt"
+            ),
         ignores_trailing_spaces: false,
         is_approximate: true,
     }
@@ -121,38 +137,72 @@ fn nondeterministic(locale: &str) -> Collation {
 
 pub fn result_column(column: &tokio_postgres::Column) -> Column {
     let name = column.type_().name();
-    Column::new(column.name(), ColumnType::new(name, kind(name, column.type_modifier().into())))
+    Column::new(
+        column.name(),
+        ColumnType::new(name, kind(name, column.type_modifier().into())),
+    )
 }
 
 /// `modifier` is -1 where the type was declared without a length or precision.
 fn kind(name: &str, modifier: i64) -> Kind {
     let size = usize::try_from(modifier - 4).ok();
-    let text = TextType { max: size, refuses_nul: true, ..TextType::default() };
+    let text = TextType {
+        max: size,
+        refuses_nul: true,
+        ..TextType::default()
+    };
     let precision = Precision::digits(u32::try_from(modifier).unwrap_or(6));
     let (min, max) = (MINUS_INFINITY, INFINITY);
     match name {
         "bool" => Kind::Bool,
-        "int2" => Kind::Int { min: i16::MIN.into(), max: i16::MAX.into() },
-        "int4" => Kind::Int { min: i32::MIN.into(), max: i32::MAX.into() },
+        "int2" => Kind::Int {
+            min: i16::MIN.into(),
+            max: i16::MAX.into(),
+        },
+        "int4" => Kind::Int {
+            min: i32::MIN.into(),
+            max: i32::MAX.into(),
+        },
         "int8" => Kind::BIGINT,
         "float4" => Kind::Real,
         "float8" => Kind::Double,
-        "money" => Kind::Decimal { scale: Some(2), max: i64::MAX.into(), as_double: false },
+        "money" => Kind::Decimal {
+            scale: Some(2),
+            max: i64::MAX.into(),
+            as_double: false,
+        },
         "numeric" => match size.map(|size| (size >> 16, size & 0xFFFF)) {
             None => Kind::decimal(Decimal::MAX_DIGITS, None, false),
-            Some((digits, scale @ ..=38)) => Kind::decimal(digits.min(38) as u8, Some(scale as u8), false),
+            Some((digits, scale @ ..=38)) => {
+                Kind::decimal(digits.min(38) as u8, Some(scale as u8), false)
+            }
             Some(_) => Kind::Other { binary: false },
         },
         "text" | "varchar" | "enum" => Kind::Text(text),
-        "bpchar" => Kind::Text(TextType { padded: true, ..text }),
-        "citext" => Kind::Text(TextType {
-            collation: Collation { case: Case::Ignored, is_approximate: true, ..Collation::default() },
+        "bpchar" => Kind::Text(TextType {
+            padded: true,
             ..text
         }),
-        "bytea" => Kind::Bytes { max: None, padded: false },
+        "citext" => Kind::Text(TextType {
+            collation: Collation {
+                case: Case::Ignored,
+                is_approximate: true,
+                ..Collation::default()
+            },
+            ..text
+        }),
+        "bytea" => Kind::Bytes {
+            max: None,
+            padded: false,
+        },
         "date" => Kind::Date { min, max },
         "time" => Kind::Time(precision),
-        "timestamp" | "timestamptz" => Kind::Timestamp { precision, zoned: name == "timestamptz", min, max },
+        "timestamp" | "timestamptz" => Kind::Timestamp {
+            precision,
+            zoned: name == "timestamptz",
+            min,
+            max,
+        },
         "uuid" => Kind::Uuid,
         _ => Kind::Other { binary: false },
     }

@@ -44,27 +44,46 @@ pub fn log_in(server: &Server, driver: &Driver) -> Result<LoggedIn> {
 
 async fn log_in_to(server: &Server, session: Session) -> Result<LoggedIn> {
     let tls = encryption(server)?;
-    let (client, connection) = config(server)?.connect(tls.clone()).await.map_err(|error| refusal(server, &error))?;
+    let (client, connection) = config(server)?
+        .connect(tls.clone())
+        .await
+        .map_err(|error| refusal(server, &error))?;
     tokio::spawn(connection);
     let condition = match session {
-        Session::Any | Session::PreferStandby => return Ok(LoggedIn { client, tls, address: server.address() }),
+        Session::Any | Session::PreferStandby => {
+            return Ok(LoggedIn {
+                client,
+                tls,
+                address: server.address(),
+            });
+        }
         Session::ReadWrite => "current_setting('transaction_read_only') = 'off'",
         Session::ReadOnly => "current_setting('transaction_read_only') = 'on'",
         Session::Primary => "NOT pg_is_in_recovery()",
         Session::Standby => "pg_is_in_recovery()",
     };
-    if client.query(&format!("SELECT 1 WHERE {condition}"), &[]).await?.is_empty() {
-        return Err(cannot_connect(server, "it is not of the kind that target_session_attrs asks for")
-            .hint("Name the other hosts too, with commas, or remove that setting."));
+    if client
+        .query(&format!("SELECT 1 WHERE {condition}"), &[])
+        .await?
+        .is_empty()
+    {
+        return Err(cannot_connect(
+            server,
+            "it is not of the kind that target_session_attrs asks for",
+        )
+        .hint("Name the other hosts too, with commas, or remove that setting."));
     }
-    Ok(LoggedIn { client, tls, address: server.address() })
+    Ok(LoggedIn {
+        client,
+        tls,
+        address: server.address(),
+    })
 }
 
 fn config(server: &Server) -> Result<Config> {
     let Login::Password { user, password } = &server.login else {
-        return Err(
-            Error::config("PostgreSQL takes a user and a password").hint("Give an access token as the password.")
-        );
+        return Err(Error::config("PostgreSQL takes a user and a password")
+            .hint("Give an access token as the password."));
     };
     let libpq = &server.libpq;
     let mut config = Config::new();
@@ -106,9 +125,15 @@ fn encryption(server: &Server) -> Result<MakeRustlsConnect> {
     let trust = match &server.ca_file {
         // Any certificate is as good as the lack of TLS that would be accepted.
         _ if server.trusts_certificate || server.may_go_unencrypted() => Trust::Any,
-        Some(path) => Trust::Authorities { certificates: tls::read_certificates(path)?, checks_name },
+        Some(path) => Trust::Authorities {
+            certificates: tls::read_certificates(path)?,
+            checks_name,
+        },
         // A public authority signs for anyone, so there only the name tells who answers.
-        None => Trust::Authorities { certificates: rustls_native_certs::load_native_certs().certs, checks_name: true },
+        None => Trust::Authorities {
+            certificates: rustls_native_certs::load_native_certs().certs,
+            checks_name: true,
+        },
     };
     let builder = tls::client(trust, rustls::ALL_VERSIONS)
         .map_err(|cause| Error::database(format!("cannot set up TLS: {cause}")))?;
@@ -117,14 +142,20 @@ fn encryption(server: &Server) -> Result<MakeRustlsConnect> {
     };
     let key_file = server.libpq.client_key.as_ref().unwrap_or(certificate);
     let unusable = |cause: &dyn std::fmt::Display| {
-        Error::config(format!("cannot use the key in {}: {cause}", key_file.display()))
-            .hint("Give sslkey the private key of sslcert, in PEM form and without a passphrase.")
+        Error::config(format!(
+            "cannot use the key in {}: {cause}",
+            key_file.display()
+        ))
+        .hint("Give sslkey the private key of sslcert, in PEM form and without a passphrase.")
     };
     let key = PrivateKeyDer::from_pem_file(key_file).map_err(|cause| unusable(&cause))?;
-    let key = rustls::crypto::aws_lc_rs::sign::any_supported_type(&key).map_err(|cause| unusable(&cause))?;
+    let key = rustls::crypto::aws_lc_rs::sign::any_supported_type(&key)
+        .map_err(|cause| unusable(&cause))?;
     let identity = rustls::sign::CertifiedKey::new(tls::read_certificates(certificate)?, key);
     let identity = std::sync::Arc::new(rustls::sign::SingleCertAndKey::from(identity));
-    Ok(MakeRustlsConnect::new(builder.with_client_cert_resolver(identity)))
+    Ok(MakeRustlsConnect::new(
+        builder.with_client_cert_resolver(identity),
+    ))
 }
 
 fn refusal(server: &Server, error: &tokio_postgres::Error) -> Error {

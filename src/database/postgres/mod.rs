@@ -20,7 +20,8 @@ use self::values::{Parameter, Raw, Wire};
 use super::driver::{self, Driver};
 use super::staging::{self, Stage, StagedWrite};
 use super::{
-    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry, Update, lock_timed_out,
+    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry, Update,
+    lock_timed_out,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
@@ -41,19 +42,38 @@ pub struct Postgres {
 impl Postgres {
     pub fn open(server: &Server, cancel: &Cancel) -> Result<Self> {
         let driver = Driver::new(cancel)?;
-        let connect::LoggedIn { client, tls, address } = connect::log_in(server, &driver)?;
-        let mut postgres = Self { client, tls, driver, place: Place::default(), in_transaction: false };
-        let database = (&mut postgres as &mut dyn Database).value(&Query::new("SELECT current_database()"))?;
-        postgres.place = Place { server: address, database: database.to_string() };
+        let connect::LoggedIn {
+            client,
+            tls,
+            address,
+        } = connect::log_in(server, &driver)?;
+        let mut postgres = Self {
+            client,
+            tls,
+            driver,
+            place: Place::default(),
+            in_transaction: false,
+        };
+        let database =
+            (&mut postgres as &mut dyn Database).value(&Query::new("SELECT current_database()"))?;
+        postgres.place = Place {
+            server: address,
+            database: database.to_string(),
+        };
         if let Some(timeout) = server.command_timeout {
-            postgres.batch(&format!("SET statement_timeout = {}", milliseconds(timeout)))?;
+            postgres.batch(&format!(
+                "SET statement_timeout = {}",
+                milliseconds(timeout)
+            ))?;
         }
         Ok(postgres)
     }
 
     fn run<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.driver
-            .stop_if_interrupted(self.driver.run(work), self.client.cancel_token().cancel_query(self.tls.clone()))
+        self.driver.stop_if_interrupted(
+            self.driver.run(work),
+            self.client.cancel_token().cancel_query(self.tls.clone()),
+        )
     }
 
     fn batch(&self, sql: &str) -> Result<()> {
@@ -61,9 +81,16 @@ impl Postgres {
     }
 
     /// Prepares a statement under `settings`. The transaction outlives a failure, and forgets the settings.
-    fn try_prepare(&self, settings: &str, sql: &str) -> Result<Result<Statement, tokio_postgres::Error>> {
+    fn try_prepare(
+        &self,
+        settings: &str,
+        sql: &str,
+    ) -> Result<Result<Statement, tokio_postgres::Error>> {
         let (begin, end) = match self.in_transaction {
-            true => ("SAVEPOINT dimwiz_query", "ROLLBACK TO dimwiz_query; RELEASE dimwiz_query"),
+            true => (
+                "SAVEPOINT dimwiz_query",
+                "ROLLBACK TO dimwiz_query; RELEASE dimwiz_query",
+            ),
             false => ("BEGIN", "ROLLBACK"),
         };
         self.batch(&format!("{begin}; {settings}"))?;
@@ -75,22 +102,48 @@ impl Postgres {
     /// Has the server spell out the types whose binary form is not read here.
     async fn prepare_readable(&self, sql: &str) -> Result<Statement> {
         let statement = self.client.prepare(sql).await?;
-        let casts: Vec<&str> = statement.columns().iter().map(|column| Wire::cast_for(column.type_())).collect();
+        let casts: Vec<&str> = statement
+            .columns()
+            .iter()
+            .map(|column| Wire::cast_for(column.type_()))
+            .collect();
         if casts.iter().all(|cast| cast.is_empty()) {
             return Ok(statement);
         }
         let list = |with_cast: bool| {
-            let name = |(at, cast): (usize, &&str)| format!("c{at}{}", if with_cast { cast } else { "" });
-            casts.iter().enumerate().map(name).collect::<Vec<_>>().join(", ")
+            let name =
+                |(at, cast): (usize, &&str)| format!("c{at}{}", if with_cast { cast } else { "" });
+            casts
+                .iter()
+                .enumerate()
+                .map(name)
+                .collect::<Vec<_>>()
+                .join(", ")
         };
-        Ok(self.client.prepare(&format!("SELECT {} FROM ({sql}\n) AS q ({})", list(true), list(false))).await?)
+        Ok(self
+            .client
+            .prepare(&format!(
+                "SELECT {} FROM ({sql}\n) AS q ({})",
+                list(true),
+                list(false)
+            ))
+            .await?)
     }
 
     /// A binary COPY. `numbered` puts each row's position before its cells.
-    fn copy(&self, target: &str, columns: &[&Column], numbered: bool, rows: &mut Batches<'_>) -> Result<u64> {
+    fn copy(
+        &self,
+        target: &str,
+        columns: &[&Column],
+        numbered: bool,
+        rows: &mut Batches<'_>,
+    ) -> Result<u64> {
         self.run(async {
-            let mut sink =
-                pin!(self.client.copy_in::<_, Bytes>(&format!("COPY {target} FROM STDIN (FORMAT binary)")).await?);
+            let mut sink = pin!(
+                self.client
+                    .copy_in::<_, Bytes>(&format!("COPY {target} FROM STDIN (FORMAT binary)"))
+                    .await?
+            );
             let (mut buffer, mut position) = (BytesMut::from(COPY_HEADER), 0);
             for batch in rows {
                 let batch = batch?;
@@ -102,10 +155,9 @@ impl Postgres {
                         buffer.put_i64(position);
                         position += 1;
                     }
-                    columns
-                        .iter()
-                        .zip(row)
-                        .try_for_each(|(column, cell)| values::put(&cell.value(), column, &mut buffer))?;
+                    columns.iter().zip(row).try_for_each(|(column, cell)| {
+                        values::put(&cell.value(), column, &mut buffer)
+                    })?;
                 }
                 sink.send(buffer.split().freeze()).await?;
             }
@@ -140,20 +192,35 @@ impl Database for Postgres {
 
     fn columns_of(&mut self, query: &Query) -> Result<Vec<Column>> {
         // Only a statement that reads can stand in a FROM.
-        let statement =
-            self.try_prepare("", &format!("SELECT * FROM ({}\n) AS q", query.sql))?.map_err(errors::in_query)?;
+        let statement = self
+            .try_prepare("", &format!("SELECT * FROM ({}\n) AS q", query.sql))?
+            .map_err(errors::in_query)?;
         if statement.params().len() != query.parameters.len() {
-            return Err(Error::config("the query has a parameter that is not written as @NAME").hint("Write it so."));
+            return Err(
+                Error::config("the query has a parameter that is not written as @NAME")
+                    .hint("Write it so."),
+            );
         }
-        Ok(statement.columns().iter().map(catalog::result_column).collect())
+        Ok(statement
+            .columns()
+            .iter()
+            .map(catalog::result_column)
+            .collect())
     }
 
     fn query(&mut self, query: &Query, sink: &mut RowSink<'_>) -> Result<()> {
         self.run(async {
             let statement = self.prepare_readable(&query.sql).await?;
-            let wires: Vec<Wire> =
-                statement.columns().iter().map(|column| Wire::of(column.type_()).unwrap_or(Wire::Text)).collect();
-            let mut rows = pin!(self.client.query_raw(&statement, query.parameters.iter().map(Parameter)).await?);
+            let wires: Vec<Wire> = statement
+                .columns()
+                .iter()
+                .map(|column| Wire::of(column.type_()).unwrap_or(Wire::Text))
+                .collect();
+            let mut rows = pin!(
+                self.client
+                    .query_raw(&statement, query.parameters.iter().map(Parameter))
+                    .await?
+            );
             let mut packed = Vec::new();
             while let Some(row) = rows.try_next().await? {
                 packed.clear();
@@ -170,14 +237,21 @@ impl Database for Postgres {
 
     fn execute(&mut self, statement: &Query) -> Result<u64> {
         self.run(async {
-            Ok(self.client.execute_raw(&statement.sql, statement.parameters.iter().map(Parameter)).await?)
+            Ok(self
+                .client
+                .execute_raw(&statement.sql, statement.parameters.iter().map(Parameter))
+                .await?)
         })
     }
 
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
         // With this setting, a query fails where a policy would filter it, also through a view.
         match self.try_prepare("SET LOCAL row_security = off", &query.sql)? {
-            Err(error) if error.as_db_error().is_some_and(|said| said.routine() == Some("check_enable_rls")) => {
+            Err(error)
+                if error
+                    .as_db_error()
+                    .is_some_and(|said| said.routine() == Some("check_enable_rls")) =>
+            {
                 let said = errors::cause(&error);
                 Ok(Some(said.split('"').nth(1).unwrap_or(&said).into()))
             }
@@ -203,9 +277,14 @@ impl Database for Postgres {
             milliseconds(lock_timeout)
         ))?;
         for table in tables {
-            let sql = format!("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", DIALECT.table(&table.name));
+            let sql = format!(
+                "LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE",
+                DIALECT.table(&table.name)
+            );
             let timed_out = |error: tokio_postgres::Error| match error.code() {
-                Some(&SqlState::LOCK_NOT_AVAILABLE) => lock_timed_out(&table.name.to_string(), lock_timeout),
+                Some(&SqlState::LOCK_NOT_AVAILABLE) => {
+                    lock_timed_out(&table.name.to_string(), lock_timeout)
+                }
                 _ => error.into(),
             };
             self.run(async { self.client.batch_execute(&sql).await.map_err(timed_out) })?;
@@ -214,16 +293,35 @@ impl Database for Postgres {
     }
 
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()> {
-        self.copy(&stage.name, &stage.columns.iter().collect::<Vec<_>>(), true, rows)?;
+        self.copy(
+            &stage.name,
+            &stage.columns.iter().collect::<Vec<_>>(),
+            true,
+            rows,
+        )?;
         // Nothing else gathers a temporary table's statistics.
         self.batch(&format!("ANALYZE {} (n, c0)", stage.name))
     }
 
-    fn insert(&mut self, table: &Table, columns: &[&Column], rows: &mut Batches<'_>) -> Result<u64> {
+    fn insert(
+        &mut self,
+        table: &Table,
+        columns: &[&Column],
+        rows: &mut Batches<'_>,
+    ) -> Result<u64> {
         if !DIALECT.copies_directly(table, columns) {
             return StagedWrite::insert(DIALECT, table, columns).run(self, rows);
         }
-        self.copy(&format!("{} ({})", DIALECT.table(&table.name), DIALECT.column_list(columns)), columns, false, rows)
+        self.copy(
+            &format!(
+                "{} ({})",
+                DIALECT.table(&table.name),
+                DIALECT.column_list(columns)
+            ),
+            columns,
+            false,
+            rows,
+        )
     }
 
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64> {
@@ -231,7 +329,8 @@ impl Database for Postgres {
         // it to an index where there is one, and the cost that they add must not set off its compiler.
         self.batch("SET LOCAL seq_page_cost = 100; SET LOCAL jit = off")?;
         let changed = staging::update(self, update, rows)?;
-        self.batch("SET LOCAL seq_page_cost TO DEFAULT; SET LOCAL jit TO DEFAULT").map(|()| changed)
+        self.batch("SET LOCAL seq_page_cost TO DEFAULT; SET LOCAL jit TO DEFAULT")
+            .map(|()| changed)
     }
 
     fn rehearse_commit(&mut self) -> Result<()> {
@@ -248,7 +347,8 @@ impl Database for Postgres {
             true => driver::outcome_unknown(&errors::cause(&error)),
             false => error.into(),
         };
-        self.driver.finish(async { self.client.batch_execute("COMMIT").await.map_err(failure) })
+        self.driver
+            .finish(async { self.client.batch_execute("COMMIT").await.map_err(failure) })
     }
 }
 
@@ -257,6 +357,8 @@ impl Dialect {
     pub fn copies_directly(self, table: &Table, columns: &[&Column]) -> bool {
         self == DIALECT
             && !table.has_policies
-            && columns.iter().all(|column| staging::staged_type(self, &column.ty) == column.ty.name)
+            && columns
+                .iter()
+                .all(|column| staging::staged_type(self, &column.ty) == column.ty.name)
     }
 }

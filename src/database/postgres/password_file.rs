@@ -6,13 +6,31 @@ use crate::database::Server;
 
 /// The password of the first line that matches.
 pub fn find(server: &Server, user: &str) -> Option<String> {
-    let named = server.libpq.password_file.clone().or_else(|| std::env::var_os("PGPASSFILE").map(Into::into));
+    let named = server
+        .libpq
+        .password_file
+        .clone()
+        .or_else(|| std::env::var_os("PGPASSFILE").map(Into::into));
     let path = named.or_else(usual_path).filter(|path| is_private(path))?;
-    let host = if server.address.host.starts_with('/') { "localhost" } else { &server.address.host };
-    let port = server.address.port.unwrap_or(super::connect::PORT).to_string();
-    let database = if server.database.is_empty() { user } else { &server.database };
+    let host = if server.address.host.starts_with('/') {
+        "localhost"
+    } else {
+        &server.address.host
+    };
+    let port = server
+        .address
+        .port
+        .unwrap_or(super::connect::PORT)
+        .to_string();
+    let database = if server.database.is_empty() {
+        user
+    } else {
+        &server.database
+    };
     let text = std::fs::read_to_string(path).ok()?;
-    text.trim_start_matches('\u{feff}').lines().find_map(|line| password_in(line, [host, &port, database, user]))
+    text.trim_start_matches('\u{feff}')
+        .lines()
+        .find_map(|line| password_in(line, [host, &port, database, user]))
 }
 
 fn usual_path() -> Option<PathBuf> {
@@ -26,7 +44,8 @@ fn usual_path() -> Option<PathBuf> {
 #[cfg(unix)]
 fn is_private(path: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
-    path.metadata().is_ok_and(|file| file.permissions().mode() & 0o077 == 0)
+    path.metadata()
+        .is_ok_and(|file| file.permissions().mode() & 0o077 == 0)
 }
 
 #[cfg(not(unix))]
@@ -44,8 +63,14 @@ fn password_in(line: &str, wanted: [&str; 4]) -> Option<String> {
             _ => fields.last_mut()?.push(letter),
         }
     }
-    let matches = fields.iter().zip(wanted).all(|(field, wanted)| field == "*" || field == wanted);
-    fields.into_iter().nth(wanted.len()).filter(|password| matches && !password.is_empty())
+    let matches = fields
+        .iter()
+        .zip(wanted)
+        .all(|(field, wanted)| field == "*" || field == wanted);
+    fields
+        .into_iter()
+        .nth(wanted.len())
+        .filter(|password| matches && !password.is_empty())
 }
 
 #[cfg(test)]
@@ -55,7 +80,10 @@ mod tests {
     #[test]
     fn a_line_matches_by_its_fields_and_stars() {
         let password = |line| password_in(line, ["::1", "5432", "dw", "me"]);
-        assert_eq!(password(r"\:\:1:*:dw:me:a\:b\\c").as_deref(), Some(r"a:b\c"));
+        assert_eq!(
+            password(r"\:\:1:*:dw:me:a\:b\\c").as_deref(),
+            Some(r"a:b\c")
+        );
         for other in ["*:5433:*:*:x", "# *:*:*:*:x", "*:*:*:you:x", "*:*:*:*"] {
             assert_eq!(password(other), None, "{other}");
         }

@@ -121,13 +121,19 @@ impl Wire {
         };
         let timestamp = || {
             int().map(|count| {
-                if count == i64::MIN { MINUS_INFINITY } else { count.saturating_mul(MICROSECOND).saturating_add(EPOCH) }
+                if count == i64::MIN {
+                    MINUS_INFINITY
+                } else {
+                    count.saturating_mul(MICROSECOND).saturating_add(EPOCH)
+                }
             })
         };
         Some(match self {
             Self::Bool => Value::Bool(bytes != [0]),
             Self::Int => Value::Int(int()?),
-            Self::Float if bytes.len() == 4 => Value::Real(f32::from_be_bytes(bytes.try_into().ok()?)),
+            Self::Float if bytes.len() == 4 => {
+                Value::Real(f32::from_be_bytes(bytes.try_into().ok()?))
+            }
             Self::Float => Value::Double(f64::from_be_bytes(bytes.try_into().ok()?)),
             Self::Numeric => numeric::read(bytes)?,
             Self::Text => Value::text(str::from_utf8(bytes).ok()?),
@@ -153,7 +159,9 @@ pub fn put(value: &Value<'_>, column: &Column, buffer: &mut BytesMut) -> Result<
     let start = buffer.len();
     buffer.put_i32(0);
     match (&column.ty.kind, value) {
-        (Kind::Text(_) | Kind::Other { .. }, Value::Text(text)) => buffer.put_slice(text.as_bytes()),
+        (Kind::Text(_) | Kind::Other { .. }, Value::Text(text)) => {
+            buffer.put_slice(text.as_bytes())
+        }
         (Kind::Bool, Value::Bool(value)) => buffer.put_u8(u8::from(*value)),
         (Kind::Int { min, max }, Value::Int(value)) if (*min..=*max).contains(value) => {
             buffer.put_int(*value, (max.count_ones() as usize + 1) / 8)

@@ -14,7 +14,8 @@ use rusqlite::functions::FunctionFlags;
 pub use self::values::bind;
 use super::likeness::SQLITE_LOOSE;
 use super::{
-    Batches, Column, Database, Dialect, Place, Query, RowSink, Stage, Table, TableEntry, Update, lock_timed_out,
+    Batches, Column, Database, Dialect, Place, Query, RowSink, Stage, Table, TableEntry, Update,
+    lock_timed_out,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
@@ -35,8 +36,11 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn open(path: &Path, cancel: &Cancel) -> Result<Self> {
         if !path.is_file() {
-            return Err(Error::config(format!("there is no SQLite database at {}", path.display()))
-                .hint("Check the path. A relative one starts at the config's folder."));
+            return Err(Error::config(format!(
+                "there is no SQLite database at {}",
+                path.display()
+            ))
+            .hint("Check the path. A relative one starts at the config's folder."));
         }
         let mut link = rusqlite::Connection::open_with_flags(
             path,
@@ -45,13 +49,29 @@ impl Sqlite {
         link.busy_timeout(Duration::from_millis(50))?;
         let watched = cancel.clone();
         link.progress_handler(10_000, Some(move || watched.is_cancelled()))?;
-        link.create_scalar_function(SQLITE_LOOSE, 1, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
-            Ok(call.get_raw(0).as_str().ok().map(|text| loose(text).collect::<String>()))
-        })?;
-        let database = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        link.create_scalar_function(
+            SQLITE_LOOSE,
+            1,
+            FunctionFlags::SQLITE_DETERMINISTIC,
+            |call| {
+                Ok(call
+                    .get_raw(0)
+                    .as_str()
+                    .ok()
+                    .map(|text| loose(text).collect::<String>()))
+            },
+        )?;
+        let database = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         Ok(Self {
             link,
-            place: Place { server: "SQLite".into(), database },
+            place: Place {
+                server: "SQLite".into(),
+                database,
+            },
             cancel: cancel.clone(),
             wait: DEFAULT_WAIT,
         })
@@ -62,7 +82,9 @@ impl Sqlite {
         let started = Instant::now();
         loop {
             match attempt() {
-                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => self.cancel.check()?,
+                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                    self.cancel.check()?
+                }
                 result => return Ok(result?),
             }
             if started.elapsed() >= self.wait {
@@ -77,14 +99,19 @@ impl Sqlite {
             return read();
         }
         let transaction = self.link.unchecked_transaction()?;
-        self.patiently(|| transaction.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(())))?;
+        self.patiently(|| {
+            transaction.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
+        })?;
         read()
     }
 
     fn prepare_query(&self, query: &Query) -> Result<Statement<'_>> {
-        let refused = |cause: String| Error::config(cause).hint("Correct the query: it must be one SELECT.");
+        let refused =
+            |cause: String| Error::config(cause).hint("Correct the query: it must be one SELECT.");
         let mut statement = self.link.prepare(&query.sql).map_err(|error| match error {
-            rusqlite::Error::SqlInputError { msg, .. } => refused(format!("SQLite cannot run the query: {msg}")),
+            rusqlite::Error::SqlInputError { msg, .. } => {
+                refused(format!("SQLite cannot run the query: {msg}"))
+            }
             error if matches!(error.sqlite_error_code(), None | Some(ErrorCode::Unknown)) => {
                 refused(format!("SQLite cannot run the query: {error}"))
             }
@@ -94,7 +121,9 @@ impl Sqlite {
             return Err(refused("the query does not just read rows".into()));
         }
         if statement.parameter_count() != query.parameters.len() {
-            return Err(refused("the query has a parameter that is not written as @NAME".into()));
+            return Err(refused(
+                "the query has a parameter that is not written as @NAME".into(),
+            ));
         }
         for (value, number) in query.parameters.iter().zip(1..) {
             values::bind(&mut statement, number, value)?;
@@ -155,12 +184,21 @@ impl Database for Sqlite {
     }
 
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()> {
-        let sql = format!("INSERT INTO {} VALUES ({})", stage.name, vec!["?"; stage.columns.len() + 1].join(", "));
-        let (mut statement, mut positions) =
-            (self.link.prepare(&sql)?, (0..).map(|at| OwnedCell::from(Value::Int(at))));
+        let sql = format!(
+            "INSERT INTO {} VALUES ({})",
+            stage.name,
+            vec!["?"; stage.columns.len() + 1].join(", ")
+        );
+        let (mut statement, mut positions) = (
+            self.link.prepare(&sql)?,
+            (0..).map(|at| OwnedCell::from(Value::Int(at))),
+        );
         for batch in rows {
             for (row, position) in batch?.rows().zip(&mut positions) {
-                bind_and_run(&mut statement, std::iter::once(position.cell()).chain(Row(row.0)))?;
+                bind_and_run(
+                    &mut statement,
+                    std::iter::once(position.cell()).chain(Row(row.0)),
+                )?;
             }
         }
         Ok(())
@@ -186,12 +224,20 @@ impl Database for Sqlite {
 
     fn begin_writing(&mut self, _: &[&Table], lock_timeout: Duration) -> Result<()> {
         self.wait = lock_timeout;
-        self.patiently(|| self.link.execute_batch("PRAGMA cache_size = -16384; BEGIN IMMEDIATE"))?;
+        self.patiently(|| {
+            self.link
+                .execute_batch("PRAGMA cache_size = -16384; BEGIN IMMEDIATE")
+        })?;
         // Spilling the cache would wait on every reader; without a wait it just grows until the commit.
         Ok(self.link.busy_timeout(Duration::ZERO)?)
     }
 
-    fn insert(&mut self, table: &Table, columns: &[&Column], rows: &mut Batches<'_>) -> Result<u64> {
+    fn insert(
+        &mut self,
+        table: &Table,
+        columns: &[&Column],
+        rows: &mut Batches<'_>,
+    ) -> Result<u64> {
         let (mut statement, mut written) = (self.link.prepare(&insert_sql(table, columns))?, 0);
         for batch in rows {
             for row in batch?.rows() {
@@ -207,13 +253,19 @@ impl Database for Sqlite {
         for batch in rows {
             for row in batch?.rows() {
                 is_set.clear();
-                is_set.extend(row.clone().skip(update.locator.len()).map(|cell| !cell.is_ditto()));
+                is_set.extend(
+                    row.clone()
+                        .skip(update.locator.len())
+                        .map(|cell| !cell.is_ditto()),
+                );
                 if statements.len() > 1_000 {
                     statements.clear();
                 }
                 let statement = match statements.entry_ref(&is_set[..]) {
                     EntryRef::Occupied(known) => known.into_mut(),
-                    EntryRef::Vacant(new) => new.insert(self.link.prepare(&update_sql(update, &is_set))?),
+                    EntryRef::Vacant(new) => {
+                        new.insert(self.link.prepare(&update_sql(update, &is_set))?)
+                    }
                 };
                 changed += bind_and_run(statement, row.filter(|cell| !cell.is_ditto()))?;
             }
@@ -232,7 +284,10 @@ impl Database for Sqlite {
         // Only COMMIT checks deferred foreign keys. The hook comes after that, and turns it into a rollback.
         self.link.commit_hook(Some(|| true))?;
         self.patiently(|| match self.link.execute_batch("COMMIT") {
-            Err(error) if error.sqlite_extended_error_code() == Some(rusqlite::ffi::SQLITE_CONSTRAINT_COMMITHOOK) => {
+            Err(error)
+                if error.sqlite_extended_error_code()
+                    == Some(rusqlite::ffi::SQLITE_CONSTRAINT_COMMITHOOK) =>
+            {
                 Ok(())
             }
             result => result,
@@ -240,7 +295,10 @@ impl Database for Sqlite {
     }
 }
 
-fn bind_and_run<'a>(statement: &mut Statement<'_>, cells: impl Iterator<Item = Cell<'a>>) -> Result<u64> {
+fn bind_and_run<'a>(
+    statement: &mut Statement<'_>,
+    cells: impl Iterator<Item = Cell<'a>>,
+) -> Result<u64> {
     for (cell, number) in cells.zip(1..) {
         values::bind(statement, number, &cell.value())?;
     }
@@ -249,19 +307,33 @@ fn bind_and_run<'a>(statement: &mut Statement<'_>, cells: impl Iterator<Item = C
 
 /// OR ABORT overrides a table's ON CONFLICT REPLACE, which would delete a version.
 pub(super) fn insert_sql(table: &Table, columns: &[&Column]) -> String {
-    let (table, values) = (DIALECT.table(&table.name), vec!["?"; columns.len()].join(", "));
-    format!("INSERT OR ABORT INTO {table} ({}) VALUES ({values})", DIALECT.column_list(columns))
+    let (table, values) = (
+        DIALECT.table(&table.name),
+        vec!["?"; columns.len()].join(", "),
+    );
+    format!(
+        "INSERT OR ABORT INTO {table} ({}) VALUES ({values})",
+        DIALECT.column_list(columns)
+    )
 }
 
 /// Sets only the columns that change, so that the indexes on the others are left alone.
 pub(super) fn update_sql(update: &Update<'_>, is_set: &[bool]) -> String {
-    let terms = |columns: &mut dyn Iterator<Item = &&Column>, operator: &str, first: usize| -> Vec<String> {
+    let terms = |columns: &mut dyn Iterator<Item = &&Column>,
+                 operator: &str,
+                 first: usize|
+     -> Vec<String> {
         columns
             .zip(first..)
             .map(|(column, number)| format!("{} {operator} ?{number}", DIALECT.quote(&column.name)))
             .collect()
     };
-    let mut set = update.columns.iter().zip(is_set).filter(|(_, is_set)| **is_set).map(|(column, _)| column);
+    let mut set = update
+        .columns
+        .iter()
+        .zip(is_set)
+        .filter(|(_, is_set)| **is_set)
+        .map(|(column, _)| column);
     format!(
         "UPDATE OR ABORT {} SET {} WHERE {}",
         DIALECT.table(&update.table.name),
@@ -274,12 +346,18 @@ impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         let hint = match error.sqlite_error_code() {
             Some(ErrorCode::OperationInterrupted) => return Self::interrupted(),
-            Some(ErrorCode::ConstraintViolation) => "Correct the source rows that break it, or the constraint.",
+            Some(ErrorCode::ConstraintViolation) => {
+                "Correct the source rows that break it, or the constraint."
+            }
             Some(ErrorCode::NotADatabase) => "Check that the connection names a SQLite file.",
-            _ if error.sqlite_extended_error_code() == Some(rusqlite::ffi::SQLITE_READONLY_ROLLBACK) => {
+            _ if error.sqlite_extended_error_code()
+                == Some(rusqlite::ffi::SQLITE_READONLY_ROLLBACK) =>
+            {
                 "A write was cut short. Open the database once as a user who may write it, and keep its -journal file."
             }
-            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => "Check that the file and its folder can be written.",
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
+                "Check that the file and its folder can be written."
+            }
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
                 "Check the disk's free space, and run the load again."
             }

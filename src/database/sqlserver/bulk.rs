@@ -60,9 +60,16 @@ fn is_large(cell: &ColumnData<'_>) -> bool {
 
 async fn insert(client: &mut Client, stage: &Stage, cells: TokenRow<'static>) -> Result<()> {
     let cells: Vec<Staged> = cells.into_iter().map(Staged).collect();
-    let names: Vec<String> = (1..=cells.len()).map(|number| DIALECT.parameter(number)).collect();
+    let names: Vec<String> = (1..=cells.len())
+        .map(|number| DIALECT.parameter(number))
+        .collect();
     let parameters: Vec<&dyn ToSql> = cells.iter().map(|cell| cell as &dyn ToSql).collect();
-    client.execute(format!("INSERT INTO {} VALUES ({})", stage.name, names.join(", ")), &parameters).await?;
+    client
+        .execute(
+            format!("INSERT INTO {} VALUES ({})", stage.name, names.join(", ")),
+            &parameters,
+        )
+        .await?;
     Ok(())
 }
 

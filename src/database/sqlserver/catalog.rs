@@ -7,7 +7,9 @@ use crate::database::catalog::{Fields, indexes};
 use crate::database::{Column, Database, Query, Table, TableEntry, TableName};
 use crate::error::{Error, ErrorKind, Result};
 use crate::value::time::{DAY, MINUTE, YEAR_10000};
-use crate::value::{Case, CodePage, Collation, ColumnType, Kind, Length, Precision, TextType, Ticks, Value};
+use crate::value::{
+    Case, CodePage, Collation, ColumnType, Kind, Length, Precision, TextType, Ticks, Value,
+};
 
 const YEAR_1753: Ticks = -79_257 * DAY;
 
@@ -43,21 +45,51 @@ const TRIGGERS: &str = "SELECT name FROM sys.triggers WHERE parent_id = @P1 AND 
 
 pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
     let entry = |mut row: Fields| {
-        let (schema, name, is_view, default_schema) = (row.text(), row.text(), row.flag(), row.text());
-        let search_rank = [default_schema.as_str(), "dbo"].iter().position(|searched| *searched == schema);
-        TableEntry { name: TableName::new(Some(schema), name), is_view, search_rank }
+        let (schema, name, is_view, default_schema) =
+            (row.text(), row.text(), row.flag(), row.text());
+        let search_rank = [default_schema.as_str(), "dbo"]
+            .iter()
+            .position(|searched| *searched == schema);
+        TableEntry {
+            name: TableName::new(Some(schema), name),
+            is_view,
+            search_rank,
+        }
     };
-    Ok(database.fields(&Query::new(TABLES))?.into_iter().map(entry).collect())
+    Ok(database
+        .fields(&Query::new(TABLES))?
+        .into_iter()
+        .map(entry)
+        .collect())
 }
 
-pub fn describe(database: &mut dyn Database, entry: &TableEntry, is_babelfish: bool) -> Result<Table> {
+pub fn describe(
+    database: &mut dyn Database,
+    entry: &TableEntry,
+    is_babelfish: bool,
+) -> Result<Table> {
     let parameters = vec![Value::text(super::DIALECT.table(&entry.name))];
-    let id = database.value(&Query { sql: "SELECT OBJECT_ID(@P1)".into(), parameters })?;
-    let current = if entry.is_view { columns_now(database, &entry.name)? } else { Vec::new() };
-    let mut about = |sql: &str| database.fields(&Query { sql: sql.into(), parameters: vec![id.clone()] });
+    let id = database.value(&Query {
+        sql: "SELECT OBJECT_ID(@P1)".into(),
+        parameters,
+    })?;
+    let current = if entry.is_view {
+        columns_now(database, &entry.name)?
+    } else {
+        Vec::new()
+    };
+    let mut about = |sql: &str| {
+        database.fields(&Query {
+            sql: sql.into(),
+            parameters: vec![id.clone()],
+        })
+    };
     let mut indexes = indexes(about(INDEXES)?);
     if is_babelfish && !indexes.is_empty() {
-        let filtered: Vec<String> = about(FILTERED_IN_BABELFISH)?.iter_mut().map(Fields::text).collect();
+        let filtered: Vec<String> = about(FILTERED_IN_BABELFISH)?
+            .iter_mut()
+            .map(Fields::text)
+            .collect();
         for index in &mut indexes {
             index.is_filtered = filtered.contains(&index.name);
         }
@@ -81,7 +113,10 @@ pub fn describe(database: &mut dyn Database, entry: &TableEntry, is_babelfish: b
 
 /// As a query would get them.
 fn columns_now(database: &mut dyn Database, name: &TableName) -> Result<Vec<Column>> {
-    database.columns_of(&Query::new(format!("SELECT * FROM {}", super::DIALECT.table(name))))
+    database.columns_of(&Query::new(format!(
+        "SELECT * FROM {}",
+        super::DIALECT.table(name)
+    )))
 }
 
 pub fn describe_unlisted(database: &mut dyn Database, name: &TableName) -> Result<Option<Table>> {
@@ -104,14 +139,24 @@ pub fn describe_unlisted(database: &mut dyn Database, name: &TableName) -> Resul
 pub fn add_code_pages(database: &mut dyn Database, columns: &mut [Column]) -> Result<()> {
     let mut known = HashMap::new();
     for column in columns {
-        let (Kind::Text(text @ TextType { length: Length::Bytes, .. }), Some(name)) =
-            (&mut column.ty.kind, &column.collation)
+        let (
+            Kind::Text(
+                text @ TextType {
+                    length: Length::Bytes,
+                    ..
+                },
+            ),
+            Some(name),
+        ) = (&mut column.ty.kind, &column.collation)
         else {
             continue;
         };
         if !known.contains_key(name) {
             let sql = "SELECT CONVERT(int, COLLATIONPROPERTY(@P1, 'CodePage'))".into();
-            let number = database.value(&Query { sql, parameters: vec![Value::text(name.clone())] })?;
+            let number = database.value(&Query {
+                sql,
+                parameters: vec![Value::text(name.clone())],
+            })?;
             known.insert(name.clone(), number.whole().and_then(CodePage::numbered));
         }
         text.code_page = known[name];
@@ -122,11 +167,19 @@ pub fn add_code_pages(database: &mut dyn Database, columns: &mut [Column]) -> Re
 fn column(mut row: Fields) -> Column {
     let (own_type, name, base_type) = (row.text(), row.text(), row.optional_text());
     // The base of a vector is varbinary, to which it cannot be cast.
-    let type_name = base_type.filter(|_| own_type != "vector").unwrap_or(own_type);
+    let type_name = base_type
+        .filter(|_| own_type != "vector")
+        .unwrap_or(own_type);
     let mut column = typed_column(name, &type_name, &mut row);
     column.nullable = row.flag();
     let (has_default, default) = (row.number().is_some_and(|id| id != 0), row.text());
-    column.default = has_default.then(|| if default.is_empty() { "a default".into() } else { default });
+    column.default = has_default.then(|| {
+        if default.is_empty() {
+            "a default".into()
+        } else {
+            default
+        }
+    });
     column.identity = row.flag();
     let (is_computed, is_period) = (row.flag(), row.number().is_some_and(|kind| kind != 0));
     column.computed = is_computed || is_period || column.ty.name == "rowversion";
@@ -136,15 +189,23 @@ fn column(mut row: Fields) -> Column {
 /// Babelfish ignores the declarations of parameters, so they are used only where no expression can stand in.
 pub fn description_query(query: &Query) -> Query {
     const TYPE: &str = "nvarchar(4000)";
-    let names: Vec<String> = (1..=query.parameters.len()).map(|number| super::DIALECT.parameter(number)).collect();
+    let names: Vec<String> = (1..=query.parameters.len())
+        .map(|number| super::DIALECT.parameter(number))
+        .collect();
     let (sql, parameters) = match query.with_stand_ins(&names, &format!("CAST(NULL AS {TYPE})")) {
         Some(sql) => ("EXEC sp_describe_first_result_set @P1", vec![sql]),
         None => {
             let declared: Vec<String> = names.iter().map(|name| format!("{name} {TYPE}")).collect();
-            ("EXEC sp_describe_first_result_set @P1, @P2", vec![query.sql.clone(), declared.join(", ")])
+            (
+                "EXEC sp_describe_first_result_set @P1, @P2",
+                vec![query.sql.clone(), declared.join(", ")],
+            )
         }
     };
-    Query { sql: sql.into(), parameters: parameters.into_iter().map(Value::text).collect() }
+    Query {
+        sql: sql.into(),
+        parameters: parameters.into_iter().map(Value::text).collect(),
+    }
 }
 
 pub fn result_columns(described: &[tiberius::Row]) -> Result<Vec<Column>> {
@@ -153,16 +214,33 @@ pub fn result_columns(described: &[tiberius::Row]) -> Result<Vec<Column>> {
     }
     let column = |(at, row): (usize, &tiberius::Row)| {
         let field = |name| {
-            row.cells().find(|(column, _)| column.name() == name).map(|(column, cell)| values::read(column, cell))
+            row.cells()
+                .find(|(column, _)| column.name() == name)
+                .map(|(column, cell)| values::read(column, cell))
         };
-        let fields = ["name", "system_type_name", "max_length", "precision", "scale", "collation_name"].map(field);
+        let fields = [
+            "name",
+            "system_type_name",
+            "max_length",
+            "precision",
+            "scale",
+            "collation_name",
+        ]
+        .map(field);
         let values = fields
             .into_iter()
             .map(|field| Ok(field.transpose()?.unwrap_or_default().into_owned()))
             .collect::<Result<Vec<_>>>()?;
         let mut row = Fields::from(values);
         let column = typed_column(row.text(), &row.text(), &mut row);
-        Ok(if column.name.is_empty() { Column { name: format!("Column{}", at + 1), ..column } } else { column })
+        Ok(if column.name.is_empty() {
+            Column {
+                name: format!("Column{}", at + 1),
+                ..column
+            }
+        } else {
+            column
+        })
     };
     described.iter().enumerate().map(column).collect()
 }
@@ -172,9 +250,14 @@ pub(super) fn typed_column(name: String, type_name: &str, row: &mut Fields) -> C
     let type_name = type_name.to_lowercase();
     let base = type_name.split('(').next().unwrap_or_default();
     let bytes = row.number().and_then(|bytes| usize::try_from(bytes).ok());
-    let (digits, scale) = (row.number().unwrap_or_default() as u8, row.number().unwrap_or_default() as u8);
+    let (digits, scale) = (
+        row.number().unwrap_or_default() as u8,
+        row.number().unwrap_or_default() as u8,
+    );
     // The name goes into SQL unquoted, as COLLATE takes it.
-    let collation = row.optional_text().filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+    let collation = row
+        .optional_text()
+        .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
     let code_page = row.number().and_then(CodePage::numbered);
     let text = |max, length, code_page| {
         let collation = collation.as_deref().map(comparison).unwrap_or_default();
@@ -187,41 +270,129 @@ pub(super) fn typed_column(name: String, type_name: &str, row: &mut Fields) -> C
             refuses_nul: false,
         })
     };
-    let sized = |base: &str, size: Option<usize>| size.map_or(format!("{base}(max)"), |size| format!("{base}({size})"));
-    let (scaled, precision, units) =
-        (format!("{base}({scale})"), Precision::digits(scale.into()), bytes.map(|bytes| bytes / 2));
-    let within = |precision, min, max| Kind::Timestamp { precision, zoned: false, min, max };
+    let sized = |base: &str, size: Option<usize>| {
+        size.map_or(format!("{base}(max)"), |size| format!("{base}({size})"))
+    };
+    let (scaled, precision, units) = (
+        format!("{base}({scale})"),
+        Precision::digits(scale.into()),
+        bytes.map(|bytes| bytes / 2),
+    );
+    let within = |precision, min, max| Kind::Timestamp {
+        precision,
+        zoned: false,
+        min,
+        max,
+    };
     let (spelled, kind) = match base {
         "bit" => (None, Kind::Bool),
-        "tinyint" => (None, Kind::Int { min: 0, max: u8::MAX.into() }),
-        "smallint" => (None, Kind::Int { min: i16::MIN.into(), max: i16::MAX.into() }),
-        "int" => (None, Kind::Int { min: i32::MIN.into(), max: i32::MAX.into() }),
+        "tinyint" => (
+            None,
+            Kind::Int {
+                min: 0,
+                max: u8::MAX.into(),
+            },
+        ),
+        "smallint" => (
+            None,
+            Kind::Int {
+                min: i16::MIN.into(),
+                max: i16::MAX.into(),
+            },
+        ),
+        "int" => (
+            None,
+            Kind::Int {
+                min: i32::MIN.into(),
+                max: i32::MAX.into(),
+            },
+        ),
         "bigint" => (None, Kind::BIGINT),
-        "decimal" | "numeric" => (Some(format!("{base}({digits},{scale})")), Kind::decimal(digits, Some(scale), false)),
-        "money" => (None, Kind::Decimal { scale: Some(4), max: i64::MAX.into(), as_double: false }),
-        "smallmoney" => (None, Kind::Decimal { scale: Some(4), max: i32::MAX.into(), as_double: false }),
+        "decimal" | "numeric" => (
+            Some(format!("{base}({digits},{scale})")),
+            Kind::decimal(digits, Some(scale), false),
+        ),
+        "money" => (
+            None,
+            Kind::Decimal {
+                scale: Some(4),
+                max: i64::MAX.into(),
+                as_double: false,
+            },
+        ),
+        "smallmoney" => (
+            None,
+            Kind::Decimal {
+                scale: Some(4),
+                max: i32::MAX.into(),
+                as_double: false,
+            },
+        ),
         "real" => (None, Kind::Real),
         "float" => (None, Kind::Double),
-        "char" | "varchar" => (Some(sized(base, bytes)), text(bytes, Length::Bytes, code_page)),
+        "char" | "varchar" => (
+            Some(sized(base, bytes)),
+            text(bytes, Length::Bytes, code_page),
+        ),
         "nchar" | "nvarchar" => (Some(sized(base, units)), text(units, Length::Utf16, None)),
-        "sysname" => (Some("nvarchar(128)".into()), text(Some(128), Length::Utf16, None)),
+        "sysname" => (
+            Some("nvarchar(128)".into()),
+            text(Some(128), Length::Utf16, None),
+        ),
         "text" => (None, text(None, Length::Bytes, code_page)),
         "ntext" => (None, text(None, Length::Utf16, None)),
-        "binary" | "varbinary" => (Some(sized(base, bytes)), Kind::Bytes { max: bytes, padded: base == "binary" }),
-        "image" => (None, Kind::Bytes { max: None, padded: false }),
-        "timestamp" | "rowversion" => (Some("rowversion".into()), Kind::Bytes { max: Some(8), padded: true }),
+        "binary" | "varbinary" => (
+            Some(sized(base, bytes)),
+            Kind::Bytes {
+                max: bytes,
+                padded: base == "binary",
+            },
+        ),
+        "image" => (
+            None,
+            Kind::Bytes {
+                max: None,
+                padded: false,
+            },
+        ),
+        "timestamp" | "rowversion" => (
+            Some("rowversion".into()),
+            Kind::Bytes {
+                max: Some(8),
+                padded: true,
+            },
+        ),
         "date" => (None, Kind::DATE),
         "time" => (Some(scaled), Kind::Time(precision)),
-        "datetime2" | "datetimeoffset" => (Some(scaled), Kind::timestamp(precision, base == "datetimeoffset")),
-        "datetime" => (None, within(Precision::ThreeHundredths, YEAR_1753, YEAR_10000 - 1)),
-        "smalldatetime" => (None, within(Precision::Every(MINUTE), YEAR_1900, YEAR_1900 + 65_536 * DAY - 1)),
+        "datetime2" | "datetimeoffset" => (
+            Some(scaled),
+            Kind::timestamp(precision, base == "datetimeoffset"),
+        ),
+        "datetime" => (
+            None,
+            within(Precision::ThreeHundredths, YEAR_1753, YEAR_10000 - 1),
+        ),
+        "smalldatetime" => (
+            None,
+            within(
+                Precision::Every(MINUTE),
+                YEAR_1900,
+                YEAR_1900 + 65_536 * DAY - 1,
+            ),
+        ),
         "uniqueidentifier" => (None, Kind::Uuid),
         "xml" | "sql_variant" | "json" | "vector" => (None, Kind::Other { binary: false }),
         "geography" | "geometry" | "hierarchyid" => (None, Kind::Other { binary: true }),
-        _ => (Some(super::DIALECT.quote(base)), Kind::Other { binary: true }),
+        _ => (
+            Some(super::DIALECT.quote(base)),
+            Kind::Other { binary: true },
+        ),
     };
     let ty = ColumnType::new(spelled.unwrap_or_else(|| base.into()), kind);
-    Column { collation: collation.filter(|_| ty.is_text()), ..Column::new(name, ty) }
+    Column {
+        collation: collation.filter(|_| ty.is_text()),
+        ..Column::new(name, ty)
+    }
 }
 
 /// What a collation's name says of how it compares, as in `Latin1_General_CI_AS`.

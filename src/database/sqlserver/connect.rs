@@ -22,7 +22,10 @@ const PACKET_BYTES: u32 = 16_383;
 
 /// To the server or else its partner, and again for as long as one says that it is busy. Gives its address too.
 pub fn log_in(server: &Server, driver: &Driver) -> Result<(Client, String)> {
-    let config = config(server, driver.connect(server, authentication(&server.login))?)?;
+    let config = config(
+        server,
+        driver.connect(server, authentication(&server.login))?,
+    )?;
     let pin = match &server.pin {
         Some(Pin::File(path)) => tls::read_certificates(path)?.first().map(tls::fingerprint),
         Some(Pin::Sha256(digits)) => Some(digits.clone()),
@@ -33,7 +36,11 @@ pub fn log_in(server: &Server, driver: &Driver) -> Result<(Client, String)> {
         let mut problems = Vec::new();
         let mut is_busy = false;
         for host in &server.candidates() {
-            let attempt = Attempt { server: host, config: &config, pin: pin.as_deref() };
+            let attempt = Attempt {
+                server: host,
+                config: &config,
+                pin: pin.as_deref(),
+            };
             let error = match driver.connect(host, async { Ok(attempt.log_in().await) }) {
                 Ok(Ok(client)) => return Ok((client, host.address())),
                 Ok(Err(failure)) => {
@@ -66,7 +73,9 @@ impl Attempt<'_> {
     async fn log_in(&self) -> tiberius::Result<Client> {
         let mut config = self.config.clone();
         let attempt = self.follow_redirect(config.clone()).await;
-        let offers_no_tls = attempt.as_ref().is_err_and(|failure| cause(failure).contains(refusal::NO_TLS));
+        let offers_no_tls = attempt
+            .as_ref()
+            .is_err_and(|failure| cause(failure).contains(refusal::NO_TLS));
         if !offers_no_tls || !self.server.may_go_unencrypted() {
             return attempt;
         }
@@ -81,20 +90,38 @@ impl Attempt<'_> {
             Err(Failure::Routing { host: name, port }) => {
                 // Fabric routes to `host\instance`, and wants all of that in the login.
                 let host = name.split('\\').next().unwrap_or_default().to_string();
-                config.hostname_in_certificate(self.server.name_in_certificate.as_ref().unwrap_or(&host));
-                self.open(config, &Address { host, instance: None, port: Some(port) }, &name).await
+                config.hostname_in_certificate(
+                    self.server.name_in_certificate.as_ref().unwrap_or(&host),
+                );
+                self.open(
+                    config,
+                    &Address {
+                        host,
+                        instance: None,
+                        port: Some(port),
+                    },
+                    &name,
+                )
+                .await
             }
             settled => settled,
         }
     }
 
     /// `name` is what the login calls the server.
-    async fn open(&self, mut config: Config, address: &Address, name: &str) -> tiberius::Result<Client> {
+    async fn open(
+        &self,
+        mut config: Config,
+        address: &Address,
+        name: &str,
+    ) -> tiberius::Result<Client> {
         let socket = self.socket(address).await?;
         config.host(name);
         // A Windows login asks for the service of this port.
         config.port(socket.peer_addr()?.port());
-        let Some(pin) = self.pin else { return Client::connect(config, Either::Left(socket).compat_write()).await };
+        let Some(pin) = self.pin else {
+            return Client::connect(config, Either::Left(socket).compat_write()).await;
+        };
         config.encryption(EncryptionLevel::NotSupported);
         let (near, mut far) = tokio::io::duplex(1 << 16);
         let tunnel = async {
@@ -106,14 +133,17 @@ impl Attempt<'_> {
             tokio::spawn(tunnel.relay(far));
             Ok(())
         };
-        let ((), client) =
-            tokio::try_join!(biased; tunnel, Client::connect(config, Either::Right(near).compat_write()))?;
+        let ((), client) = tokio::try_join!(biased; tunnel, Client::connect(config, Either::Right(near).compat_write()))?;
         Ok(client)
     }
 
     async fn socket(&self, address: &Address) -> tiberius::Result<TcpStream> {
         let mut config = Config::new();
-        config.host(if address.host.contains(':') { format!("[{}]", address.host) } else { address.host.clone() });
+        config.host(if address.host.contains(':') {
+            format!("[{}]", address.host)
+        } else {
+            address.host.clone()
+        });
         config.multi_subnet_failover(self.server.multi_subnet);
         match (address.port, &address.instance) {
             (Some(port), _) => config.port(port),
@@ -135,11 +165,20 @@ impl Attempt<'_> {
         let address = &self.server.address;
         let look = async {
             let socket = self.socket(address).await?;
-            let tunnel = Tunnel::open(socket, &address.host, pinned::GREETING.into(), self.is_strict()).await;
+            let tunnel = Tunnel::open(
+                socket,
+                &address.host,
+                pinned::GREETING.into(),
+                self.is_strict(),
+            )
+            .await;
             Ok(tunnel.ok().map(|tunnel| tunnel.fingerprint()))
         };
-        let fingerprint =
-            if refusal::is_of_certificate(failure) { driver.connect(self.server, look).ok().flatten() } else { None };
+        let fingerprint = if refusal::is_of_certificate(failure) {
+            driver.connect(self.server, look).ok().flatten()
+        } else {
+            None
+        };
         refusal::explain(self.server, failure, fingerprint)
     }
 }
@@ -165,7 +204,9 @@ fn config(server: &Server, authentication: AuthMethod) -> Result<Config> {
     config.command_timeout(server.command_timeout);
     config.authentication(authentication);
     config.encryption(match server.encryption {
-        Encryption::Usual | Encryption::Required | Encryption::Optional => EncryptionLevel::Required,
+        Encryption::Usual | Encryption::Required | Encryption::Optional => {
+            EncryptionLevel::Required
+        }
         Encryption::Strict => EncryptionLevel::Strict,
         Encryption::Disabled => EncryptionLevel::NotSupported,
     });

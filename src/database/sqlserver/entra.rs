@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use azure_core::credentials::TokenCredential;
 use azure_identity::{
-    ClientSecretCredential, DeveloperToolsCredential, ManagedIdentityCredential, ManagedIdentityCredentialOptions,
-    UserAssignedId, WorkloadIdentityCredential,
+    ClientSecretCredential, DeveloperToolsCredential, ManagedIdentityCredential,
+    ManagedIdentityCredentialOptions, UserAssignedId, WorkloadIdentityCredential,
 };
 
 use crate::database::connection::Entra;
@@ -15,26 +15,42 @@ const SCOPE: &str = "https://database.windows.net/.default";
 
 pub async fn token(entra: &Entra) -> Result<String> {
     match entra {
-        Entra::ServicePrincipal { client, secret, tenant } => {
-            let tenant = tenant.clone().or(variable("AZURE_TENANT_ID")).ok_or_else(|| {
-                Error::config("a service principal needs its tenant").hint("Add Tenant ID=… to the connection.")
-            })?;
+        Entra::ServicePrincipal {
+            client,
+            secret,
+            tenant,
+        } => {
+            let tenant = tenant
+                .clone()
+                .or(variable("AZURE_TENANT_ID"))
+                .ok_or_else(|| {
+                    Error::config("a service principal needs its tenant")
+                        .hint("Add Tenant ID=… to the connection.")
+                })?;
             of_principal(&tenant, client.clone(), secret.clone()).await
         }
         Entra::ManagedIdentity { client } => of_machine(client.clone()).await,
-        Entra::Default { client } => of_surroundings(client.clone().or(variable("AZURE_CLIENT_ID"))).await,
+        Entra::Default { client } => {
+            of_surroundings(client.clone().or(variable("AZURE_CLIENT_ID"))).await
+        }
     }
 }
 
 /// The machine's identity comes last, since a computer outside Azure would wait for it in vain.
 async fn of_surroundings(client: Option<String>) -> Result<String> {
-    if let (Some(tenant), Some(client), Some(secret)) =
-        (variable("AZURE_TENANT_ID"), &client, variable("AZURE_CLIENT_SECRET"))
-    {
+    if let (Some(tenant), Some(client), Some(secret)) = (
+        variable("AZURE_TENANT_ID"),
+        &client,
+        variable("AZURE_CLIENT_SECRET"),
+    ) {
         return of_principal(&tenant, client.clone(), secret).await;
     }
     if variable("AZURE_FEDERATED_TOKEN_FILE").is_some() {
-        return ask(WorkloadIdentityCredential::new(None), "Check the workload identity's federation.").await;
+        return ask(
+            WorkloadIdentityCredential::new(None),
+            "Check the workload identity's federation.",
+        )
+        .await;
     }
     let mut error = match ask(DeveloperToolsCredential::new(None), "Run `az login`.").await {
         Ok(token) => return Ok(token),
@@ -50,7 +66,11 @@ async fn of_surroundings(client: Option<String>) -> Result<String> {
 
 async fn of_principal(tenant: &str, client: String, secret: String) -> Result<String> {
     let credential = ClientSecretCredential::new(tenant, client, secret.into(), None);
-    ask(credential, "Check the tenant, the client id, and that the secret has not expired.").await
+    ask(
+        credential,
+        "Check the tenant, the client id, and that the secret has not expired.",
+    )
+    .await
 }
 
 async fn of_machine(client: Option<String>) -> Result<String> {
@@ -58,19 +78,32 @@ async fn of_machine(client: Option<String>) -> Result<String> {
         user_assigned_id: client.map(UserAssignedId::ClientId),
         ..Default::default()
     };
-    let hint =
-        "A managed identity exists only on a machine in Azure. For a user-assigned one, give its client id as User ID.";
+    let hint = "A managed identity exists only on a machine in Azure. For a user-assigned one, give its client id as User ID.";
     ask(ManagedIdentityCredential::new(Some(options)), hint).await
 }
 
-async fn ask(credential: azure_core::Result<Arc<impl TokenCredential>>, hint: &str) -> Result<String> {
+async fn ask(
+    credential: azure_core::Result<Arc<impl TokenCredential>>,
+    hint: &str,
+) -> Result<String> {
     let failed = |cause: azure_core::Error| {
         let cause = cause.to_string();
-        let lines: Vec<&str> =
-            cause.lines().map(str::trim).filter(|line| !line.starts_with("To troubleshoot")).collect();
-        Error::database(format!("Microsoft Entra gave no token: {}", lines.join(" "))).hint(hint)
+        let lines: Vec<&str> = cause
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.starts_with("To troubleshoot"))
+            .collect();
+        Error::database(format!(
+            "Microsoft Entra gave no token: {}",
+            lines.join(" ")
+        ))
+        .hint(hint)
     };
-    let token = credential.map_err(failed)?.get_token(&[SCOPE], None).await.map_err(failed)?;
+    let token = credential
+        .map_err(failed)?
+        .get_token(&[SCOPE], None)
+        .await
+        .map_err(failed)?;
     Ok(token.token.secret().into())
 }
 

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use tiberius::error::{Error as Failure, IoErrorKind};
 
-use crate::database::driver::{CONSTRAINT_HINT, LOCK_HINT, PERMISSIONS_HINT, TIMEOUT_HINT, connection_lost};
+use crate::database::driver::{
+    CONSTRAINT_HINT, LOCK_HINT, PERMISSIONS_HINT, TIMEOUT_HINT, connection_lost,
+};
 use crate::error::Error;
 
 /// From this severity on, the server closes the connection.
@@ -20,7 +22,11 @@ pub fn cause(error: &Failure) -> String {
         Failure::Server(said) => format!("{} (error {})", said.message(), said.code()),
         Failure::Io { message, .. } | Failure::Tls(message) => {
             // The driver follows a certificate's fault with advice for its own callers.
-            message.split(". To connect anyway").next().unwrap_or(message).into()
+            message
+                .split(". To connect anyway")
+                .next()
+                .unwrap_or(message)
+                .into()
         }
         Failure::Protocol(message) | Failure::Conversion(message) => message.to_string(),
         other => other.to_string(),
@@ -30,7 +36,10 @@ pub fn cause(error: &Failure) -> String {
 pub fn is_lost(error: &Failure) -> bool {
     match error {
         Failure::Server(said) => said.class() >= FATAL,
-        other => matches!(other, Failure::Io { .. } | Failure::Tls(_) | Failure::Protocol(_)),
+        other => matches!(
+            other,
+            Failure::Io { .. } | Failure::Tls(_) | Failure::Protocol(_)
+        ),
     }
 }
 
@@ -55,7 +64,9 @@ fn remedy(code: u32) -> Option<&'static str> {
     Some(match code {
         _ if BLOCKED.contains(&code) => LOCK_HINT,
         _ if CONSTRAINTS.contains(&code) => CONSTRAINT_HINT,
-        511 | 1701 => "A row is over SQL Server's 8,060 bytes. Use --engine local, or varchar in place of long char.",
+        511 | 1701 => {
+            "A row is over SQL Server's 8,060 bytes. Use --engine local, or varchar in place of long char."
+        }
         1088 => "A key that is mapped to an identity column needs ALTER on the table.",
         1101 | 1105 | 9002 | 40_544 => {
             "Make room in the database that it names. A load is one transaction, which must fit in the log."
@@ -89,7 +100,8 @@ pub fn in_query(error: Failure) -> Error {
     match error.code() {
         Some(code) if !is_lost(&error) && !is_denied(&error) && !BLOCKED.contains(&code) => {
             let cause = cause(&error);
-            Error::config(format!("SQL Server cannot run the query: {cause}")).hint(query_remedy(code, &cause))
+            Error::config(format!("SQL Server cannot run the query: {cause}"))
+                .hint(query_remedy(code, &cause))
         }
         _ => error.into(),
     }
@@ -101,10 +113,21 @@ impl From<Failure> for Error {
             return unreadable;
         }
         let hint = match error.code() {
-            _ if matches!(error, Failure::Io { kind: IoErrorKind::TimedOut, .. }) => TIMEOUT_HINT,
+            _ if matches!(
+                error,
+                Failure::Io {
+                    kind: IoErrorKind::TimedOut,
+                    ..
+                }
+            ) =>
+            {
+                TIMEOUT_HINT
+            }
             _ if is_lost(&error) => return connection_lost(&cause(&error)),
             _ if is_denied(&error) => PERMISSIONS_HINT,
-            code => code.and_then(remedy).unwrap_or("Check the database, and run the load again."),
+            code => code
+                .and_then(remedy)
+                .unwrap_or("Check the database, and run the load again."),
         };
         Self::database(format!("SQL Server: {}", cause(&error))).hint(hint)
     }
@@ -117,16 +140,28 @@ mod tests {
 
     #[test]
     fn half_a_character_is_no_lost_connection() {
-        let error = Error::from(Failure::Protocol("nvarchar: invalid UTF-16 sequence".into()));
+        let error = Error::from(Failure::Protocol(
+            "nvarchar: invalid UTF-16 sequence".into(),
+        ));
         assert_eq!(error.kind, ErrorKind::Data);
         assert!(error.message().contains("half of a character"));
     }
 
     #[test]
     fn a_query_that_cannot_be_described_gets_the_way_around() {
-        for (code, message) in [(11_526, ""), (11_514, ""), (208, "Invalid object name '#changes'.")] {
-            assert!(query_remedy(code, message).contains("WITH RESULT SETS"), "{code}");
+        for (code, message) in [
+            (11_526, ""),
+            (11_514, ""),
+            (208, "Invalid object name '#changes'."),
+        ] {
+            assert!(
+                query_remedy(code, message).contains("WITH RESULT SETS"),
+                "{code}"
+            );
         }
-        assert_eq!(query_remedy(208, "Invalid object name 'changes'."), "Correct the query.");
+        assert_eq!(
+            query_remedy(208, "Invalid object name 'changes'."),
+            "Correct the query."
+        );
     }
 }

@@ -24,8 +24,8 @@ use self::values::Parameter;
 use super::driver::{self, Driver};
 use super::staging::{self, Stage, StagedWrite};
 use super::{
-    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry, TableName, Update,
-    lock_timed_out,
+    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry,
+    TableName, Update, lock_timed_out,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
@@ -58,15 +58,28 @@ impl SqlServer {
     pub fn open(server: &Server, cancel: &Cancel) -> Result<Self> {
         let driver = Driver::new(cancel)?;
         let (client, address) = connect::log_in(server, &driver)?;
-        let mut sql_server =
-            Self { client, driver, place: Place::default(), is_babelfish: false, reads_day_first: false };
+        let mut sql_server = Self {
+            client,
+            driver,
+            place: Place::default(),
+            is_babelfish: false,
+            reads_day_first: false,
+        };
         sql_server.last_value(&Query::new(SESSION_OPTIONS))?;
         if let Some(language) = &server.language {
-            sql_server.last_value(&Query::new(format!("SET LANGUAGE {}", DIALECT.literal(&Value::text(language)))))?;
+            sql_server.last_value(&Query::new(format!(
+                "SET LANGUAGE {}",
+                DIALECT.literal(&Value::text(language))
+            )))?;
         }
-        let mut session =
-            (&mut sql_server as &mut dyn Database).fields(&Query::new(SESSION))?.pop().unwrap_or_default();
-        sql_server.place = Place { server: address, database: session.text() };
+        let mut session = (&mut sql_server as &mut dyn Database)
+            .fields(&Query::new(SESSION))?
+            .pop()
+            .unwrap_or_default();
+        sql_server.place = Place {
+            server: address,
+            database: session.text(),
+        };
         sql_server.is_babelfish = session.text().starts_with("Babelfish");
         sql_server.reads_day_first = session.number() != Some(1);
         Ok(sql_server)
@@ -74,7 +87,8 @@ impl SqlServer {
 
     fn run<T>(&mut self, work: impl AsyncFnOnce(&mut Client) -> Result<T>) -> Result<T> {
         let result = self.driver.run(work(&mut self.client));
-        self.driver.stop_if_interrupted(result, self.client.cancel_query())
+        self.driver
+            .stop_if_interrupted(result, self.client.cancel_query())
     }
 
     /// Runs a batch to its end. Triggers may give results of their own, so only the last value counts.
@@ -102,20 +116,38 @@ async fn send<'a>(client: &'a mut Client, query: &Query) -> tiberius::Result<Que
 /// Through `sp_executesql`. A `USE` or `SET` in a user's query ends with it, and a transaction left open is an error.
 async fn call<'a>(client: &'a mut Client, query: &Query) -> tiberius::Result<QueryStream<'a>> {
     let parameters: Vec<Parameter<'_>> = query.parameters.iter().map(Parameter).collect();
-    client.query(query.sql.as_str(), &parameters.iter().map(|each| each as &dyn ToSql).collect::<Vec<_>>()).await
+    client
+        .query(
+            query.sql.as_str(),
+            &parameters
+                .iter()
+                .map(|each| each as &dyn ToSql)
+                .collect::<Vec<_>>(),
+        )
+        .await
 }
 
 /// Keeps other writers out until the commit, and lets readers in.
 fn table_lock_sql(table: &Table) -> String {
-    format!("SELECT TOP (1) 1 FROM {} WITH (TABLOCK, HOLDLOCK)", DIALECT.table(&table.name))
+    format!(
+        "SELECT TOP (1) 1 FROM {} WITH (TABLOCK, HOLDLOCK)",
+        DIALECT.table(&table.name)
+    )
 }
 
 fn lock_name(table: &Table) -> Value<'static> {
-    Value::text(format!("dimwiz {}", table.name).chars().take(120).collect::<String>())
+    Value::text(
+        format!("dimwiz {}", table.name)
+            .chars()
+            .take(120)
+            .collect::<String>(),
+    )
 }
 
 pub(super) fn begin_script(table: &Table, milliseconds: u128) -> Vec<String> {
-    let take_turn = TAKE_TURN.trim_end_matches(";\nSELECT @result").replace("@P2", &milliseconds.to_string());
+    let take_turn = TAKE_TURN
+        .trim_end_matches(";\nSELECT @result")
+        .replace("@P2", &milliseconds.to_string());
     vec![
         SESSION_OPTIONS.replace("60000", &milliseconds.to_string()).replace("; ", ";\n"),
         // sqlcmd reads a file in the code page of Windows unless it is told otherwise.
@@ -157,17 +189,26 @@ impl Database for SqlServer {
     }
 
     fn check_unmasked(&mut self, query: &Query) -> Result<()> {
-        if self.is_babelfish { Ok(()) } else { protection::check_unmasked(self, query) }
+        if self.is_babelfish {
+            Ok(())
+        } else {
+            protection::check_unmasked(self, query)
+        }
     }
 
     fn columns_of(&mut self, query: &Query) -> Result<Vec<Column>> {
         if let Some(word) = query.writing_word() {
-            let message = format!("the query does not just read rows: it has {}", word.to_uppercase());
+            let message = format!(
+                "the query does not just read rows: it has {}",
+                word.to_uppercase()
+            );
             return Err(Error::config(message).hint("Run that step before the load."));
         }
         let described = catalog::description_query(query);
         let rows = self.run(async |client| {
-            async { send(client, &described).await?.into_first_result().await }.await.map_err(errors::in_query)
+            async { send(client, &described).await?.into_first_result().await }
+                .await
+                .map_err(errors::in_query)
         })?;
         let mut columns = catalog::result_columns(&rows)?;
         catalog::add_code_pages(self, &mut columns)?;
@@ -184,8 +225,9 @@ impl Database for SqlServer {
                         .hint("Leave only one SELECT that returns rows."));
                 }
                 packed.clear();
-                row.cells()
-                    .try_for_each(|(column, cell)| values::read(column, cell).map(|value| value.pack(&mut packed)))?;
+                row.cells().try_for_each(|(column, cell)| {
+                    values::read(column, cell).map(|value| value.pack(&mut packed))
+                })?;
                 if sink(Row(&packed))?.is_break() {
                     break;
                 }
@@ -196,12 +238,23 @@ impl Database for SqlServer {
 
     fn execute(&mut self, statement: &Query) -> Result<u64> {
         // The counts in the protocol include those of triggers.
-        let counted = Query { sql: format!("{};\nSELECT @@ROWCOUNT", statement.sql), ..statement.clone() };
-        Ok(self.last_value(&counted)?.whole().unwrap_or_default().unsigned_abs())
+        let counted = Query {
+            sql: format!("{};\nSELECT @@ROWCOUNT", statement.sql),
+            ..statement.clone()
+        };
+        Ok(self
+            .last_value(&counted)?
+            .whole()
+            .unwrap_or_default()
+            .unsigned_abs())
     }
 
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
-        if self.is_babelfish { Ok(None) } else { protection::filtered_table(self, query) }
+        if self.is_babelfish {
+            Ok(None)
+        } else {
+            protection::filtered_table(self, query)
+        }
     }
 
     fn begin_reading(&mut self) -> Result<()> {
@@ -215,11 +268,15 @@ impl Database for SqlServer {
 
     fn begin_writing(&mut self, tables: &[&Table], lock_timeout: Duration) -> Result<()> {
         let milliseconds = lock_timeout.as_millis().min(i32::MAX as u128) as i64;
-        self.last_value(&Query::new(format!("SET LOCK_TIMEOUT {milliseconds}; BEGIN TRANSACTION")))?;
+        self.last_value(&Query::new(format!(
+            "SET LOCK_TIMEOUT {milliseconds}; BEGIN TRANSACTION"
+        )))?;
         for table in tables {
             let resource = lock_name(table);
-            let turn = self
-                .last_value(&Query { sql: TAKE_TURN.into(), parameters: vec![resource, Value::Int(milliseconds)] })?;
+            let turn = self.last_value(&Query {
+                sql: TAKE_TURN.into(),
+                parameters: vec![resource, Value::Int(milliseconds)],
+            })?;
             if turn.whole().is_none_or(|result| result < 0) {
                 return Err(lock_timed_out(&table.name.to_string(), lock_timeout));
             }
@@ -232,7 +289,12 @@ impl Database for SqlServer {
         self.run(async |client| bulk::fill(client, stage, rows).await)
     }
 
-    fn insert(&mut self, table: &Table, columns: &[&Column], rows: &mut Batches<'_>) -> Result<u64> {
+    fn insert(
+        &mut self,
+        table: &Table,
+        columns: &[&Column],
+        rows: &mut Batches<'_>,
+    ) -> Result<u64> {
         StagedWrite::insert(DIALECT, table, columns).run(self, rows)
     }
 
@@ -241,7 +303,8 @@ impl Database for SqlServer {
     }
 
     fn rehearse_commit(&mut self) -> Result<()> {
-        self.last_value(&Query::new("ROLLBACK TRANSACTION")).map(drop)
+        self.last_value(&Query::new("ROLLBACK TRANSACTION"))
+            .map(drop)
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -249,7 +312,14 @@ impl Database for SqlServer {
             true => driver::outcome_unknown(&errors::cause(&error)),
             false => error.into(),
         };
-        let commit = async { self.client.simple_query("COMMIT TRANSACTION").await?.into_results().await };
-        self.driver.finish(async { commit.await.map(drop).map_err(failure) })
+        let commit = async {
+            self.client
+                .simple_query("COMMIT TRANSACTION")
+                .await?
+                .into_results()
+                .await
+        };
+        self.driver
+            .finish(async { commit.await.map(drop).map_err(failure) })
     }
 }

@@ -23,8 +23,34 @@ const ENCRYPTION_OPTION: u8 = 1;
 const ENCRYPT_ON: u8 = 1;
 const ENCRYPT_NOT_SUPPORTED: u8 = 2;
 /// With only the options of a version and of encryption.
-pub const GREETING: [u8; 26] =
-    [PRELOGIN, LAST_PACKET, 0, 26, 0, 0, 1, 0, 0, 0, 11, 0, 6, 1, 0, 17, 0, 1, 0xFF, 9, 0, 0, 0, 0, 0, ENCRYPT_ON];
+pub const GREETING: [u8; 26] = [
+    PRELOGIN,
+    LAST_PACKET,
+    0,
+    26,
+    0,
+    0,
+    1,
+    0,
+    0,
+    0,
+    11,
+    0,
+    6,
+    1,
+    0,
+    17,
+    0,
+    1,
+    0xFF,
+    9,
+    0,
+    0,
+    0,
+    0,
+    0,
+    ENCRYPT_ON,
+];
 
 /// An encrypted connection, on which no login has been sent yet.
 pub struct Tunnel {
@@ -36,11 +62,23 @@ pub struct Tunnel {
 
 impl Tunnel {
     /// `greeting` is a PRELOGIN packet. With `is_strict`, TLS comes before it.
-    pub async fn open(mut socket: TcpStream, host: &str, mut greeting: Vec<u8>, is_strict: bool) -> io::Result<Self> {
+    pub async fn open(
+        mut socket: TcpStream,
+        host: &str,
+        mut greeting: Vec<u8>,
+        is_strict: bool,
+    ) -> io::Result<Self> {
         // Within PRELOGIN packets, SQL Server knows only TLS 1.2.
-        let versions = if is_strict { rustls::ALL_VERSIONS } else { &[&rustls::version::TLS12] };
-        let mut config = tls::client(Trust::Any, versions).map_err(io::Error::other)?.with_no_client_auth();
-        let name = ServerName::try_from(host.to_string()).unwrap_or(socket.peer_addr()?.ip().into());
+        let versions = if is_strict {
+            rustls::ALL_VERSIONS
+        } else {
+            &[&rustls::version::TLS12]
+        };
+        let mut config = tls::client(Trust::Any, versions)
+            .map_err(io::Error::other)?
+            .with_no_client_auth();
+        let name =
+            ServerName::try_from(host.to_string()).unwrap_or(socket.peer_addr()?.ip().into());
         let mut answer = Vec::new();
         if is_strict {
             config.alpn_protocols.push(b"tds/8.0".to_vec());
@@ -48,12 +86,20 @@ impl Tunnel {
             *encryption_in(&mut greeting)? = ENCRYPT_ON;
             socket.write_all(&greeting).await?;
             answer = read_packet(&mut socket).await?;
-            if std::mem::replace(encryption_in(&mut answer)?, ENCRYPT_NOT_SUPPORTED) == ENCRYPT_NOT_SUPPORTED {
-                return Err(io::Error::other("the server does not allow the requested encryption level"));
+            if std::mem::replace(encryption_in(&mut answer)?, ENCRYPT_NOT_SUPPORTED)
+                == ENCRYPT_NOT_SUPPORTED
+            {
+                return Err(io::Error::other(
+                    "the server does not allow the requested encryption level",
+                ));
             }
         }
         let tls = ClientConnection::new(Arc::new(config), name).map_err(io::Error::other)?;
-        let mut tunnel = Self { socket, tls, answer };
+        let mut tunnel = Self {
+            socket,
+            tls,
+            answer,
+        };
         tunnel.shake_hands(is_strict).await?;
         if is_strict {
             tunnel.greet_within(&greeting).await?;
@@ -62,7 +108,11 @@ impl Tunnel {
     }
 
     pub fn fingerprint(&self) -> String {
-        self.tls.peer_certificates().and_then(<[_]>::first).map(tls::fingerprint).unwrap_or_default()
+        self.tls
+            .peer_certificates()
+            .and_then(<[_]>::first)
+            .map(tls::fingerprint)
+            .unwrap_or_default()
     }
 
     /// Passes bytes both ways until either side closes.
@@ -87,12 +137,21 @@ impl Tunnel {
     async fn shake_hands(&mut self, is_strict: bool) -> io::Result<()> {
         loop {
             let records = self.outgoing()?;
-            self.socket.write_all(&if is_strict { records } else { in_packets(&records) }).await?;
+            self.socket
+                .write_all(&if is_strict {
+                    records
+                } else {
+                    in_packets(&records)
+                })
+                .await?;
             if !self.tls.is_handshaking() {
                 return Ok(());
             }
-            let records =
-                if is_strict { self.receive().await? } else { read_packet(&mut self.socket).await?.split_off(HEADER) };
+            let records = if is_strict {
+                self.receive().await?
+            } else {
+                read_packet(&mut self.socket).await?.split_off(HEADER)
+            };
             self.decrypt(&records)?;
         }
     }
@@ -133,8 +192,15 @@ impl Tunnel {
     fn decrypt(&mut self, mut records: &[u8]) -> io::Result<Vec<u8>> {
         let mut plain = Vec::new();
         while !records.is_empty() && self.tls.read_tls(&mut records)? > 0 {
-            let ready = self.tls.process_new_packets().map_err(io::Error::other)?.plaintext_bytes_to_read();
-            self.tls.reader().take(ready as u64).read_to_end(&mut plain)?;
+            let ready = self
+                .tls
+                .process_new_packets()
+                .map_err(io::Error::other)?
+                .plaintext_bytes_to_read();
+            self.tls
+                .reader()
+                .take(ready as u64)
+                .read_to_end(&mut plain)?;
         }
         Ok(plain)
     }
@@ -158,7 +224,11 @@ fn in_packets(records: &[u8]) -> Vec<u8> {
     let mut payloads = records.chunks(MOST_PAYLOAD).peekable();
     while let Some(payload) = payloads.next() {
         let [high, low] = ((HEADER + payload.len()) as u16).to_be_bytes();
-        let status = if payloads.peek().is_none() { LAST_PACKET } else { 0 };
+        let status = if payloads.peek().is_none() {
+            LAST_PACKET
+        } else {
+            0
+        };
         packets.extend([PRELOGIN, status, high, low, 0, 0, 1, 0]);
         packets.extend(payload);
     }
@@ -167,8 +237,13 @@ fn in_packets(records: &[u8]) -> Vec<u8> {
 
 /// A PRELOGIN message starts with five bytes for each option: its number, its offset and its length.
 fn encryption_in(packet: &mut [u8]) -> io::Result<&mut u8> {
-    let mut options = packet[HEADER..].chunks_exact(5).take_while(|option| option[0] != 0xFF);
+    let mut options = packet[HEADER..]
+        .chunks_exact(5)
+        .take_while(|option| option[0] != 0xFF);
     let option = options.find(|option| option[0] == ENCRYPTION_OPTION);
-    let offset = option.map(|option| HEADER + usize::from(u16::from_be_bytes([option[1], option[2]])));
-    offset.and_then(|at| packet.get_mut(at)).ok_or_else(|| io::Error::other("it does not answer as SQL Server does"))
+    let offset =
+        option.map(|option| HEADER + usize::from(u16::from_be_bytes([option[1], option[2]])));
+    offset
+        .and_then(|at| packet.get_mut(at))
+        .ok_or_else(|| io::Error::other("it does not answer as SQL Server does"))
 }

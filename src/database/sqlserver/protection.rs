@@ -37,7 +37,10 @@ const MASKED: &str = "
 
 pub fn filtered_table(database: &mut dyn Database, query: &Query) -> Result<Option<String>> {
     for mut row in database.fields(&Query::new(FILTERED))? {
-        if query.names(&TableName::new(row.optional_text(), row.text()), super::DIALECT) {
+        if query.names(
+            &TableName::new(row.optional_text(), row.text()),
+            super::DIALECT,
+        ) {
             return Ok(row.optional_text());
         }
     }
@@ -45,7 +48,10 @@ pub fn filtered_table(database: &mut dyn Database, query: &Query) -> Result<Opti
 }
 
 pub fn check_unmasked(database: &mut dyn Database, query: &Query) -> Result<()> {
-    database.fields(&Query::new(MASKED))?.into_iter().try_for_each(|row| check_unread(row, query))
+    database
+        .fields(&Query::new(MASKED))?
+        .into_iter()
+        .try_for_each(|row| check_unread(row, query))
 }
 
 /// `row` is of [`MASKED`]. A view may pass the column on under any name.
@@ -55,15 +61,21 @@ fn check_unread(mut row: Fields, query: &Query) -> Result<()> {
     let column = row.text();
     let is_encrypted = row.flag();
     let is_through_view = row.flag();
-    if !query.names(&object, super::DIALECT) || !(is_through_view || query.may_select(&column, super::DIALECT)) {
+    if !query.names(&object, super::DIALECT)
+        || !(is_through_view || query.may_select(&column, super::DIALECT))
+    {
         return Ok(());
     }
     Err(if is_encrypted {
-        Error::config(format!("{table}.{column} is under Always Encrypted, which dimwiz cannot read"))
-            .hint("Leave the column out of the source. In a dimension, give it the role \"reset\".")
+        Error::config(format!(
+            "{table}.{column} is under Always Encrypted, which dimwiz cannot read"
+        ))
+        .hint("Leave the column out of the source. In a dimension, give it the role \"reset\".")
     } else {
-        Error::config(format!("{table}.{column} is masked for this login, which would take the mask for its value"))
-            .hint("Have the login granted UNMASK, or leave the column out of the source.")
+        Error::config(format!(
+            "{table}.{column} is masked for this login, which would take the mask for its value"
+        ))
+        .hint("Have the login granted UNMASK, or leave the column out of the source.")
     })
 }
 
@@ -75,22 +87,34 @@ mod tests {
     fn check(object: &str, is_through_view: bool, sql: &str) -> Result<()> {
         let names = ["dbo", object, "Customer", "Email"].map(|name| Value::text(name.to_string()));
         check_unread(
-            [&names[..], &[Value::Int(0), Value::Int(is_through_view.into())]].concat().into(),
+            [
+                &names[..],
+                &[Value::Int(0), Value::Int(is_through_view.into())],
+            ]
+            .concat()
+            .into(),
             &Query::new(sql),
         )
     }
 
     #[test]
     fn a_masked_column_is_refused_only_where_it_may_be_read() {
-        for sql in
-            ["SELECT [Code], [Email] FROM [dbo].[Customer]", "select c.* from Customer c", "select * from Customer"]
-        {
+        for sql in [
+            "SELECT [Code], [Email] FROM [dbo].[Customer]",
+            "select c.* from Customer c",
+            "select * from Customer",
+        ] {
             let error = check("Customer", false, sql).unwrap_err();
-            assert!(error.message().contains("Customer.Email") && error.hints().contains("UNMASK"), "{sql}");
+            assert!(
+                error.message().contains("Customer.Email") && error.hints().contains("UNMASK"),
+                "{sql}"
+            );
         }
-        for sql in
-            ["select Code, count(*), 2 * 3 from Customer", "select Email from Lead", "select * from stg.Customer"]
-        {
+        for sql in [
+            "select Code, count(*), 2 * 3 from Customer",
+            "select Email from Lead",
+            "select * from stg.Customer",
+        ] {
             assert!(check("Customer", false, sql).is_ok(), "{sql}");
         }
         assert!(check("Contacts", true, "select Mail from Contacts").is_err());

@@ -13,7 +13,9 @@ pub const NO_TLS: &str = "encryption level";
 pub const OTHER_CERTIFICATE: &str = "it shows another certificate than the one that is pinned";
 
 /// The errors for which Microsoft advises Azure SQL's clients to connect again.
-const TRANSIENT: [u32; 12] = [615, 926, 4221, 10_928, 10_929, 40_143, 40_197, 40_501, 40_613, 49_918, 49_919, 49_920];
+const TRANSIENT: [u32; 12] = [
+    615, 926, 4221, 10_928, 10_929, 40_143, 40_197, 40_501, 40_613, 49_918, 49_919, 49_920,
+];
 
 pub fn is_transient(failure: &Failure) -> bool {
     failure.code().is_some_and(|code| TRANSIENT.contains(&code))
@@ -37,15 +39,26 @@ pub fn explain(server: &Server, failure: &Failure, fingerprint: Option<String>) 
 
 fn login_hint(server: &Server, failure: &Failure) -> Option<&'static str> {
     let cause = cause(failure).to_lowercase();
-    let is_cut_short = ["handshake", "incompatible", "reset", "forcibly closed", "end of file", "unexpected eof"]
-        .iter()
-        .any(|words| cause.contains(words));
+    let is_cut_short = [
+        "handshake",
+        "incompatible",
+        "reset",
+        "forcibly closed",
+        "end of file",
+        "unexpected eof",
+    ]
+    .iter()
+    .any(|words| cause.contains(words));
     Some(match (failure.code(), &server.login) {
         _ if is_transient(failure) => {
             "The database is still busy, or waking from a pause. Try again, or raise ConnectRetryCount."
         }
-        (Some(4060 | 911), _) => "Check the name of the database, and that the login has a user in it.",
-        (Some(40_615), _) => "Add this machine's address to the firewall rules of the Azure SQL server.",
+        (Some(4060 | 911), _) => {
+            "Check the name of the database, and that the login has a user in it."
+        }
+        (Some(40_615), _) => {
+            "Add this machine's address to the firewall rules of the Azure SQL server."
+        }
         (Some(17_806 | 18_452), _) => {
             "A Windows login goes by NTLM, without channel binding. The server refuses that if it requires Extended \
              Protection, allows only Kerberos, or does not trust this domain. Use a SQL or Entra login there."
@@ -57,7 +70,9 @@ fn login_hint(server: &Server, failure: &Failure) -> Option<&'static str> {
         (Some(_), Login::Entra(_)) => {
             "Check that the database has a user for this identity: CREATE USER … FROM EXTERNAL PROVIDER."
         }
-        (Some(_), _) => "Check the user, the password and the database, and that the server allows this kind of login.",
+        (Some(_), _) => {
+            "Check the user, the password and the database, and that the server allows this kind of login."
+        }
         (None, _) if cause.contains(NO_TLS) => {
             "Enable TLS on the server. sslmode=disable connects without it, and shows the password to the network."
         }
@@ -88,5 +103,11 @@ fn certificate_hint(server: &Server, fingerprint: Option<String>) -> String {
 /// The fingerprint that this error offers to pin.
 pub fn offered_fingerprint(error: &Error) -> Option<String> {
     let hints = error.hints();
-    Some(hints.split_once(&format!("{PIN_SETTING}="))?.1.get(..64)?.to_string())
+    Some(
+        hints
+            .split_once(&format!("{PIN_SETTING}="))?
+            .1
+            .get(..64)?
+            .to_string(),
+    )
 }

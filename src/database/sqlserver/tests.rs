@@ -6,11 +6,20 @@ use crate::database::TableName;
 fn table() -> Table {
     let column = |name: &str, ty: &str, [bytes, digits, scale]: [i64; 3], code_page: i64| {
         let collation = Value::text("Latin1_General_CI_AS");
-        let fields = vec![Value::Int(bytes), Value::Int(digits), Value::Int(scale), collation, Value::Int(code_page)];
+        let fields = vec![
+            Value::Int(bytes),
+            Value::Int(digits),
+            Value::Int(scale),
+            collation,
+            Value::Int(code_page),
+        ];
         catalog::typed_column(name.into(), ty, &mut fields.into())
     };
     let columns = vec![
-        Column { identity: true, ..column("Key", "int", [4, 10, 0], 0) },
+        Column {
+            identity: true,
+            ..column("Key", "int", [4, 10, 0], 0)
+        },
         column("Code", "varchar", [10, 0, 0], 1251),
         column("End", "datetime", [8, 23, 3], 0),
         column("Name]; --", "nvarchar", [-1, 0, 0], 1252),
@@ -37,7 +46,11 @@ fn script(write: &StagedWrite) -> String {
 #[test]
 fn locking_and_reading() {
     let table = table();
-    let select = Query::select(DIALECT, &table.name, &table.columns.iter().collect::<Vec<_>>());
+    let select = Query::select(
+        DIALECT,
+        &table.name,
+        &table.columns.iter().collect::<Vec<_>>(),
+    );
     insta::assert_snapshot!([TAKE_TURN, &table_lock_sql(&table), &select.sql].join(";\n"));
 }
 
@@ -63,5 +76,9 @@ fn updating_by_the_surrogate_key_and_without_one() {
         };
         script(&StagedWrite::update(DIALECT, &update))
     };
-    insta::assert_snapshot!(format!("{}\n\n{}", update(&table.columns[..1]), update(&table.columns[1..3])));
+    insta::assert_snapshot!(format!(
+        "{}\n\n{}",
+        update(&table.columns[..1]),
+        update(&table.columns[1..3])
+    ));
 }

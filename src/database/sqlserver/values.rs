@@ -17,7 +17,8 @@ const EXACT_MONEY: f64 = 2e11;
 #[inline]
 pub fn read<'a>(column: &tiberius::Column, cell: &'a ColumnData<'static>) -> Result<Value<'a>> {
     let of_date = |date: Date| YEAR_1 + Ticks::from(date.days()) * DAY;
-    let of_time = |time: Time| time.increments() as Ticks * 10_i64.pow(7 - u32::from(time.scale().min(7)));
+    let of_time =
+        |time: Time| time.increments() as Ticks * 10_i64.pow(7 - u32::from(time.scale().min(7)));
     let of_both = |both: DateTime2| of_date(both.date()) + of_time(both.time());
     let ty = column.column_type();
     let value = match cell {
@@ -31,9 +32,12 @@ pub fn read<'a>(column: &tiberius::Column, cell: &'a ColumnData<'static>) -> Res
             Some(money(column, *amount)?)
         }
         ColumnData::F64(value) => value.map(Value::Double),
-        ColumnData::Numeric(value) => {
-            value.map(|value| Value::Decimal(Decimal { units: value.value(), scale: value.scale() }))
-        }
+        ColumnData::Numeric(value) => value.map(|value| {
+            Value::Decimal(Decimal {
+                units: value.value(),
+                scale: value.scale(),
+            })
+        }),
         ColumnData::String(Some(text)) if matches!(ty, ColumnType::BigChar | ColumnType::NChar) => {
             Some(Value::text(text.trim_end_matches(' ')))
         }
@@ -56,7 +60,9 @@ pub fn read<'a>(column: &tiberius::Column, cell: &'a ColumnData<'static>) -> Res
         }),
         ColumnData::SmallDateTime(value) => value.map(|value| {
             Value::Timestamp(
-                YEAR_1900 + Ticks::from(value.days()) * DAY + Ticks::from(value.seconds_fragments()) * MINUTE,
+                YEAR_1900
+                    + Ticks::from(value.days()) * DAY
+                    + Ticks::from(value.seconds_fragments()) * MINUTE,
             )
         }),
     };
@@ -71,7 +77,10 @@ fn money(column: &tiberius::Column, amount: f64) -> Result<Value<'static>> {
         ))
         .hint("Select it as CAST(… AS decimal(19,4))."));
     }
-    Ok(Value::Decimal(Decimal { units: (amount * 1e4).round() as i128, scale: 4 }))
+    Ok(Value::Decimal(Decimal {
+        units: (amount * 1e4).round() as i128,
+        scale: 4,
+    }))
 }
 
 /// With a `T`, a timestamp reads the same in every language.
@@ -87,7 +96,9 @@ pub fn staged(value: Value<'_>, column: &Column) -> Result<ColumnData<'static>> 
     let value = Some(&value).filter(|value| !value.is_null());
     Ok(match (&column.ty.kind, value) {
         (Kind::Bool, value) => ColumnData::Bit(value.map(Value::is_true)),
-        (Kind::Int { .. }, None | Some(Value::Int(_))) => ColumnData::I64(value.and_then(Value::whole)),
+        (Kind::Int { .. }, None | Some(Value::Int(_))) => {
+            ColumnData::I64(value.and_then(Value::whole))
+        }
         (Kind::Real | Kind::Double, None) => ColumnData::F64(None),
         (Kind::Real, Some(Value::Real(number))) => ColumnData::F64(Some((*number).into())),
         (Kind::Double, Some(Value::Double(number))) => ColumnData::F64(Some(*number)),
@@ -96,7 +107,11 @@ pub fn staged(value: Value<'_>, column: &Column) -> Result<ColumnData<'static>> 
             ColumnData::Binary(Some(bytes.to_vec().into()))
         }
         (
-            Kind::Int { .. } | Kind::Real | Kind::Double | Kind::Bytes { .. } | Kind::Other { binary: true },
+            Kind::Int { .. }
+            | Kind::Real
+            | Kind::Double
+            | Kind::Bytes { .. }
+            | Kind::Other { binary: true },
             Some(value),
         ) => {
             return Err(column.cannot_hold(value));
@@ -116,9 +131,10 @@ impl ToSql for Parameter<'_> {
         match self.0 {
             Value::Null | Value::Blank => ColumnData::String(None),
             Value::Bool(value) => ColumnData::Bit(Some(*value)),
-            Value::Int(value) => {
-                i32::try_from(*value).map_or(ColumnData::I64(Some(*value)), |small| ColumnData::I32(Some(small)))
-            }
+            Value::Int(value) => i32::try_from(*value)
+                .map_or(ColumnData::I64(Some(*value)), |small| {
+                    ColumnData::I32(Some(small))
+                }),
             Value::Bytes(bytes) => ColumnData::Binary(Some(bytes.as_ref().into())),
             // As text, a date would be read by the login's language where it meets a datetime.
             Value::Date(ticks) => ColumnData::Date(Some(date_of(*ticks))),

@@ -22,11 +22,16 @@ impl Clock {
         let at = |column: &Option<Column>, ticks| {
             column
                 .as_ref()
-                .map(|column| terms.literal(&time_value(&column.ty, ticks, times.load_offset), column))
+                .map(|column| {
+                    terms.literal(&time_value(&column.ty, ticks, times.load_offset), column)
+                })
                 .unwrap_or_default()
         };
         let real = |column: &Option<Column>| {
-            column.as_ref().map(|column| terms.literal(&times.real.value_for(&column.ty), column)).unwrap_or_default()
+            column
+                .as_ref()
+                .map(|column| terms.literal(&times.real.value_for(&column.ty), column))
+                .unwrap_or_default()
         };
         Self {
             start: at(&spec.markers.start, times.load),

@@ -43,20 +43,43 @@ struct Compiled<'a> {
 /// Names each setting that only the local engine has.
 pub fn check_settings(config: &Config) -> Result<()> {
     let settings = [
-        (&["history", "effective"][..], config.history.effective.is_some()),
+        (
+            &["history", "effective"][..],
+            config.history.effective.is_some(),
+        ),
         (&["source", "deleted"], config.source.deleted.is_some()),
         (&["source", "calendar"], config.source.calendar.is_some()),
-        (&["source", "query"], config.source.query.is_some() && config.source.file.is_some()),
+        (
+            &["source", "query"],
+            config.source.query.is_some() && config.source.file.is_some(),
+        ),
         (&["lookup"], !config.lookup.is_empty()),
         (&["parent"], config.parent.is_some()),
     ];
     let problem = |(setting, _): &(&[&str], bool)| {
-        let over_a_file = if setting.ends_with(&["query"]) { " over a file" } else { "" };
-        let message = format!("the database engine cannot do {}{over_a_file}", setting.join("."));
-        Problem::new(message).hint("Use `dimwiz run` with --engine local, or remove the setting.").at(setting)
+        let over_a_file = if setting.ends_with(&["query"]) {
+            " over a file"
+        } else {
+            ""
+        };
+        let message = format!(
+            "the database engine cannot do {}{over_a_file}",
+            setting.join(".")
+        );
+        Problem::new(message)
+            .hint("Use `dimwiz run` with --engine local, or remove the setting.")
+            .at(setting)
     };
-    let problems: Vec<Problem> = settings.iter().filter(|(_, is_set)| *is_set).map(problem).collect();
-    if problems.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Config, problems)) }
+    let problems: Vec<Problem> = settings
+        .iter()
+        .filter(|(_, is_set)| *is_set)
+        .map(problem)
+        .collect();
+    if problems.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::new(ErrorKind::Config, problems))
+    }
 }
 
 /// Refuses a table for which the database would refuse the statements.
@@ -68,9 +91,14 @@ fn check_table(spec: &Spec, dialect: Dialect) -> Result<()> {
         Dialect::Sqlite => 650,
     };
     if spec.mapped.len() > most {
-        let message =
-            format!("the database engine takes {most} columns in {}, not {}", dialect.name(), spec.mapped.len());
-        return Err(Error::config(message).hint("Use `dimwiz run` with --engine local.").at(&["columns"]));
+        let message = format!(
+            "the database engine takes {most} columns in {}, not {}",
+            dialect.name(),
+            spec.mapped.len()
+        );
+        return Err(Error::config(message)
+            .hint("Use `dimwiz run` with --engine local.")
+            .at(&["columns"]));
     }
     check_mirrors(spec, dialect)
 }
@@ -78,19 +106,34 @@ fn check_table(spec: &Spec, dialect: Dialect) -> Result<()> {
 /// The statements copy values to previous and current columns without a look at whether they fit.
 fn check_mirrors(spec: &Spec, dialect: Dialect) -> Result<()> {
     for (mapped, attribute) in spec.mapped.iter().zip(&spec.rules.attributes) {
-        let mirrors = [("previous_column", &attribute.previous), ("current_column", &attribute.current)];
-        for (setting, mirror) in mirrors.into_iter().filter_map(|(setting, mirror)| Some((setting, mirror.as_ref()?))) {
+        let mirrors = [
+            ("previous_column", &attribute.previous),
+            ("current_column", &attribute.current),
+        ];
+        for (setting, mirror) in mirrors
+            .into_iter()
+            .filter_map(|(setting, mirror)| Some((setting, mirror.as_ref()?)))
+        {
             let column = &mapped.column;
-            let needs = if !conversion::holds_all_of(&mirror.ty, &column.ty) || (column.nullable && !mirror.nullable) {
+            let needs = if !conversion::holds_all_of(&mirror.ty, &column.ty)
+                || (column.nullable && !mirror.nullable)
+            {
                 "holds every value"
-            } else if dialect == Dialect::SqlServer && spec.mapped[mirror.at].column.collation != column.collation {
+            } else if dialect == Dialect::SqlServer
+                && spec.mapped[mirror.at].column.collation != column.collation
+            {
                 "has the collation"
             } else {
                 continue;
             };
-            let message = format!("the database engine needs a {setting} that {needs} of {}", column.name);
+            let message = format!(
+                "the database engine needs a {setting} that {needs} of {}",
+                column.name
+            );
             let hint = "Give both the same type and collation, or use --engine local.";
-            return Err(Error::config(message).hint(hint).at(&["columns", &column.name, setting]));
+            return Err(Error::config(message)
+                .hint(hint)
+                .at(&["columns", &column.name, setting]));
         }
     }
     Ok(())
@@ -108,19 +151,40 @@ impl Plan {
         database: &mut dyn Database,
         progress: &Progress,
     ) -> Result<Self> {
-        let (Inputs { spec, times, reader, .. }, dialect) = (inputs, database.dialect());
+        let (
+            Inputs {
+                spec,
+                times,
+                reader,
+                ..
+            },
+            dialect,
+        ) = (inputs, database.dialect());
         check_table(&spec, dialect)?;
-        let terms = Terms { spec: &spec, dialect };
-        progress.enter(Phase::ReadingSource, None);
-        let (source, detour) = match SourceSql::in_place(terms, &reader, source::numbers_rows(&spec, database)?) {
-            Ok(source) => (source, None),
-            Err(detour) => (SourceSql::staged(terms, times, reader, step, database, progress)?, detour),
+        let terms = Terms {
+            spec: &spec,
+            dialect,
         };
+        progress.enter(Phase::ReadingSource, None);
+        let (source, detour) =
+            match SourceSql::in_place(terms, &reader, source::numbers_rows(&spec, database)?) {
+                Ok(source) => (source, None),
+                Err(detour) => (
+                    SourceSql::staged(terms, times, reader, step, database, progress)?,
+                    detour,
+                ),
+            };
         progress.enter(Phase::Classifying, None);
         let plan = dialect.temporary_table(&format!("plan{step}"));
         let keeps_unchanged = listing.is_some_and(|(_, with_unchanged)| with_unchanged);
-        let compiled =
-            Compiled { spec: &spec, terms, source, clock: Clock::fixed(terms, &times), plan, keeps_unchanged };
+        let compiled = Compiled {
+            spec: &spec,
+            terms,
+            source,
+            clock: Clock::fixed(terms, &times),
+            plan,
+            keeps_unchanged,
+        };
         for statement in compiled.classification() {
             database.execute(&statement)?;
         }
@@ -128,10 +192,13 @@ impl Plan {
             compiled.write_outputs(folder, database)?;
         }
         let mut plan = compiled.review(step, times, database)?;
-        plan.notes.extend(detour.map(|why| format!("the source's rows passed through dimwiz, as {why}")));
+        plan.notes
+            .extend(detour.map(|why| format!("the source's rows passed through dimwiz, as {why}")));
         plan.statements = Some(Statements {
             writes: compiled.writes().into_iter().map(Query::new).collect(),
-            altered_member: compiled.altered_members().map(|members| Query::new(dialect.first_rows(1, &members))),
+            altered_member: compiled
+                .altered_members()
+                .map(|members| Query::new(dialect.first_rows(1, &members))),
         });
         progress.classified(&plan.tally.counts).map(|()| plan)
     }

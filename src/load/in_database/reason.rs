@@ -39,25 +39,90 @@ impl Why {
     pub const ALL: [(Self, &'static str, Option<Output>, &'static str); 20] = [
         (Keyless, "keyless", Some(Output::Rejected), ""),
         (Misfit, "misfit", Some(Output::Rejected), ""),
-        (Broken, "broken", Some(Output::Rejected), "its history is broken"),
+        (
+            Broken,
+            "broken",
+            Some(Output::Rejected),
+            "its history is broken",
+        ),
         (
             Backwards,
             "backwards",
             Some(Output::Rejected),
             "a version cannot start before the member's latest start or end",
         ),
-        (Duplicate, "duplicate", Some(Output::Duplicate), "another row has the same key"),
-        (Conflict, "conflict", Some(Output::Duplicate), "another row has the same key and other values"),
-        (First, "first", Some(Output::New), "the key is not in the table"),
-        (Returns, "returns", Some(Output::New), "the member has only expired versions"),
-        (Fills, "fills", Some(Output::Inferred), "the current version is a placeholder"),
-        (Fixed, "fixed", Some(Output::Fixed), "a fixed column differs"),
-        (Dropped, "dropped", Some(Output::Fixed), "a fixed column differs, and others too"),
-        (Next, "next", Some(Output::Historical), "a historical column differs"),
-        (Corrects, "corrects", Some(Output::Historical), "a historical column differs in a version too young to end"),
-        (Overwrites, "overwrites", Some(Output::Changing), "a changing column differs"),
-        (Unflags, "unflags", Some(Output::Changing), "the member was flagged as missing, and is back"),
-        (Same, "same", Some(Output::Unchanged), "no fixed, changing or historical column differs"),
+        (
+            Duplicate,
+            "duplicate",
+            Some(Output::Duplicate),
+            "another row has the same key",
+        ),
+        (
+            Conflict,
+            "conflict",
+            Some(Output::Duplicate),
+            "another row has the same key and other values",
+        ),
+        (
+            First,
+            "first",
+            Some(Output::New),
+            "the key is not in the table",
+        ),
+        (
+            Returns,
+            "returns",
+            Some(Output::New),
+            "the member has only expired versions",
+        ),
+        (
+            Fills,
+            "fills",
+            Some(Output::Inferred),
+            "the current version is a placeholder",
+        ),
+        (
+            Fixed,
+            "fixed",
+            Some(Output::Fixed),
+            "a fixed column differs",
+        ),
+        (
+            Dropped,
+            "dropped",
+            Some(Output::Fixed),
+            "a fixed column differs, and others too",
+        ),
+        (
+            Next,
+            "next",
+            Some(Output::Historical),
+            "a historical column differs",
+        ),
+        (
+            Corrects,
+            "corrects",
+            Some(Output::Historical),
+            "a historical column differs in a version too young to end",
+        ),
+        (
+            Overwrites,
+            "overwrites",
+            Some(Output::Changing),
+            "a changing column differs",
+        ),
+        (
+            Unflags,
+            "unflags",
+            Some(Output::Changing),
+            "the member was flagged as missing, and is back",
+        ),
+        (
+            Same,
+            "same",
+            Some(Output::Unchanged),
+            "no fixed, changing or historical column differs",
+        ),
         (Missing, "missing", None, "the member is in no source row"),
         (MissingYoung, "too young", None, ""),
         (MissingBroken, "unsound", None, ""),
@@ -65,7 +130,10 @@ impl Why {
     ];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().find(|each| each.1 == name).map(|each| each.0)
+        Self::ALL
+            .iter()
+            .find(|each| each.1 == name)
+            .map(|each| each.0)
     }
 
     pub fn output(self) -> Option<Output> {

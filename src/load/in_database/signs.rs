@@ -32,12 +32,19 @@ impl Compiled<'_> {
             tally.signs = self.count_column_signs(&mut sampled, database)?;
         }
         if tally.adds_first_versions && self.spec.has_text_key() {
-            tally.signs.extend(self.find_lookalikes(database)?.map(|sighting| (Sign::LookalikeKey, sighting)));
+            tally.signs.extend(
+                self.find_lookalikes(database)?
+                    .map(|sighting| (Sign::LookalikeKey, sighting)),
+            );
         }
         Ok(())
     }
 
-    fn count_column_signs(&self, sampled: &mut Signs, database: &mut dyn Database) -> Result<Signs> {
+    fn count_column_signs(
+        &self,
+        sampled: &mut Signs,
+        database: &mut dyn Database,
+    ) -> Result<Signs> {
         let signs = self.column_signs(Dialect::loose);
         if signs.is_empty() {
             return Ok(Signs::new());
@@ -46,17 +53,28 @@ impl Compiled<'_> {
         if members.iter().all(|members| *members <= FEW_MEMBERS) {
             return Ok(Signs::new());
         }
-        let among = counts(&self.with_source(self.members_with_a_value(&signs)), database)?;
+        let among = counts(
+            &self.with_source(self.members_with_a_value(&signs)),
+            database,
+        )?;
         let mut counted = Signs::new();
         for ((each, members), among) in signs.iter().zip(members).zip(among) {
-            counted.insert(each.sign, Sighting { members, among, ..sampled.remove(&each.sign).unwrap_or_default() });
+            counted.insert(
+                each.sign,
+                Sighting {
+                    members,
+                    among,
+                    ..sampled.remove(&each.sign).unwrap_or_default()
+                },
+            );
         }
         Ok(counted)
     }
 
     fn find_lookalikes(&self, database: &mut dyn Database) -> Result<Option<Sighting>> {
         let width = self.spec.key_count;
-        let selected = |prefix: &'static str| list((0..width).map(move |at| self.selected(prefix, at)));
+        let selected =
+            |prefix: &'static str| list((0..width).map(move |at| self.selected(prefix, at)));
         let select = format!(
             "COUNT(*) OVER (), {}, {} {} ORDER BY p.line",
             selected("c"),
@@ -64,12 +82,22 @@ impl Compiled<'_> {
             self.lookalikes(Dialect::loose)
         );
         let mut sighting = Sighting::default();
-        database.for_each_row(&self.with_source(self.terms.dialect.first_rows(EXAMPLES, &select)), |mut row| {
-            sighting.members = number(&row.take_cell().value());
-            let stored: Vec<u8> = row.clone().skip(width).flat_map(|cell| cell.bytes()).copied().collect();
-            sighting.examples.push(self.spec.describe_lookalike(row, Row(&stored)));
-            Ok(())
-        })?;
+        database.for_each_row(
+            &self.with_source(self.terms.dialect.first_rows(EXAMPLES, &select)),
+            |mut row| {
+                sighting.members = number(&row.take_cell().value());
+                let stored: Vec<u8> = row
+                    .clone()
+                    .skip(width)
+                    .flat_map(|cell| cell.bytes())
+                    .copied()
+                    .collect();
+                sighting
+                    .examples
+                    .push(self.spec.describe_lookalike(row, Row(&stored)));
+                Ok(())
+            },
+        )?;
         if sighting.members == 0 {
             return Ok(None);
         }
@@ -80,34 +108,49 @@ impl Compiled<'_> {
     /// For a script: each condition that refuses the load, with its message.
     pub(super) fn sign_guards(&self) -> Vec<(String, String)> {
         // The CASE spares most loads a second reading of the source.
-        let only_if = |cheap: String, costly: String| format!("CASE WHEN {cheap} THEN {} END = 1", bit(costly));
+        let only_if = |cheap: String, costly: String| {
+            format!("CASE WHEN {cheap} THEN {} END = 1", bit(costly))
+        };
         let mut guards = Vec::new();
         let signs = self.column_signs(Dialect::loose_in_script);
         if !signs.is_empty() {
             let showing = self.members_showing(&signs);
             let many = any((0..signs.len()).map(|at| format!("n{at} > {FEW_MEMBERS}")));
-            let most = any((0..signs.len()).map(|at| format!("(n{at} > {FEW_MEMBERS} AND n{at} > m{at} - n{at})")));
+            let most = any((0..signs.len())
+                .map(|at| format!("(n{at} > {FEW_MEMBERS} AND n{at} > m{at} - n{at})")));
             let filled = self.members_with_a_value(&signs);
             let condition = only_if(
                 format!("EXISTS (SELECT 1 FROM ({showing}) AS n WHERE {many})"),
-                format!("EXISTS (SELECT 1 FROM ({showing}) AS n\nCROSS JOIN ({filled}) AS m WHERE {most})"),
+                format!(
+                    "EXISTS (SELECT 1 FROM ({showing}) AS n\nCROSS JOIN ({filled}) AS m WHERE {most})"
+                ),
             );
-            guards
-                .push((condition, "most values of a column are lost, or differ only in case, spaces or leading zeros"));
+            guards.push((
+                condition,
+                "most values of a column are lost, or differ only in case, spaces or leading zeros",
+            ));
         }
         if self.spec.has_text_key() {
             let many = |rows: &str| {
                 let keys = self.count_of_source_keys();
                 format!(
                     "(SELECT {} {rows}) = 1",
-                    bit(format!("COUNT(*) > {FEW_MEMBERS} AND COUNT(*) * 2.0 > ({keys})"))
+                    bit(format!(
+                        "COUNT(*) > {FEW_MEMBERS} AND COUNT(*) * 2.0 > ({keys})"
+                    ))
                 )
             };
             let new = format!("FROM {} AS p WHERE {}", self.plan, among(&[Why::First]));
             let condition = only_if(many(&new), many(&self.lookalikes(Dialect::loose_in_script)));
-            guards.push((condition, "most keys differ from stored ones only in case, spaces or leading zeros"));
+            guards.push((
+                condition,
+                "most keys differ from stored ones only in case, spaces or leading zeros",
+            ));
         }
-        guards.into_iter().map(|(condition, message)| (condition, format!("{message} (--allow-mass-change)"))).collect()
+        guards
+            .into_iter()
+            .map(|(condition, message)| (condition, format!("{message} (--allow-mass-change)")))
+            .collect()
     }
 
     fn column_signs(&self, loose: Loose) -> Vec<ColumnSign> {
@@ -127,11 +170,22 @@ impl Compiled<'_> {
                 has_value += &format!(" AND {}", self.terms.differs(&new, default, &mapped.column));
             }
             let condition = format!("{had_value} AND {} = 0", bit(&has_value));
-            signs.push(ColumnSign { sign: Sign::LostValue(at), at, condition });
+            signs.push(ColumnSign {
+                sign: Sign::LostValue(at),
+                at,
+                condition,
+            });
             if mapped.role == Role::Historical && mapped.column.ty.is_text() {
-                let condition =
-                    format!("{had_value} AND {has_value} AND {} = {}", loose(dialect, &old), loose(dialect, &new));
-                signs.push(ColumnSign { sign: Sign::Respelled(at), at, condition });
+                let condition = format!(
+                    "{had_value} AND {has_value} AND {} = {}",
+                    loose(dialect, &old),
+                    loose(dialect, &new)
+                );
+                signs.push(ColumnSign {
+                    sign: Sign::Respelled(at),
+                    at,
+                    condition,
+                });
             }
         }
         signs
@@ -139,7 +193,10 @@ impl Compiled<'_> {
 
     fn is_filled(&self, value: &str, mapped: &Mapped) -> String {
         if mapped.column.ty.is_text() {
-            format!("{value} IS NOT NULL AND {}", self.terms.differs(value, "''", &mapped.column))
+            format!(
+                "{value} IS NOT NULL AND {}",
+                self.terms.differs(value, "''", &mapped.column)
+            )
         } else {
             format!("{value} IS NOT NULL")
         }
@@ -147,9 +204,16 @@ impl Compiled<'_> {
 
     /// One row, with a count `n0`, `n1`… for each sign.
     fn members_showing(&self, signs: &[ColumnSign]) -> String {
-        let sums = signs.iter().enumerate().map(|(at, each)| format!("SUM({}) AS n{at}", bit(&each.condition)));
+        let sums = signs
+            .iter()
+            .enumerate()
+            .map(|(at, each)| format!("SUM({}) AS n{at}", bit(&each.condition)));
         let changed = among(&[Why::Next, Why::Corrects, Why::Overwrites]);
-        format!("SELECT {}\nFROM {} AS p WHERE {changed}", sums.collect::<Vec<_>>().join(",\n  "), self.plan)
+        format!(
+            "SELECT {}\nFROM {} AS p WHERE {changed}",
+            sums.collect::<Vec<_>>().join(",\n  "),
+            self.plan
+        )
     }
 
     /// One row, with a count `m0`, `m1`… for each sign.
@@ -157,16 +221,29 @@ impl Compiled<'_> {
         let terms = self.terms;
         let sums = signs.iter().enumerate().map(|(at, each)| {
             let mapped = &self.spec.mapped[each.at];
-            format!("SUM({}) AS m{at}", bit(self.is_filled(&terms.stored(&mapped.column), mapped)))
+            format!(
+                "SUM({}) AS m{at}",
+                bit(self.is_filled(&terms.stored(&mapped.column), mapped))
+            )
         });
-        let conditions = all(terms.in_slice().chain([terms.is_current(), self.is_in_source()]));
-        format!("SELECT {}\nFROM {} AS d WHERE {conditions}", sums.collect::<Vec<_>>().join(",\n  "), terms.table())
+        let conditions = all(terms
+            .in_slice()
+            .chain([terms.is_current(), self.is_in_source()]));
+        format!(
+            "SELECT {}\nFROM {} AS d WHERE {conditions}",
+            sums.collect::<Vec<_>>().join(",\n  "),
+            terms.table()
+        )
     }
 
     fn is_in_source(&self) -> String {
         let keys = self.spec.keys().iter().enumerate();
-        let same_key = all(keys.map(|(at, key)| format!("s.c{at} = {}", self.terms.stored(&key.column))));
-        format!("EXISTS (SELECT 1 FROM ({}) AS s WHERE {same_key})", self.source.select.sql)
+        let same_key =
+            all(keys.map(|(at, key)| format!("s.c{at} = {}", self.terms.stored(&key.column))));
+        format!(
+            "EXISTS (SELECT 1 FROM ({}) AS s WHERE {same_key})",
+            self.source.select.sql
+        )
     }
 
     /// A FROM clause: the plan's new members `p`, each with the absent key `k0`, `k1`… that it resembles.
@@ -180,7 +257,10 @@ impl Compiled<'_> {
             if key.column.ty.is_text() {
                 let form = loose(terms.dialect, &stored);
                 selected.push(format!("{form} AS l{at}, MIN({stored}) AS k{at}"));
-                joined.push(format!("a.l{at} = {}", loose(terms.dialect, &format!("p.c{at}"))));
+                joined.push(format!(
+                    "a.l{at} = {}",
+                    loose(terms.dialect, &format!("p.c{at}"))
+                ));
                 grouped.push(form);
             } else {
                 selected.push(format!("{stored} AS k{at}"));
@@ -188,7 +268,9 @@ impl Compiled<'_> {
                 grouped.push(stored);
             }
         }
-        let is_absent = all(terms.in_slice().chain([format!("NOT {}", self.is_in_source())]));
+        let is_absent = all(terms
+            .in_slice()
+            .chain([format!("NOT {}", self.is_in_source())]));
         format!(
             "FROM {} AS p\nJOIN (SELECT {} FROM {} AS d WHERE {is_absent}\nGROUP BY {}) AS a ON {}\nWHERE {}",
             self.plan,
@@ -211,7 +293,10 @@ impl Compiled<'_> {
     }
 
     fn with_source(&self, sql: String) -> Query {
-        Query { sql, parameters: self.source.select.parameters.clone() }
+        Query {
+            sql,
+            parameters: self.source.select.parameters.clone(),
+        }
     }
 }
 

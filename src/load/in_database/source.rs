@@ -35,28 +35,57 @@ pub fn numbers_rows(spec: &Spec, database: &mut dyn Database) -> Result<bool> {
 
 impl SourceSql {
     /// Fails where the rows have to be staged; with the reason, where a user would not expect that.
-    pub fn in_place(terms: Terms<'_>, reader: &Reader, numbered: bool) -> Result<Self, Option<String>> {
+    pub fn in_place(
+        terms: Terms<'_>,
+        reader: &Reader,
+        numbered: bool,
+    ) -> Result<Self, Option<String>> {
         // Within the process, staging costs no network, and reads every spelling of a value.
-        let query = reader.home_query().filter(|_| terms.dialect != Dialect::Sqlite).ok_or(None)?;
+        let query = reader
+            .home_query()
+            .filter(|_| terms.dialect != Dialect::Sqlite)
+            .ok_or(None)?;
         Self::of_query(terms, reader, query, numbered).map_err(Some)
     }
 
-    pub fn of_query(terms: Terms<'_>, reader: &Reader, query: &Query, numbered: bool) -> Result<Self, String> {
+    pub fn of_query(
+        terms: Terms<'_>,
+        reader: &Reader,
+        query: &Query,
+        numbered: bool,
+    ) -> Result<Self, String> {
         let dialect = terms.dialect;
-        let rows = match &reader.home_table {
-            Some(table) => dialect.table(table),
-            None if query.can_nest(dialect) => format!("(\n{}\n)", query.sql),
-            None => return Err("SQL Server cannot nest a query that has ORDER BY, WITH or several statements".into()),
-        };
+        let rows =
+            match &reader.home_table {
+                Some(table) => dialect.table(table),
+                None if query.can_nest(dialect) => format!("(\n{}\n)", query.sql),
+                None => return Err(
+                    "SQL Server cannot nest a query that has ORDER BY, WITH or several statements"
+                        .into(),
+                ),
+            };
         // SQL Server nests a query only if each of its columns has a name, and no two the same.
         let is_renamed = dialect == Dialect::SqlServer && reader.home_table.is_none();
-        let name = |(at, name): (usize, &String)| if is_renamed { format!("q{at}") } else { dialect.quote(name) };
+        let name = |(at, name): (usize, &String)| {
+            if is_renamed {
+                format!("q{at}")
+            } else {
+                dialect.quote(name)
+            }
+        };
         let names: Vec<String> = reader.columns.iter().enumerate().map(name).collect();
-        let renaming = if is_renamed { format!(" ({})", list(&names)) } else { String::new() };
+        let renaming = if is_renamed {
+            format!(" ({})", list(&names))
+        } else {
+            String::new()
+        };
         let (mut values, mut faults, mut keyless) = (Vec::new(), Vec::new(), Vec::new());
         for (at, mapped) in terms.spec.mapped.iter().enumerate() {
             let (value, problems) = converted(terms, reader, &names, mapped)?;
-            values.push(format!("{} AS c{at}", terms.collated(value, &mapped.column)));
+            values.push(format!(
+                "{} AS c{at}",
+                terms.collated(value, &mapped.column)
+            ));
             keyless.extend(
                 problems
                     .iter()
@@ -76,7 +105,13 @@ impl SourceSql {
             bit(any(keyless)),
             values.join(",\n  ")
         );
-        Ok(Self { select: Query { sql, parameters: query.parameters.clone() }, has_blanks: false })
+        Ok(Self {
+            select: Query {
+                sql,
+                parameters: query.parameters.clone(),
+            },
+            has_blanks: false,
+        })
     }
 
     /// Converts the rows here, a batch at a time. They wait in a file, since the source may be on the same connection.
@@ -89,50 +124,91 @@ impl SourceSql {
         progress: &Progress,
     ) -> Result<Self> {
         let failed = |cause| Error::file("write a temporary file in", &std::env::temp_dir(), cause);
-        let (converter, has_blanks) =
-            (Converter::new(terms.spec, times, &[], &reader.columns, reader.spellings.clone())?, reader.is_file());
+        let (converter, has_blanks) = (
+            Converter::new(
+                terms.spec,
+                times,
+                &[],
+                &reader.columns,
+                reader.spellings.clone(),
+            )?,
+            reader.is_file(),
+        );
         let mut spool = BufWriter::new(tempfile::tempfile().map_err(failed)?);
         let mut spooled = 0;
         let padded = PaddedKeys::read(terms, database)?;
         let mut last_row = None;
-        batches::for_each(&converter, reader, &mut Effects::default(), Some(&mut *database), |batch| {
-            spooled += 1;
-            let bytes = staged_rows(terms.spec, &batch, &padded);
-            if let Some(open) = batch.open_row.as_ref().filter(|open| !batch.faults.contains_key(&open.row)) {
-                let at = open.row as usize;
-                let cells: Vec<u8> = cells_of(&batch, at, &padded).flat_map(|cell| cell.bytes()).copied().collect();
-                last_row = Some((open.clone(), batch.lines[at], cells));
-            }
-            spool.write_all(&bytes.len().to_le_bytes()).and_then(|()| spool.write_all(&bytes)).map_err(failed)?;
-            progress.advance(batch.lines.len() as u64)
-        })?;
+        batches::for_each(
+            &converter,
+            reader,
+            &mut Effects::default(),
+            Some(&mut *database),
+            |batch| {
+                spooled += 1;
+                let bytes = staged_rows(terms.spec, &batch, &padded);
+                if let Some(open) = batch
+                    .open_row
+                    .as_ref()
+                    .filter(|open| !batch.faults.contains_key(&open.row))
+                {
+                    let at = open.row as usize;
+                    let cells: Vec<u8> = cells_of(&batch, at, &padded)
+                        .flat_map(|cell| cell.bytes())
+                        .copied()
+                        .collect();
+                    last_row = Some((open.clone(), batch.lines[at], cells));
+                }
+                spool
+                    .write_all(&bytes.len().to_le_bytes())
+                    .and_then(|()| spool.write_all(&bytes))
+                    .map_err(failed)?;
+                progress.advance(batch.lines.len() as u64)
+            },
+        )?;
         let mut spool = spool
             .into_inner()
             .map_err(|cause| cause.into_error())
             .and_then(|mut file| file.rewind().map(|()| BufReader::new(file)))
             .map_err(failed)?;
 
-        let own =
-            [("bigint", Kind::BIGINT), (terms.text_type(), Kind::Text(Default::default())), ("bigint", Kind::BIGINT)];
+        let own = [
+            ("bigint", Kind::BIGINT),
+            (terms.text_type(), Kind::Text(Default::default())),
+            ("bigint", Kind::BIGINT),
+        ];
         let own = own.map(|(name, kind)| Column::new("", ColumnType::new(name, kind)));
         let stage = Stage::new(
             terms.dialect,
             &format!("source{step}"),
-            own.iter().chain(terms.spec.mapped.iter().map(|mapped| &mapped.column)),
+            own.iter()
+                .chain(terms.spec.mapped.iter().map(|mapped| &mapped.column)),
         );
         database.execute(&Query::new(stage.create_sql()))?;
-        database
-            .fill(&stage, &mut (0..spooled).map(|_| read_batch(&mut spool, stage.columns.len()).map_err(failed)))?;
+        database.fill(
+            &stage,
+            &mut (0..spooled).map(|_| read_batch(&mut spool, stage.columns.len()).map_err(failed)),
+        )?;
         if let Some((open, line, cells)) = last_row
             && let Some(fault) = stored_keys::cut_off(terms.spec, &open, Row(&cells), database)?
         {
             let fault = terms.dialect.literal(&Value::text(fault));
-            database.execute(&Query::new(format!("UPDATE {} SET c1 = {fault} WHERE c0 = {line}", stage.name)))?;
+            database.execute(&Query::new(format!(
+                "UPDATE {} SET c1 = {fault} WHERE c0 = {line}",
+                stage.name
+            )))?;
         }
-        let values =
-            list((own.len()..stage.columns.len()).map(|at| format!("{} AS c{}", stage.typed(at), at - own.len())));
-        let sql = format!("SELECT s.c0 AS line, s.c1 AS fault, s.c2 AS keyless, {values} FROM {} AS s", stage.name);
-        Ok(Self { select: Query::new(sql), has_blanks })
+        let values = list(
+            (own.len()..stage.columns.len())
+                .map(|at| format!("{} AS c{}", stage.typed(at), at - own.len())),
+        );
+        let sql = format!(
+            "SELECT s.c0 AS line, s.c1 AS fault, s.c2 AS keyless, {values} FROM {} AS s",
+            stage.name
+        );
+        Ok(Self {
+            select: Query::new(sql),
+            has_blanks,
+        })
     }
 }
 
@@ -144,56 +220,102 @@ fn converted(
     mapped: &Mapped,
 ) -> Result<(String, Vec<(String, String)>), String> {
     let (dialect, column) = (terms.dialect, &mapped.column);
-    let default = mapped.default.as_ref().map(|default| terms.literal(default, column));
-    let Some(at) = mapped.source_column.as_ref().and_then(|name| source_position(name, &reader.columns).ok()) else {
+    let default = mapped
+        .default
+        .as_ref()
+        .map(|default| terms.literal(default, column));
+    let Some(at) = mapped
+        .source_column
+        .as_ref()
+        .and_then(|name| source_position(name, &reader.columns).ok())
+    else {
         let value = default.map_or("NULL".into(), |default| terms.collated(default, column));
         return Ok((terms.cast(value, &column.ty), Vec::new()));
     };
-    let (given, from) = (format!("q.{}", names[at]), reader.types[at].as_ref().unwrap_or(&column.ty));
+    let (given, from) = (
+        format!("q.{}", names[at]),
+        reader.types[at].as_ref().unwrap_or(&column.ty),
+    );
     let Conversion { value, misfits } = convert(terms, &given, from, column).ok_or_else(|| {
         format!(
             "SQL would not convert {}, of type {from}, to {} as strictly as dimwiz does",
             reader.columns[at], column.ty
         )
     })?;
-    let value = if misfits == NEVER { value } else { format!("CASE WHEN {misfits} THEN NULL ELSE {value} END") };
+    let value = if misfits == NEVER {
+        value
+    } else {
+        format!("CASE WHEN {misfits} THEN NULL ELSE {value} END")
+    };
     let text = |text: String| dialect.literal(&Value::text(text));
     let parts = [
         text(format!("{} \"", column.name)),
         terms.excerpt(&given, from),
         text(format!("\" does not fit {}", column.ty)),
     ];
-    let plus = if dialect == Dialect::SqlServer { " + " } else { " || " };
+    let plus = if dialect == Dialect::SqlServer {
+        " + "
+    } else {
+        " || "
+    };
     let mut problems = vec![(misfits, parts.join(plus))];
     if default.is_none() && (mapped.role == Role::Key || !column.nullable) {
-        let why = if mapped.role == Role::Key { "it is part of the key" } else { "the column is NOT NULL" };
-        problems.push((format!("{given} IS NULL"), text(format!("{} is NULL, and {why}", column.name))));
+        let why = if mapped.role == Role::Key {
+            "it is part of the key"
+        } else {
+            "the column is NOT NULL"
+        };
+        problems.push((
+            format!("{given} IS NULL"),
+            text(format!("{} is NULL, and {why}", column.name)),
+        ));
     }
     if mapped.role == Role::Key && column.ty.is_text() && from.is_text() {
-        let parts =
-            [text(format!("{} \"", column.name)), terms.excerpt(&given, from), text(format!("\" {ROUNDED_BY_EXCEL}"))];
+        let parts = [
+            text(format!("{} \"", column.name)),
+            terms.excerpt(&given, from),
+            text(format!("\" {ROUNDED_BY_EXCEL}")),
+        ];
         problems.push((dialect.is_rounded_by_excel(&given), parts.join(plus)));
     }
-    let or_default =
-        |default| terms.cast(format!("COALESCE({value}, {})", terms.collated(default, column)), &column.ty);
+    let or_default = |default| {
+        terms.cast(
+            format!("COALESCE({value}, {})", terms.collated(default, column)),
+            &column.ty,
+        )
+    };
     Ok((default.map_or(value.clone(), or_default), problems))
 }
 
 /// A row's mapped cells, with the key as the table spells it.
-fn cells_of<'a>(batch: &'a Batch, at: usize, padded: &'a PaddedKeys) -> impl Iterator<Item = Cell<'a>> {
+fn cells_of<'a>(
+    batch: &'a Batch,
+    at: usize,
+    padded: &'a PaddedKeys,
+) -> impl Iterator<Item = Cell<'a>> {
     let mut stored = padded.spelling(batch.keys.row(at).0);
-    batch.converted.row(at).map(move |cell| stored.next().unwrap_or(cell))
+    batch
+        .converted
+        .row(at)
+        .map(move |cell| stored.next().unwrap_or(cell))
 }
 
 fn staged_rows(spec: &Spec, batch: &Batch, padded: &PaddedKeys) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(batch.converted.bytes.len() * 3 / 2);
     for (id, (row, line)) in (0..).zip(batch.converted.rows().zip(&batch.lines)) {
-        let is_keyless =
-            batch.first_without_key == Some(id) || row.clone().take(spec.key_count).any(|cell| cell.is_null());
-        let fault = batch.faults.get(&id).map_or(Value::Null, |fault| Value::text(fault.replace('\0', "")));
-        [Value::Int(*line as i64), fault, Value::Int(is_keyless.into())]
-            .iter()
-            .for_each(|value| value.pack(&mut bytes));
+        let is_keyless = batch.first_without_key == Some(id)
+            || row.clone().take(spec.key_count).any(|cell| cell.is_null());
+        let fault = batch
+            .faults
+            .get(&id)
+            .map_or(Value::Null, |fault| Value::text(fault.replace('\0', "")));
+        [
+            Value::Int(*line as i64),
+            fault,
+            Value::Int(is_keyless.into()),
+        ]
+        .iter()
+        .for_each(|value| value.pack(&mut bytes));
         for (mapped, cell) in spec.mapped.iter().zip(cells_of(batch, id as usize, padded)) {
             match cell.value() {
                 Value::Blank if mapped.column.ty.is_text() => Value::text("").pack(&mut bytes),

@@ -24,10 +24,14 @@ impl PaddedKeys {
         if !spec.trims_keys || !spec.has_text_key() {
             return Ok(keys);
         }
-        let is_padded = spec.keys().iter().filter(|key| key.column.ty.is_text()).map(|key| {
-            let stored = terms.stored(&key.column);
-            terms.differs(dialect.trimmed(&stored), &stored, &key.column)
-        });
+        let is_padded = spec
+            .keys()
+            .iter()
+            .filter(|key| key.column.ty.is_text())
+            .map(|key| {
+                let stored = terms.stored(&key.column);
+                terms.differs(dialect.trimmed(&stored), &stored, &key.column)
+            });
         let sql = format!(
             "SELECT {} FROM {} AS d WHERE {}",
             list(spec.keys().iter().map(|key| dialect.selected(&key.column))),
@@ -36,7 +40,9 @@ impl PaddedKeys {
         );
         let mut key = Vec::new();
         database.for_each_row(&Query::new(sql), |row| {
-            if spec.fold_key(row.clone(), &mut key) && keys.folded.find_or_add(&key) as usize == keys.stored.len() {
+            if spec.fold_key(row.clone(), &mut key)
+                && keys.folded.find_or_add(&key) as usize == keys.stored.len()
+            {
                 keys.stored.push(row);
             }
             Ok(())
@@ -46,12 +52,20 @@ impl PaddedKeys {
 
     /// The key's cells as they are stored, or none if they have no spaces there.
     pub fn spelling(&self, folded: &[u8]) -> Row<'_> {
-        self.folded.find(folded).map(|at| self.stored.row(at as usize)).unwrap_or_default()
+        self.folded
+            .find(folded)
+            .map(|at| self.stored.row(at as usize))
+            .unwrap_or_default()
     }
 }
 
 /// Why a file's last row is rejected as cut off, if it is. `row` has its mapped cells.
-pub fn cut_off(spec: &Spec, open: &OpenRow, row: Row<'_>, database: &mut dyn Database) -> Result<Option<String>> {
+pub fn cut_off(
+    spec: &Spec,
+    open: &OpenRow,
+    row: Row<'_>,
+    database: &mut dyn Database,
+) -> Result<Option<String>> {
     let mut key = RowStore::default();
     for cell in row.clone().take(spec.key_count) {
         key.bytes.extend_from_slice(cell.bytes());
@@ -59,5 +73,7 @@ pub fn cut_off(spec: &Spec, open: &OpenRow, row: Row<'_>, database: &mut dyn Dat
     key.end_row();
     let mut stored = Dimension::empty(spec.clone());
     by_keys::for_each_row(spec, &key, database, |version| stored.add(&[], version))?;
-    Ok(stored.member_ids().find_map(|id| open.fault(spec, row.clone(), stored.member(id).latest()?)))
+    Ok(stored
+        .member_ids()
+        .find_map(|id| open.fault(spec, row.clone(), stored.member(id).latest()?)))
 }

@@ -30,10 +30,16 @@ pub fn read(
                 continue;
             }
             let replay = plan.replayed(member);
-            let Some(current) = replay.after.current() else { continue };
-            let in_table =
-                stored.find(key).map(|id| stored.member(id)).filter(|_| current < replay.before.versions.len());
-            let in_table = in_table.as_ref().and_then(|member| member.versions.get(member.current()?));
+            let Some(current) = replay.after.current() else {
+                continue;
+            };
+            let in_table = stored
+                .find(key)
+                .map(|id| stored.member(id))
+                .filter(|_| current < replay.before.versions.len());
+            let in_table = in_table
+                .as_ref()
+                .and_then(|member| member.versions.get(member.current()?));
             let value = |(at, column): (usize, &Column)| {
                 let planned = planned_value(plan, member, &replay.after.versions[current], column);
                 let is_null = column.default.is_none() && !column.computed && !column.identity;
@@ -42,30 +48,75 @@ pub fn read(
                         .map(|version| version.cells[spec.key_count + at].value())
                         .or(is_null.then_some(Value::Null))
                 };
-                planned.or_else(unplanned).ok_or_else(|| unknown_until_written(spec, column))
+                planned
+                    .or_else(unplanned)
+                    .ok_or_else(|| unknown_until_written(spec, column))
             };
-            matches.add(&columns.iter().enumerate().map(value).collect::<Result<Vec<_>>>()?);
+            matches.add(
+                &columns
+                    .iter()
+                    .enumerate()
+                    .map(value)
+                    .collect::<Result<Vec<_>>>()?,
+            );
         }
     }
     let planned = known.len();
-    for id in stored.member_ids().filter(|id| known.find_or_add(stored.key(*id)) as usize >= planned) {
-        for version in stored.member(id).versions.iter().filter(|version| version.current) {
-            matches.add(&version.cells[spec.key_count..].iter().map(|cell| cell.value()).collect::<Vec<_>>());
+    for id in stored
+        .member_ids()
+        .filter(|id| known.find_or_add(stored.key(*id)) as usize >= planned)
+    {
+        for version in stored
+            .member(id)
+            .versions
+            .iter()
+            .filter(|version| version.current)
+        {
+            matches.add(
+                &version.cells[spec.key_count..]
+                    .iter()
+                    .map(|cell| cell.value())
+                    .collect::<Vec<_>>(),
+            );
         }
     }
     Ok(known)
 }
 
-fn planned_value<'a>(plan: &'a Plan, member: MemberId, version: &'a Version<'a>, column: &Column) -> Option<Value<'a>> {
+fn planned_value<'a>(
+    plan: &'a Plan,
+    member: MemberId,
+    version: &'a Version<'a>,
+    column: &Column,
+) -> Option<Value<'a>> {
     let spec = &plan.spec;
     if spec.surrogate_key.as_ref() == Some(column) {
-        return Some(version.surrogate_key.map_or(pending_key(plan.step, member), Value::Int));
+        return Some(
+            version
+                .surrogate_key
+                .map_or(pending_key(plan.step, member), Value::Int),
+        );
     }
-    let cells = spec.mapped.iter().zip(&version.cells).filter(|(_, cell)| !cell.is_default());
-    let markers = spec.markers.columns().zip(spec.markers.values(version, Some(&plan.times)));
-    let slice = spec.slice.iter().map(|(column, value)| (column, value.clone()));
-    let mut values = cells.map(|(mapped, cell)| (&mapped.column, cell.value())).chain(markers).chain(slice);
-    values.find(|(each, _)| each.name == column.name).map(|(_, value)| value)
+    let cells = spec
+        .mapped
+        .iter()
+        .zip(&version.cells)
+        .filter(|(_, cell)| !cell.is_default());
+    let markers = spec
+        .markers
+        .columns()
+        .zip(spec.markers.values(version, Some(&plan.times)));
+    let slice = spec
+        .slice
+        .iter()
+        .map(|(column, value)| (column, value.clone()));
+    let mut values = cells
+        .map(|(mapped, cell)| (&mapped.column, cell.value()))
+        .chain(markers)
+        .chain(slice);
+    values
+        .find(|(each, _)| each.name == column.name)
+        .map(|(_, value)| value)
 }
 
 pub fn unknown_until_written(spec: &Spec, column: &Column) -> Error {

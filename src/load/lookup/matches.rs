@@ -24,10 +24,19 @@ pub enum Found<'a> {
 impl Matches {
     pub fn new(types: impl Iterator<Item = Option<ColumnType>>, multiple: Multiple) -> Self {
         let is_known = |ty: &ColumnType| !matches!(ty.kind, Kind::Untyped { .. });
-        let types = types
-            .map(|ty| ty.filter(is_known).unwrap_or_else(|| ColumnType::new("text", Kind::Text(Default::default()))));
+        let types = types.map(|ty| {
+            ty.filter(is_known)
+                .unwrap_or_else(|| ColumnType::new("text", Kind::Text(Default::default())))
+        });
         let (keys, taken, is_ambiguous, buffers) = Default::default();
-        Self { types: types.collect(), multiple, keys, taken, is_ambiguous, buffers }
+        Self {
+            types: types.collect(),
+            multiple,
+            keys,
+            taken,
+            is_ambiguous,
+            buffers,
+        }
     }
 
     /// Converts `values` to the matched columns' types, into `cells`, and folds them into `key`.
@@ -41,27 +50,48 @@ impl Matches {
     ) -> bool {
         cells.clear();
         key.clear();
-        self.types.iter().zip(values).all(|(ty, (value, spelling))| {
-            let Some(value) = ty.convert(value, spelling).ok().filter(|value| !value.is_null()) else { return false };
-            let start = cells.len();
-            value.pack(cells);
-            ty.pack_key(Row(&cells[start..]).take_cell(), key);
-            true
-        })
+        self.types
+            .iter()
+            .zip(values)
+            .all(|(ty, (value, spelling))| {
+                let Some(value) = ty
+                    .convert(value, spelling)
+                    .ok()
+                    .filter(|value| !value.is_null())
+                else {
+                    return false;
+                };
+                let start = cells.len();
+                value.pack(cells);
+                ty.pack_key(Row(&cells[start..]).take_cell(), key);
+                true
+            })
     }
 
     /// `values` are the matched ones, then those to take.
     pub fn add(&mut self, values: &[Value<'_>]) {
-        let ([mut cells, mut key], spelling) = (std::mem::take(&mut self.buffers), Spelling::default());
-        if self.fold(values.iter().map(|value| (value.clone(), &spelling)), &mut cells, &mut key) {
+        let ([mut cells, mut key], spelling) =
+            (std::mem::take(&mut self.buffers), Spelling::default());
+        if self.fold(
+            values.iter().map(|value| (value.clone(), &spelling)),
+            &mut cells,
+            &mut key,
+        ) {
             cells.clear();
-            values.iter().skip(self.types.len()).for_each(|value| value.pack(&mut cells));
+            values
+                .iter()
+                .skip(self.types.len())
+                .for_each(|value| value.pack(&mut cells));
             let id = self.keys.find_or_add(&key) as usize;
             if id == self.taken.len() {
                 self.taken.push(Row(&cells));
                 self.is_ambiguous.push(false);
             } else if self.multiple == Multiple::Reject {
-                self.is_ambiguous[id] |= !self.taken.row(id).zip(Row(&cells)).all(|(first, other)| first.same(other));
+                self.is_ambiguous[id] |= !self
+                    .taken
+                    .row(id)
+                    .zip(Row(&cells))
+                    .all(|(first, other)| first.same(other));
             }
         }
         self.buffers = [cells, key];

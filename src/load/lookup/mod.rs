@@ -56,7 +56,10 @@ impl Effects {
     /// For another thread to gather in. There is none where placeholders are added, which must keep the rows' order.
     pub fn share(&self) -> Option<Self> {
         let counts = vec![LookupCount::default(); self.counts.len()];
-        self.placeholders.is_empty().then(|| Self { counts, ..Self::default() })
+        self.placeholders.is_empty().then(|| Self {
+            counts,
+            ..Self::default()
+        })
     }
 
     pub fn add(&mut self, share: &Self) {
@@ -77,8 +80,16 @@ pub struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     pub fn new(spellings: &'a Spellings, lookups: &[Lookup]) -> Self {
-        let width = lookups.iter().flat_map(|lookup| &lookup.taken_at).max().map_or(0, |last| last + 1);
-        Self { cells: Vec::new(), spellings, taken: vec![None; width] }
+        let width = lookups
+            .iter()
+            .flat_map(|lookup| &lookup.taken_at)
+            .max()
+            .map_or(0, |last| last + 1);
+        Self {
+            cells: Vec::new(),
+            spellings,
+            taken: vec![None; width],
+        }
     }
 
     #[inline]
@@ -92,14 +103,20 @@ impl<'a> Prepared<'a> {
     pub fn get(&self, at: usize) -> (Value<'a>, &'a Spelling) {
         match self.taken.get(at) {
             Some(Some(taken)) => taken.clone(),
-            _ => (self.cells.get(at).map_or(Value::Null, |cell| cell.value()), self.spellings.of(at)),
+            _ => (
+                self.cells.get(at).map_or(Value::Null, |cell| cell.value()),
+                self.spellings.of(at),
+            ),
         }
     }
 
     /// The source's own cell, unless a lookup has given the value.
     #[inline]
     pub fn own_cell(&self, at: usize) -> Option<Cell<'a>> {
-        self.cells.get(at).copied().filter(|_| !matches!(self.taken.get(at), Some(Some(_))))
+        self.cells
+            .get(at)
+            .copied()
+            .filter(|_| !matches!(self.taken.get(at), Some(Some(_))))
     }
 
     #[inline]
@@ -113,12 +130,22 @@ impl<'a> Prepared<'a> {
 
 /// Runs the lookups in their order. Gives why the row is rejected, if it is.
 #[inline]
-pub fn prepare<'a>(lookups: &'a [Lookup], row: &mut Prepared<'a>, effects: &mut Effects) -> Result<Option<String>> {
+pub fn prepare<'a>(
+    lookups: &'a [Lookup],
+    row: &mut Prepared<'a>,
+    effects: &mut Effects,
+) -> Result<Option<String>> {
     for (position, lookup) in lookups.iter().enumerate() {
         if let Some(fault) = lookup.apply(position, row, effects)? {
             let pairs = lookup.config.matched.keys().zip(&lookup.matched_at);
-            let values: Vec<String> = pairs.map(|(name, at)| format!("{name} = {}", row.get(*at).0.quoted())).collect();
-            return Ok(Some(format!("{} has {fault} for {}", lookup.name, values.join(", "))));
+            let values: Vec<String> = pairs
+                .map(|(name, at)| format!("{name} = {}", row.get(*at).0.quoted()))
+                .collect();
+            return Ok(Some(format!(
+                "{} has {fault} for {}",
+                lookup.name,
+                values.join(", ")
+            )));
         }
     }
     Ok(None)
@@ -140,22 +167,41 @@ impl Lookup {
         row: &mut Prepared<'a>,
         effects: &mut Effects,
     ) -> Result<Option<&'static str>> {
-        if self.taken_at.iter().all(|at| !row.is_null(*at)) || self.matched_at.iter().all(|at| row.is_null(*at)) {
+        if self.taken_at.iter().all(|at| !row.is_null(*at))
+            || self.matched_at.iter().all(|at| row.is_null(*at))
+        {
             effects.counts[position].passed += 1;
             return Ok(None);
         }
         let values = self.matched_at.iter().map(|at| row.get(*at));
-        let is_whole = self.matches.fold(values, &mut effects.scratch, &mut effects.key);
-        let (found, count) =
-            (if is_whole { self.matches.find(&effects.key) } else { Found::Nothing }, &mut effects.counts[position]);
-        *(if matches!(found, Found::Nothing) { &mut count.unmatched } else { &mut count.matched }) += 1;
+        let is_whole = self
+            .matches
+            .fold(values, &mut effects.scratch, &mut effects.key);
+        let (found, count) = (
+            if is_whole {
+                self.matches.find(&effects.key)
+            } else {
+                Found::Nothing
+            },
+            &mut effects.counts[position],
+        );
+        *(if matches!(found, Found::Nothing) {
+            &mut count.unmatched
+        } else {
+            &mut count.matched
+        }) += 1;
         match (found, &self.infers) {
             (Found::One(cells), _) => self.give(row, cells.map(Cell::value)),
             (Found::Several, _) => return Ok(Some("several matches that differ")),
             (Found::Nothing, Some(infers)) if is_whole => {
                 let (step, placeholders) = &mut effects.placeholders[infers.list];
                 let matched: Vec<Cell<'_>> = Row(&effects.scratch).collect();
-                let key: Vec<u8> = infers.key_order.iter().flat_map(|at| matched[*at].bytes()).copied().collect();
+                let key: Vec<u8> = infers
+                    .key_order
+                    .iter()
+                    .flat_map(|at| matched[*at].bytes())
+                    .copied()
+                    .collect();
                 placeholders.spec.fold_key(Row(&key), &mut effects.key);
                 if infers.known.find(&effects.key).is_some() {
                     return Ok(Some("only expired versions"));

@@ -11,28 +11,40 @@ use crate::text::{counted, suggest};
 use crate::value::Kind;
 
 pub fn is_carried_unless_named(table: &Table, column: &Column) -> bool {
-    !(column.identity || column.computed || column.has_default() || table.is_in_unique_index(column))
+    !(column.identity
+        || column.computed
+        || column.has_default()
+        || table.is_in_unique_index(column))
 }
 
 fn mapped_position(spec: &Spec, table: &Table, name: &str) -> Option<usize> {
     let column = table.column(name)?;
-    spec.mapped.iter().position(|mapped| mapped.column.name == column.name)
+    spec.mapped
+        .iter()
+        .position(|mapped| mapped.column.name == column.name)
 }
 
 impl Resolver<'_> {
     /// The position of a column that the load fills itself. It is added as a carried one, unless the config lists it so.
     fn derived(&mut self, setting: &[&str], name: &str, spec: &mut Spec) -> Option<usize> {
         let column = self.table.column(name);
-        let listed =
-            spec.mapped.iter().position(|mapped| Some(&mapped.column) == column && mapped.role == Role::Carried);
+        let listed = spec
+            .mapped
+            .iter()
+            .position(|mapped| Some(&mapped.column) == column && mapped.role == Role::Carried);
         if let Some(at) = listed.filter(|at| !spec.mapped[*at].is_left_to_database()) {
             self.taken.retain(|(taken, by)| {
-                *taken != spec.mapped[at].column.name || !by.starts_with("columns.") || by.ends_with("_column")
+                *taken != spec.mapped[at].column.name
+                    || !by.starts_with("columns.")
+                    || by.ends_with("_column")
             });
             return self.take(setting, name).map(|_| at);
         }
         spec.mapped.push(Mapped::carried(self.take(setting, name)?));
-        spec.rules.attributes.push(Attribute { role: Role::Carried, ..Attribute::default() });
+        spec.rules.attributes.push(Attribute {
+            role: Role::Carried,
+            ..Attribute::default()
+        });
         Some(spec.mapped.len() - 1)
     }
 
@@ -44,21 +56,33 @@ impl Resolver<'_> {
             return;
         }
         for column in &self.table.columns {
-            if is_carried_unless_named(self.table, column) && self.taken.iter().all(|(taken, _)| *taken != column.name)
+            if is_carried_unless_named(self.table, column)
+                && self.taken.iter().all(|(taken, _)| *taken != column.name)
             {
-                spec.mapped.push(Mapped { default: None, ..Mapped::carried(column.clone()) });
-                spec.rules.attributes.push(Attribute { role: Role::Carried, ..Attribute::default() });
+                spec.mapped.push(Mapped {
+                    default: None,
+                    ..Mapped::carried(column.clone())
+                });
+                spec.rules.attributes.push(Attribute {
+                    role: Role::Carried,
+                    ..Attribute::default()
+                });
             }
         }
     }
 
     pub(super) fn link_parent(&mut self, spec: &mut Spec) {
-        let Some(parent) = &self.config.parent else { return };
+        let Some(parent) = &self.config.parent else {
+            return;
+        };
         let (table, key_count, setting) = (self.table, spec.key_count, ["parent", "business_key"]);
         if spec.surrogate_key.is_none() {
             self.refuse(
                 &["parent"],
-                format!("{} has no surrogate key for a child to point at", table.name),
+                format!(
+                    "{} has no surrogate key for a child to point at",
+                    table.name
+                ),
                 "Name it in dimension.surrogate_key.",
             );
         }
@@ -67,59 +91,122 @@ impl Resolver<'_> {
                 "parent.business_key names {}, and the business key has {key_count}",
                 counted(parent.business_key.len() as u64, "column")
             );
-            self.refuse(&setting, message, "Name a column for each part of the key, in the same order.");
+            self.refuse(
+                &setting,
+                message,
+                "Name a column for each part of the key, in the same order.",
+            );
         }
         let position = |name: &String| {
             let at = mapped_position(spec, table, name);
             if at.is_none() {
-                let hint = suggest(name, spec.mapped.iter().map(|mapped| mapped.column.name.as_str()));
-                self.refuse(&setting, format!("`{name}` is not among the columns under [columns]"), hint);
+                let hint = suggest(
+                    name,
+                    spec.mapped.iter().map(|mapped| mapped.column.name.as_str()),
+                );
+                self.refuse(
+                    &setting,
+                    format!("`{name}` is not among the columns under [columns]"),
+                    hint,
+                );
             }
             at
         };
         let business_key = parent.business_key.iter().filter_map(position).collect();
-        let Some(key) = self.derived(&["parent", "key"], &parent.key, spec) else { return };
+        let Some(key) = self.derived(&["parent", "key"], &parent.key, spec) else {
+            return;
+        };
         let column = &spec.mapped[key].column;
         if !(column.ty.is_integer() && column.nullable) {
-            let message = format!("parent.key needs an integer column that allows NULL, which {} is not", column.name);
-            self.refuse(&["parent", "key"], message, "Choose another column, or change its type.");
+            let message = format!(
+                "parent.key needs an integer column that allows NULL, which {} is not",
+                column.name
+            );
+            self.refuse(
+                &["parent", "key"],
+                message,
+                "Choose another column, or change its type.",
+            );
         }
-        spec.parent = Some(ParentLink { key, business_key, follow: parent.follow });
+        spec.parent = Some(ParentLink {
+            key,
+            business_key,
+            follow: parent.follow,
+        });
     }
 
     pub(super) fn add_mirrors(&mut self, spec: &mut Spec) {
         for (name, config) in &self.config.columns {
-            let Some(at) = mapped_position(spec, self.table, name) else { continue };
+            let Some(at) = mapped_position(spec, self.table, name) else {
+                continue;
+            };
             let mut mirror = |setting, column: &Option<String>| {
                 self.mirror(&["columns", name, setting], column.as_deref()?, at, spec)
             };
-            let mirrors =
-                (mirror("previous_column", &config.previous_column), mirror("current_column", &config.current_column));
-            (spec.rules.attributes[at].previous, spec.rules.attributes[at].current) = mirrors;
+            let mirrors = (
+                mirror("previous_column", &config.previous_column),
+                mirror("current_column", &config.current_column),
+            );
+            (
+                spec.rules.attributes[at].previous,
+                spec.rules.attributes[at].current,
+            ) = mirrors;
         }
     }
 
-    fn mirror(&mut self, setting: &[&str], name: &str, of: usize, spec: &mut Spec) -> Option<Mirror> {
+    fn mirror(
+        &mut self,
+        setting: &[&str],
+        name: &str,
+        of: usize,
+        spec: &mut Spec,
+    ) -> Option<Mirror> {
         let at = self.derived(setting, name, spec)?;
         let (original, column) = (&spec.mapped[of], &spec.mapped[at].column);
         let is_alike = match (&original.column.ty.kind, &column.ty.kind) {
             (Kind::Decimal { scale: a, .. }, Kind::Decimal { scale: b, .. }) => a == b,
-            (a, b) => discriminant(a) == discriminant(b) && original.column.ty.is_zoned() == column.ty.is_zoned(),
+            (a, b) => {
+                discriminant(a) == discriminant(b)
+                    && original.column.ty.is_zoned() == column.ty.is_zoned()
+            }
         };
         if !matches!(original.role, Role::Changing | Role::Historical) {
-            let message = format!("{} is {}, so it has no other value to keep", original.column.name, original.role);
-            self.refuse(setting, message, "Make it changing or historical, or remove this setting.");
+            let message = format!(
+                "{} is {}, so it has no other value to keep",
+                original.column.name, original.role
+            );
+            self.refuse(
+                setting,
+                message,
+                "Make it changing or historical, or remove this setting.",
+            );
         } else if !is_alike {
-            let message =
-                format!("{} has type {}, and would hold values of type {}", column.name, column.ty, original.column.ty);
+            let message = format!(
+                "{} has type {}, and would hold values of type {}",
+                column.name, column.ty, original.column.ty
+            );
             self.refuse(setting, message, "Give both columns the same type.");
         } else if !column.nullable
             && setting.ends_with(&["previous_column"])
-            && spec.mapped[at].default.as_ref().is_none_or(|value| value.is_null())
+            && spec.mapped[at]
+                .default
+                .as_ref()
+                .is_none_or(|value| value.is_null())
         {
-            let message = format!("{} is NOT NULL, and a first version has no previous value", column.name);
-            self.refuse(setting, message, "Allow NULL in it, or list it under [columns] as carried, with a `default`.");
+            let message = format!(
+                "{} is NOT NULL, and a first version has no previous value",
+                column.name
+            );
+            self.refuse(
+                setting,
+                message,
+                "Allow NULL in it, or list it under [columns] as carried, with a `default`.",
+            );
         }
-        Some(Mirror { at, ty: column.ty.clone(), nullable: column.nullable })
+        Some(Mirror {
+            at,
+            ty: column.ty.clone(),
+            nullable: column.nullable,
+        })
     }
 }

@@ -21,25 +21,37 @@ pub struct Place {
 impl Fiscal {
     pub fn new(calendar: &Calendar, week_start: Weekday) -> Result<Self> {
         match calendar.fiscal_start_month.unwrap_or(1) {
-            start_month @ 1..=12 => {
-                Ok(Self { start_month, week_start, name: calendar.fiscal_year_name, pattern: calendar.fiscal_pattern })
-            }
-            month => Err(Error::config(format!("fiscal_start_month cannot be {month}"))
-                .hint("Use a month's number, from 1 to 12.")),
+            start_month @ 1..=12 => Ok(Self {
+                start_month,
+                week_start,
+                name: calendar.fiscal_year_name,
+                pattern: calendar.fiscal_pattern,
+            }),
+            month => Err(
+                Error::config(format!("fiscal_start_month cannot be {month}"))
+                    .hint("Use a month's number, from 1 to 12."),
+            ),
         }
     }
 
     pub fn place(&self, day: NaiveDate) -> Place {
         // A year of weeks may start in the last days of the calendar year before its own.
         let has_begun = |year: &i32| self.first_day(*year) <= day;
-        let year = [day.year() + 1, day.year()].into_iter().find(has_begun).unwrap_or(day.year() - 1);
+        let year = [day.year() + 1, day.year()]
+            .into_iter()
+            .find(has_begun)
+            .unwrap_or(day.year() - 1);
         let week = week_number(day, self.first_day(year), self.week_start);
         let period = match self.pattern {
             Some(pattern) => period_of(week, pattern),
             None => i64::from((day.month() + 12 - self.start_month) % 12) + 1,
         };
         let is_named_for_next = self.name == FiscalYearName::End && self.start_month > 1;
-        Place { year: i64::from(year) + i64::from(is_named_for_next), period, week }
+        Place {
+            year: i64::from(year) + i64::from(is_named_for_next),
+            period,
+            week,
+        }
     }
 
     fn first_day(&self, year: i32) -> NaiveDate {

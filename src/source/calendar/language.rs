@@ -27,32 +27,47 @@ impl Language {
     pub fn named(written: &str) -> Result<Self> {
         let name = written.trim().to_lowercase().replace(['-', '@'], "_");
         let mut parts = name.splitn(3, '_');
-        let code = parts.next().map_or("", |code| if code == "no" { "nb" } else { code });
+        let code = parts
+            .next()
+            .map_or("", |code| if code == "no" { "nb" } else { code });
         let locale = match (parts.next().map(str::to_uppercase), parts.next()) {
             (Some(region), Some(variant)) => locale(&format!("{code}_{region}@{variant}")),
             (Some(region), None) => locale(&format!("{code}_{region}")),
             (None, _) => {
                 let usual = usual().find(|(_, usual, _)| *usual == code);
-                let region = usual.map_or_else(|| code.to_uppercase(), |(_, _, region)| region.into());
-                locale(&format!("{code}_{region}")).or(locale(code)).or_else(|| locale(regional(code).first()?))
+                let region =
+                    usual.map_or_else(|| code.to_uppercase(), |(_, _, region)| region.into());
+                locale(&format!("{code}_{region}"))
+                    .or(locale(code))
+                    .or_else(|| locale(regional(code).first()?))
             }
         };
-        let unknown = || Error::config(format!("unknown language \"{written}\"")).hint(nearest(&name, code));
+        let unknown =
+            || Error::config(format!("unknown language \"{written}\"")).hint(nearest(&name, code));
         Ok(Self::new(format!("_{name}"), locale.ok_or_else(unknown)?))
     }
 
     fn new(suffix: String, locale: Locale) -> Self {
         // Where a month's name is declined inside a date, as in Polish, ALT_MON is the form that stands alone.
-        let months = locale_match!(locale => LC_TIME::ALT_MON).unwrap_or(locale_match!(locale => LC_TIME::MON));
-        Self { suffix, days: locale_match!(locale => LC_TIME::DAY), months }
+        let months = locale_match!(locale => LC_TIME::ALT_MON)
+            .unwrap_or(locale_match!(locale => LC_TIME::MON));
+        Self {
+            suffix,
+            days: locale_match!(locale => LC_TIME::DAY),
+            months,
+        }
     }
 
     pub fn day_name(&self, day: NaiveDate) -> &str {
-        self.days.get(day.weekday().num_days_from_sunday() as usize).map_or("", |name| name.trim())
+        self.days
+            .get(day.weekday().num_days_from_sunday() as usize)
+            .map_or("", |name| name.trim())
     }
 
     pub fn month_name(&self, day: NaiveDate) -> &str {
-        self.months.get(day.month0() as usize).map_or("", |name| name.trim())
+        self.months
+            .get(day.month0() as usize)
+            .map_or("", |name| name.trim())
     }
 }
 
@@ -64,13 +79,16 @@ fn locale(name: &str) -> Option<Locale> {
 fn usual() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
     USUAL.split_whitespace().filter_map(|entry| {
         let (name, locale) = entry.split_once(':')?;
-        locale.split_once('_').map(|(code, region)| (name, code, region))
+        locale
+            .split_once('_')
+            .map(|(code, region)| (name, code, region))
     })
 }
 
 /// A language's locales, which the library cannot list.
 fn regional(code: &str) -> Vec<String> {
-    let names = ('A'..='Z').flat_map(|first| ('A'..='Z').map(move |second| format!("{code}_{first}{second}")));
+    let names = ('A'..='Z')
+        .flat_map(|first| ('A'..='Z').map(move |second| format!("{code}_{first}{second}")));
     names.filter(|name| locale(name).is_some()).collect()
 }
 
@@ -80,11 +98,15 @@ fn nearest(name: &str, code: &str) -> String {
         return suggest(name, regional.iter().map(String::as_str).chain([code]));
     }
     // People also write the language's name, or its country's code.
-    let likeness = |(language, _, region): &(&str, &str, &str)| match region.eq_ignore_ascii_case(code) {
-        true => 1.0,
-        false => strsim::jaro_winkler(&language.to_lowercase(), code),
-    };
-    match usual().filter(|each| likeness(each) > 0.8).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    let likeness =
+        |(language, _, region): &(&str, &str, &str)| match region.eq_ignore_ascii_case(code) {
+            true => 1.0,
+            false => strsim::jaro_winkler(&language.to_lowercase(), code),
+        };
+    match usual()
+        .filter(|each| likeness(each) > 0.8)
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    {
         Some((language, code, _)) => format!("Did you mean `{code}`, for {language}?"),
         None => suggest(code, usual().map(|(_, code, _)| code)),
     }

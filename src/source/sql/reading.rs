@@ -46,9 +46,10 @@ impl Reading {
         self.filled += 1;
         let is_number = self.number(value).is_some();
         let is_time = !is_number && self.time(value).is_some();
-        for (is_one, count, first_other) in
-            [(is_number, &mut self.numbers, &mut self.not_number), (is_time, &mut self.times, &mut self.not_time)]
-        {
+        for (is_one, count, first_other) in [
+            (is_number, &mut self.numbers, &mut self.not_number),
+            (is_time, &mut self.times, &mut self.not_time),
+        ] {
             *count += u64::from(is_one);
             if !is_one {
                 first_other.get_or_insert_with(|| (value.clone().into_owned(), line));
@@ -57,7 +58,11 @@ impl Reading {
     }
 
     pub fn affinity(&self) -> &'static str {
-        if self.not_number.is_none() { "NUMERIC" } else { "TEXT" }
+        if self.not_number.is_none() {
+            "NUMERIC"
+        } else {
+            "TEXT"
+        }
     }
 
     /// A cell as SQLite holds it.
@@ -65,7 +70,9 @@ impl Reading {
         match cell {
             _ if cell.is_null() => Value::Null,
             _ if self.not_number.is_none() => self.number(&cell).unwrap_or(cell),
-            _ if self.not_time.is_none() => self.time(&cell).map_or(cell, |time| Value::text(time.to_string())),
+            _ if self.not_time.is_none() => self
+                .time(&cell)
+                .map_or(cell, |time| Value::text(time.to_string())),
             Value::Text(_) => cell,
             _ => Value::text(cell.to_string()),
         }
@@ -79,7 +86,8 @@ impl Reading {
             _ if self.times * 2 >= self.filled => Some((not_time, "date")),
             Use::ComparedWith(operand) if is_digits(operand) => Some((not_number, "number")),
             Use::ComparedWith(operand) if operand.starts_with('\'') => None,
-            _ => (self.numbers * 2 >= self.filled && !is_padded_code).then_some((not_number, "number")),
+            _ => (self.numbers * 2 >= self.filled && !is_padded_code)
+                .then_some((not_number, "number")),
         }
     }
 
@@ -89,7 +97,9 @@ impl Reading {
             Value::Bool(value) => Some(Value::Int((*value).into())),
             Value::Text(text) if is_code(text) => None,
             _ => match self.number.convert(value.clone(), &self.spelling).ok()? {
-                Value::Decimal(number) if number.reduced().scale > 0 => Some(Value::Double(number.to_double())),
+                Value::Decimal(number) if number.reduced().scale > 0 => {
+                    Some(Value::Double(number.to_double()))
+                }
                 number => number.whole().map(Value::Int),
             },
         }
@@ -97,7 +107,11 @@ impl Reading {
 
     fn time(&self, value: &Value<'_>) -> Option<Value<'static>> {
         match value {
-            Value::Text(text) if is_digits(text) || !text.contains(|c: char| c.is_ascii_digit()) => None,
+            Value::Text(text)
+                if is_digits(text) || !text.contains(|c: char| c.is_ascii_digit()) =>
+            {
+                None
+            }
             Value::Text(text) => read_time(text, &self.spelling).ok(),
             _ => value.ticks().map(|_| value.clone().into_owned()),
         }

@@ -16,20 +16,31 @@ const MAX_COLUMNS: usize = 1999;
 
 pub const ROW_OF_LINE: &str = "SELECT cells FROM dimwiz_rows WHERE line = ?";
 pub const FAULTY_ROWS: &str = "SELECT line, cells, fault FROM dimwiz_faults ORDER BY line";
-pub const CELL_OF_VALUE: &str = "SELECT cell FROM dimwiz_spellings WHERE position = ? AND value = ?";
+pub const CELL_OF_VALUE: &str =
+    "SELECT cell FROM dimwiz_spellings WHERE position = ? AND value = ?";
 
 /// Gives the names of the columns of `source`, where a name that repeats is numbered.
 pub fn create(link: &Connection, columns: &[String]) -> Result<Vec<String>> {
     if columns.len() > MAX_COLUMNS {
-        let message = format!("the source has {}, and a query can read 1,999", counted(columns.len() as u64, "column"));
-        return Err(Error::data(message).hint("Remove the columns that are not needed, or load it without a query."));
+        let message = format!(
+            "the source has {}, and a query can read 1,999",
+            counted(columns.len() as u64, "column")
+        );
+        return Err(Error::data(message)
+            .hint("Remove the columns that are not needed, or load it without a query."));
     }
     let mut names: Vec<String> = Vec::new();
     for column in columns {
-        let mut candidates = std::iter::once(column.clone()).chain((2..).map(|number| format!("{column}_{number}")));
-        names.extend(candidates.find(|name| !names.iter().any(|taken| taken.eq_ignore_ascii_case(name))));
+        let mut candidates =
+            std::iter::once(column.clone()).chain((2..).map(|number| format!("{column}_{number}")));
+        names.extend(
+            candidates.find(|name| !names.iter().any(|taken| taken.eq_ignore_ascii_case(name))),
+        );
     }
-    let quoted: Vec<String> = names.iter().map(|name| Dialect::Sqlite.quote(name).to_string()).collect();
+    let quoted: Vec<String> = names
+        .iter()
+        .map(|name| Dialect::Sqlite.quote(name).to_string())
+        .collect();
     link.execute_batch(&format!(
         "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; BEGIN;
          CREATE TABLE dimwiz_rows (line INTEGER PRIMARY KEY, cells);
@@ -51,11 +62,20 @@ pub struct Filled {
 }
 
 pub fn fill(link: &Connection, rows: Reader, names: &[String]) -> Result<Filled> {
-    let readings = (0..names.len()).map(|at| Reading::new(*rows.spellings.of(at))).collect();
-    let mut filled = Filled { readings, last_line: 0, open_cells: Vec::new() };
-    let done = copy(link, rows, &mut filled).and_then(|()| convert(link, names, &mut filled.readings));
+    let readings = (0..names.len())
+        .map(|at| Reading::new(*rows.spellings.of(at)))
+        .collect();
+    let mut filled = Filled {
+        readings,
+        last_line: 0,
+        open_cells: Vec::new(),
+    };
+    let done =
+        copy(link, rows, &mut filled).and_then(|()| convert(link, names, &mut filled.readings));
     done.map(|()| filled).map_err(|error| match error.kind {
-        ErrorKind::Database => error.hint("The query works on a copy of the source: make room for temporary files."),
+        ErrorKind::Database => {
+            error.hint("The query works on a copy of the source: make room for temporary files.")
+        }
         _ => error,
     })
 }
@@ -82,12 +102,23 @@ fn copy(link: &Connection, rows: Reader, filled: &mut Filled) -> Result<()> {
 }
 
 fn convert(link: &Connection, names: &[String], readings: &mut [Reading]) -> Result<(), Error> {
-    let quoted: Vec<String> = names.iter().map(|name| Dialect::Sqlite.quote(name).to_string()).collect();
-    let typed: Vec<String> =
-        quoted.iter().zip(&*readings).map(|(name, reading)| format!("{name} {}", reading.affinity())).collect();
-    link.execute_batch(&format!("DROP TABLE source; CREATE TABLE source ({})", typed.join(", ")))?;
+    let quoted: Vec<String> = names
+        .iter()
+        .map(|name| Dialect::Sqlite.quote(name).to_string())
+        .collect();
+    let typed: Vec<String> = quoted
+        .iter()
+        .zip(&*readings)
+        .map(|(name, reading)| format!("{name} {}", reading.affinity()))
+        .collect();
+    link.execute_batch(&format!(
+        "DROP TABLE source; CREATE TABLE source ({})",
+        typed.join(", ")
+    ))?;
     let (columns, values) = (quoted.join(", "), ", ?".repeat(names.len()));
-    let mut insert = link.prepare(&format!("INSERT INTO source (_rowid_, {columns}) VALUES (?{values})"))?;
+    let mut insert = link.prepare(&format!(
+        "INSERT INTO source (_rowid_, {columns}) VALUES (?{values})"
+    ))?;
     let mut remember = link.prepare("INSERT OR IGNORE INTO dimwiz_spellings VALUES (?, ?, ?)")?;
     let mut kept = link.prepare("SELECT line, cells FROM dimwiz_rows")?;
     let mut kept = kept.raw_query();

@@ -7,8 +7,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use calamine::{
-    Data, DataRef, Dimensions, Ods, Range, Reader, SheetType, SheetVisible, Sheets, Style, Xls, XlsOptions, Xlsb, Xlsx,
-    XlsxError,
+    Data, DataRef, Dimensions, Ods, Range, Reader, SheetType, SheetVisible, Sheets, Style, Xls,
+    XlsOptions, Xlsb, Xlsx, XlsxError,
 };
 use zip::ZipArchive;
 
@@ -45,7 +45,11 @@ impl Container {
     pub fn of(path: &Path) -> Option<Self> {
         let mut start = [0; 4];
         // Opening a pipe would wait for its writer.
-        path.is_file().then(|| File::open(path))?.ok()?.read_exact(&mut start).ok()?;
+        path.is_file()
+            .then(|| File::open(path))?
+            .ok()?
+            .read_exact(&mut start)
+            .ok()?;
         match &start {
             b"PK\x03\x04" => Some(Self::Zip),
             b"\xd0\xcf\x11\xe0" => Some(Self::CompoundFile),
@@ -67,17 +71,28 @@ impl Book {
         if matches!(Container::of(path), Some(Container::CompoundFile)) {
             let mut options = XlsOptions::default();
             options.max_cells = MAX_XLS_CELLS;
-            let sheets = Xls::new_with_options(BufReader::new(open()?), options).map_err(unreadable(path))?;
-            return Ok(Self { path: path.to_path_buf(), sheets: Sheets::Xls(sheets), awaits_calculation: false });
+            let sheets = Xls::new_with_options(BufReader::new(open()?), options)
+                .map_err(unreadable(path))?;
+            return Ok(Self {
+                path: path.to_path_buf(),
+                sheets: Sheets::Xls(sheets),
+                awaits_calculation: false,
+            });
         }
         let mut settings = String::new();
         let file = open()?;
-        let packed = file.metadata().map_err(|cause| Error::file("read", path, cause))?.len();
+        let packed = file
+            .metadata()
+            .map_err(|cause| Error::file("read", path, cause))?
+            .len();
         let mut archive = ZipArchive::new(BufReader::new(file)).map_err(unreadable(path))?;
         // A part cannot unpack to more than the size that it declares.
-        let sizes = (0..archive.len()).filter_map(|at| archive.by_index_raw(at).ok().map(|part| part.size()));
+        let sizes = (0..archive.len())
+            .filter_map(|at| archive.by_index_raw(at).ok().map(|part| part.size()));
         let unpacked = sizes.fold(0, u64::saturating_add);
-        let limit = packed.saturating_mul(MAX_EXPANSION).clamp(SMALL_BYTES, MAX_UNPACKED_BYTES);
+        let limit = packed
+            .saturating_mul(MAX_EXPANSION)
+            .clamp(SMALL_BYTES, MAX_UNPACKED_BYTES);
         if unpacked > limit {
             let (path, unpacked, limit) = (path.display(), unpacked >> 20, limit >> 20);
             return Err(Error::data(format!(
@@ -86,7 +101,8 @@ impl Book {
             .hint("Save the sheet as CSV."));
         }
         if let Ok(mut part) = archive.by_name("xl/workbook.xml") {
-            part.read_to_string(&mut settings).map_err(unreadable(path))?;
+            part.read_to_string(&mut settings)
+                .map_err(unreadable(path))?;
         }
         let file = BufReader::new(open()?);
         let sheets = if archive.index_for_name("xl/workbook.bin").is_some() {
@@ -96,21 +112,30 @@ impl Book {
         } else {
             Sheets::Xlsx(Xlsx::new(file).map_err(unreadable(path))?)
         };
-        Ok(Self { path: path.to_path_buf(), sheets, awaits_calculation: settings.contains(r#"fullCalcOnLoad="1""#) })
+        Ok(Self {
+            path: path.to_path_buf(),
+            sheets,
+            awaits_calculation: settings.contains(r#"fullCalcOnLoad="1""#),
+        })
     }
 
     /// With the hidden ones last.
     pub fn sheet_names(&self) -> Vec<String> {
-        let mut sheets: Vec<_> =
-            self.sheets.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).collect();
+        let mut sheets: Vec<_> = self
+            .sheets
+            .sheets_metadata()
+            .iter()
+            .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+            .collect();
         sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
         sheets.into_iter().map(|sheet| sheet.name.clone()).collect()
     }
 
     pub fn visible_sheets(&self) -> Vec<String> {
         let sheets = self.sheets.sheets_metadata().iter();
-        let visible =
-            sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+        let visible = sheets.filter(|sheet| {
+            sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+        });
         visible.map(|sheet| sheet.name.clone()).collect()
     }
 
@@ -119,33 +144,45 @@ impl Book {
         let names = self.sheet_names();
         match matches_loosely(wanted, names.iter().map(String::as_str)).first() {
             Some(at) => Ok(names[*at].clone()),
-            None => Err(Error::config(format!("{} has no sheet `{wanted}`", self.path.display()))
-                .hint(suggest(wanted, names.iter().map(String::as_str)))
-                .at(&["source", "sheet"])),
+            None => Err(
+                Error::config(format!("{} has no sheet `{wanted}`", self.path.display()))
+                    .hint(suggest(wanted, names.iter().map(String::as_str)))
+                    .at(&["source", "sheet"]),
+            ),
         }
     }
 
     /// The area of a reference, a named range or an Excel table, with its sheet where that is part of it.
     pub fn find_range(&mut self, range: &str) -> Result<(Option<String>, Area)> {
         let defined = self.sheets.defined_names();
-        let named = defined.iter().find(|(name, _)| same_but_for_case(name, range));
+        let named = defined
+            .iter()
+            .find(|(name, _)| same_but_for_case(name, range));
         if let Some(found) = reference(named.map_or(range, |(_, formula)| formula)) {
             return Ok(found);
         }
-        let areas = defined.iter().filter(|(name, formula)| !name.starts_with('_') && reference(formula).is_some());
+        let areas = defined
+            .iter()
+            .filter(|(name, formula)| !name.starts_with('_') && reference(formula).is_some());
         let mut names: Vec<String> = areas.map(|(name, _)| name.clone()).collect();
         if let Sheets::Xlsx(book) = &mut self.sheets {
             book.load_tables().map_err(unreadable(&self.path))?;
             let tables: Vec<String> = book.table_names().into_iter().cloned().collect();
             if let Some(name) = tables.iter().find(|name| same_but_for_case(name, range)) {
-                let table = book.table_by_name_ref(name).map_err(unreadable(&self.path))?;
+                let table = book
+                    .table_by_name_ref(name)
+                    .map_err(unreadable(&self.path))?;
                 // Its data is without the header and the totals.
-                let Some(((top, left), (bottom, right))) = table.data().start().zip(table.data().end()) else {
-                    return Err(
-                        Error::data(format!("the table {name} has no rows")).hint("Check that the export finished.")
-                    );
+                let Some(((top, left), (bottom, right))) =
+                    table.data().start().zip(table.data().end())
+                else {
+                    return Err(Error::data(format!("the table {name} has no rows"))
+                        .hint("Check that the export finished."));
                 };
-                let area = Area { rows: top.saturating_sub(1)..=bottom, columns: left..=right };
+                let area = Area {
+                    rows: top.saturating_sub(1)..=bottom,
+                    columns: left..=right,
+                };
                 return Ok((Some(table.sheet_name().into()), area));
             }
             names.extend(tables);
@@ -159,36 +196,67 @@ impl Book {
         match &mut self.sheets {
             Sheets::Xlsx(book) => {
                 let zeros = zero_formats(book, sheet).map_err(unreadable(path))?;
-                let mut cells = book.worksheet_cells_reader(sheet).map_err(unreadable(path))?;
-                while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable(path))? {
-                    let is_stand_in =
-                        cell.value == DataRef::Empty || (self.awaits_calculation && cell.value == DataRef::Float(0.0));
-                    let value = if is_stand_in && cell.formula.is_some() { None } else { Some(&cell.value) };
+                let mut cells = book
+                    .worksheet_cells_reader(sheet)
+                    .map_err(unreadable(path))?;
+                while let Some(cell) = cells
+                    .next_cell_with_formula_metadata()
+                    .map_err(unreadable(path))?
+                {
+                    let is_stand_in = cell.value == DataRef::Empty
+                        || (self.awaits_calculation && cell.value == DataRef::Float(0.0));
+                    let value = if is_stand_in && cell.formula.is_some() {
+                        None
+                    } else {
+                        Some(&cell.value)
+                    };
                     let zeros = zeros.get(&cell.pos).copied().unwrap_or_default();
-                    if sink(StoredCell { place: cell.pos, value, zeros })?.is_break() {
-                        return Ok(Vec::new());
-                    }
-                }
-                drop(cells);
-                book.merge_cells_by_sheet_name(sheet).map_err(unreadable(path))
-            }
-            Sheets::Xlsb(book) => {
-                let mut cells = book.worksheet_cells_reader(sheet).map_err(unreadable(path))?;
-                while let Some(cell) = cells.next_cell().map_err(unreadable(path))? {
-                    if sink(StoredCell { place: cell.get_position(), value: Some(cell.get_value()), zeros: 0 })?
-                        .is_break()
+                    if sink(StoredCell {
+                        place: cell.pos,
+                        value,
+                        zeros,
+                    })?
+                    .is_break()
                     {
                         return Ok(Vec::new());
                     }
                 }
                 drop(cells);
-                book.merge_cells_by_sheet_name(sheet).map_err(unreadable(path))
+                book.merge_cells_by_sheet_name(sheet)
+                    .map_err(unreadable(path))
+            }
+            Sheets::Xlsb(book) => {
+                let mut cells = book
+                    .worksheet_cells_reader(sheet)
+                    .map_err(unreadable(path))?;
+                while let Some(cell) = cells.next_cell().map_err(unreadable(path))? {
+                    if sink(StoredCell {
+                        place: cell.get_position(),
+                        value: Some(cell.get_value()),
+                        zeros: 0,
+                    })?
+                    .is_break()
+                    {
+                        return Ok(Vec::new());
+                    }
+                }
+                drop(cells);
+                book.merge_cells_by_sheet_name(sheet)
+                    .map_err(unreadable(path))
             }
             Sheets::Xls(book) => {
-                read_range(&book.worksheet_range(sheet).map_err(unreadable(path))?, sink)?;
-                book.merge_cells_by_sheet_name(sheet).map_err(unreadable(path))
+                read_range(
+                    &book.worksheet_range(sheet).map_err(unreadable(path))?,
+                    sink,
+                )?;
+                book.merge_cells_by_sheet_name(sheet)
+                    .map_err(unreadable(path))
             }
-            book => read_range(&book.worksheet_range(sheet).map_err(unreadable(path))?, sink).map(|()| Vec::new()),
+            book => read_range(
+                &book.worksheet_range(sheet).map_err(unreadable(path))?,
+                sink,
+            )
+            .map(|()| Vec::new()),
         }
     }
 }
@@ -198,13 +266,24 @@ fn reference(text: &str) -> Option<(Option<String>, Area)> {
     let Some((sheet, area)) = text.trim_start_matches('=').rsplit_once('!') else {
         return Some((None, Area::parse(text)?));
     };
-    Some((Some(sheet.trim_matches('\'').replace("''", "'")), Area::parse(area)?))
+    Some((
+        Some(sheet.trim_matches('\'').replace("''", "'")),
+        Area::parse(area)?,
+    ))
 }
 
 /// The cells that have a format such as `00000`, each with its number of zeros.
-fn zero_formats(book: &mut Xlsx<BufReader<File>>, sheet: &str) -> Result<HashMap<Place, usize>, XlsxError> {
+fn zero_formats(
+    book: &mut Xlsx<BufReader<File>>,
+    sheet: &str,
+) -> Result<HashMap<Place, usize>, XlsxError> {
     let zeros_in = |style: &Style| {
-        let code = style.number_format.as_ref()?.format_code.split(';').next()?;
+        let code = style
+            .number_format
+            .as_ref()?
+            .format_code
+            .split(';')
+            .next()?;
         (code.len() > 1 && code.bytes().all(|byte| byte == b'0')).then_some(code.len())
     };
     let mut cells = book.worksheet_cells_reader(sheet)?;
@@ -227,11 +306,19 @@ fn read_range(range: &Range<Data>, sink: &mut CellSink<'_>) -> Result<()> {
             Data::Int(value) => DataRef::Int(*value),
             Data::Float(value) => DataRef::Float(*value),
             Data::DateTime(value) => DataRef::DateTime(*value),
-            Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => DataRef::SharedString(text),
+            Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
+                DataRef::SharedString(text)
+            }
             Data::Error(error) => DataRef::Error(error.clone()),
         };
         let place = (top + row as u32, left + column as u32);
-        if sink(StoredCell { place, value: Some(&cell), zeros: 0 })?.is_break() {
+        if sink(StoredCell {
+            place,
+            value: Some(&cell),
+            zeros: 0,
+        })?
+        .is_break()
+        {
             break;
         }
     }

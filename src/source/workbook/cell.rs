@@ -20,12 +20,14 @@ pub fn read<'a>(cell: &'a DataRef<'_>, text_cells: &TextCells) -> (Value<'a>, Op
         DataRef::Float(value) => number(*value),
         DataRef::DateTime(value) => date_or_time(value),
         DataRef::SharedString(text) => text_cells.value(text),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text_cells.value(text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text_cells.value(text)
+        }
         DataRef::Error(error) => {
             let text = error.to_string();
             let value = text_cells.value(&text).into_owned();
-            let fault =
-                (!value.is_null()).then(|| format!("holds the error {text}; mend it, or list it in source.null"));
+            let fault = (!value.is_null())
+                .then(|| format!("holds the error {text}; mend it, or list it in source.null"));
             return (value, fault);
         }
     };
@@ -37,16 +39,26 @@ fn number(value: f64) -> Value<'static> {
     if value.fract() == 0.0 && value.abs() < 9e15 {
         return Value::Int(value as i64);
     }
-    Decimal::parse(&format!("{value:.14e}"), None).map_or(Value::Double(value), |shown| Value::Decimal(shown.reduced()))
+    Decimal::parse(&format!("{value:.14e}"), None).map_or(Value::Double(value), |shown| {
+        Value::Decimal(shown.reduced())
+    })
 }
 
 fn date_or_time(cell: &ExcelDateTime) -> Value<'static> {
     let serial = cell.as_f64();
     if (0.0..1.0).contains(&serial) {
-        return Value::Time(Precision::Every(MILLISECOND).round((serial * DAY as f64) as i64).min(DAY - MILLISECOND));
+        return Value::Time(
+            Precision::Every(MILLISECOND)
+                .round((serial * DAY as f64) as i64)
+                .min(DAY - MILLISECOND),
+        );
     }
     let is_date = cell.is_datetime() && (1.0..2_958_466.0).contains(&serial);
-    match is_date.then(|| cell.as_datetime()).flatten().map(time::of_timestamp) {
+    match is_date
+        .then(|| cell.as_datetime())
+        .flatten()
+        .map(time::of_timestamp)
+    {
         Some(ticks) if ticks % DAY == 0 => Value::Date(ticks),
         Some(ticks) => Value::Timestamp(ticks),
         None => number(serial),

@@ -17,7 +17,10 @@ pub fn is_workbook(path: &Path) -> bool {
 }
 
 pub fn is_named_as_workbook(path: &Path) -> bool {
-    let is = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
+    let is = |known: &&str| {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(known))
+    };
     ["xlsx", "xlsm", "xlsb", "xls", "ods"].iter().any(is)
 }
 

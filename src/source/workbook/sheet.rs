@@ -17,9 +17,9 @@ use crate::value::{Row, Value};
 /// In the rectangle around the filled cells.
 const MAX_CELLS: u64 = 100_000_000;
 const MAX_VALUE_BYTES: usize = 1 << 30;
-const NOT_CALCULATED: &str = "has a formula without a stored result; open the workbook in Excel and save it";
-const MERGED_ACROSS: &str =
-    "is merged across columns and alone in its row, as a note is; unmerge it, or drop a footer with source.skip_footer";
+const NOT_CALCULATED: &str =
+    "has a formula without a stored result; open the workbook in Excel and save it";
+const MERGED_ACROSS: &str = "is merged across columns and alone in its row, as a note is; unmerge it, or drop a footer with source.skip_footer";
 
 #[derive(Default)]
 pub struct Sheet {
@@ -36,8 +36,17 @@ pub struct Sheet {
 
 impl Sheet {
     /// The first `most_rows` filled rows of `area`.
-    pub fn read(book: &mut Book, name: &str, area: &Area, source: &Source, most_rows: usize) -> Result<Self> {
-        let mut sheet = Self { path: book.path.clone(), ..Self::default() };
+    pub fn read(
+        book: &mut Book,
+        name: &str,
+        area: &Area,
+        source: &Source,
+        most_rows: usize,
+    ) -> Result<Self> {
+        let mut sheet = Self {
+            path: book.path.clone(),
+            ..Self::default()
+        };
         let text_cells = TextCells::new(source);
         let mut rows = 0;
         let merged = book.read(name, &mut |stored| {
@@ -48,11 +57,18 @@ impl Sheet {
             if value == Value::Blank || !area.contains(stored.place) {
                 return Ok(ControlFlow::Continue(()));
             }
-            rows += usize::from(sheet.cells.last().is_none_or(|((row, _), _)| *row != stored.place.0));
+            rows += usize::from(
+                sheet
+                    .cells
+                    .last()
+                    .is_none_or(|((row, _), _)| *row != stored.place.0),
+            );
             if rows > most_rows {
                 return Ok(ControlFlow::Break(()));
             }
-            sheet.add(stored.place, &cell::with_zeros(value, stored.zeros), fault).map(ControlFlow::Continue)
+            sheet
+                .add(stored.place, &cell::with_zeros(value, stored.zeros), fault)
+                .map(ControlFlow::Continue)
         })?;
         sheet.cells.sort_unstable();
         sheet.spread(&merged)?;
@@ -61,7 +77,10 @@ impl Sheet {
 
     fn add(&mut self, place: Place, value: &Value<'_>, fault: Option<String>) -> Result<()> {
         if self.values.len() > MAX_VALUE_BYTES {
-            let message = format!("the sheet of {} holds more than 1 GiB of values", self.path.display());
+            let message = format!(
+                "the sheet of {} holds more than 1 GiB of values",
+                self.path.display()
+            );
             return Err(Error::data(message).hint("Save the sheet as CSV."));
         }
         let start = self.values.len() as u32;
@@ -72,10 +91,18 @@ impl Sheet {
 
     fn put(&mut self, (row, column): Place, start: u32) -> Result<()> {
         let (first, last) = self.corners.unwrap_or(((row, column), (row, column)));
-        let (first, last) = ((first.0.min(row), first.1.min(column)), (last.0.max(row), last.1.max(column)));
-        let area = (u64::from(last.0 - first.0) + 1).saturating_mul(u64::from(last.1 - first.1) + 1);
+        let (first, last) = (
+            (first.0.min(row), first.1.min(column)),
+            (last.0.max(row), last.1.max(column)),
+        );
+        let area =
+            (u64::from(last.0 - first.0) + 1).saturating_mul(u64::from(last.1 - first.1) + 1);
         if area.max(self.cells.len() as u64) > MAX_CELLS {
-            let (path, row, column) = (self.path.display(), u64::from(last.0) + 1, u64::from(last.1) + 1);
+            let (path, row, column) = (
+                self.path.display(),
+                u64::from(last.0) + 1,
+                u64::from(last.1) + 1,
+            );
             return Err(Error::data(format!(
                 "the sheet of {path} reaches row {row} and column {column}, which makes more than 100 million cells"
             ))
@@ -91,16 +118,22 @@ impl Sheet {
         let stored = self.cells.len();
         for area in merged {
             let cells = &self.cells[..stored];
-            let Ok(at) = cells.binary_search_by_key(&area.start, |(place, _)| *place) else { continue };
+            let Ok(at) = cells.binary_search_by_key(&area.start, |(place, _)| *place) else {
+                continue;
+            };
             let ((top, column), start) = cells[at];
-            let is_in_row =
-                |at: Option<usize>| at.and_then(|at| cells.get(at)).is_some_and(|((row, _), _)| *row == top);
+            let is_in_row = |at: Option<usize>| {
+                at.and_then(|at| cells.get(at))
+                    .is_some_and(|((row, _), _)| *row == top)
+            };
             if area.end.1 > column && !is_in_row(at.checked_sub(1)) && !is_in_row(Some(at + 1)) {
                 self.faults.insert(start, MERGED_ACROSS.into());
                 continue;
             }
             let bottom = area.end.0.min(self.corners.map_or(0, |(_, last)| last.0));
-            (top..=bottom).skip(1).try_for_each(|row| self.put((row, column), start))?;
+            (top..=bottom)
+                .skip(1)
+                .try_for_each(|row| self.put((row, column), start))?;
         }
         // A value that the merging hides starts later than the one shown, and is dropped.
         self.cells.sort_unstable();
@@ -111,19 +144,32 @@ impl Sheet {
 
 impl Records for Sheet {
     fn next(&mut self, record: &mut Record) -> Result<bool> {
-        let (Some(&((row, _), _)), Some(((_, left), (_, right)))) = (self.cells.get(self.next_cell), self.corners)
+        let (Some(&((row, _), _)), Some(((_, left), (_, right)))) =
+            (self.cells.get(self.next_cell), self.corners)
         else {
             return Ok(false);
         };
         record.begin(u64::from(row) + 1);
         for column in left..=right {
-            let Some(&(_, start)) = self.cells.get(self.next_cell).filter(|(place, _)| *place == (row, column)) else {
+            let Some(&(_, start)) = self
+                .cells
+                .get(self.next_cell)
+                .filter(|(place, _)| *place == (row, column))
+            else {
                 record.push(&Value::Blank);
                 continue;
             };
             self.next_cell += 1;
-            record.faults.extend(self.faults.get(&start).map(|fault| (record.width, fault.clone())));
-            record.push(&Row(&self.values[start as usize..]).next().map_or(Value::Blank, |cell| cell.value()));
+            record.faults.extend(
+                self.faults
+                    .get(&start)
+                    .map(|fault| (record.width, fault.clone())),
+            );
+            record.push(
+                &Row(&self.values[start as usize..])
+                    .next()
+                    .map_or(Value::Blank, |cell| cell.value()),
+            );
         }
         Ok(true)
     }

@@ -31,7 +31,8 @@ impl App {
     /// Draws off the screen, because the last frame does not show the events that have come since.
     fn survey(&mut self, wheel: Option<Wheel>) -> Hits {
         hits::survey(wheel, || {
-            let Ok(mut terminal) = Terminal::new(TestBackend::new(self.size.width, self.size.height));
+            let Ok(mut terminal) =
+                Terminal::new(TestBackend::new(self.size.width, self.size.height));
             let Ok(frame) = terminal.draw(|frame| self.draw(frame));
             frame.buffer.clone()
         })
@@ -39,7 +40,11 @@ impl App {
 
     fn click(&mut self, position: Position, now: Instant) {
         // The second half of a double click must not answer whatever the first half brought up.
-        if self.uncovering_click.take().is_some_and(|(at, time)| at == position && now - time < DOUBLE_CLICK) {
+        if self
+            .uncovering_click
+            .take()
+            .is_some_and(|(at, time)| at == position && now - time < DOUBLE_CLICK)
+        {
             return;
         }
         let layers = |app: &Self| (app.dialogs.len(), app.run.is_some());
@@ -52,7 +57,10 @@ impl App {
                 self.act(action);
             }
             Some(Target::Item { list, index, then }) => {
-                let was_there = hits.lists.get(list).is_some_and(|list| list.cursor == Some(index));
+                let was_there = hits
+                    .lists
+                    .get(list)
+                    .is_some_and(|list| list.cursor == Some(index));
                 if self.go_to_item(list, |_, _| index)
                     && let Some(key) = then.or(was_there.then_some(KeyCode::Enter))
                 {
@@ -69,24 +77,43 @@ impl App {
         if hits.wheel.is_none() {
             return;
         }
-        let under = hits.lists.iter().rposition(|list| list.area.contains(position));
-        let focused = || hits.lists.iter().rposition(|list| list.cursor.is_some() && !list.is_sideways);
+        let under = hits
+            .lists
+            .iter()
+            .rposition(|list| list.area.contains(position));
+        let focused = || {
+            hits.lists
+                .iter()
+                .rposition(|list| list.cursor.is_some() && !list.is_sideways)
+        };
         if let Some(list) = under.or_else(focused) {
             self.go_to_item(list, |list, cursor| {
                 // A short list is gone through item by item.
-                let step = if list.length > usize::from(list.area.height) * 2 { lines } else { lines.signum() };
-                cursor.saturating_add_signed(step).min(list.length.saturating_sub(1))
+                let step = if list.length > usize::from(list.area.height) * 2 {
+                    lines
+                } else {
+                    lines.signum()
+                };
+                cursor
+                    .saturating_add_signed(step)
+                    .min(list.length.saturating_sub(1))
             });
         } else if matches!(self.own_action(KeyCode::Down), Some(Action::Move(_))) {
             for _ in 0..lines.abs() {
-                self.press(if lines < 0 { KeyCode::Up } else { KeyCode::Down });
+                self.press(if lines < 0 {
+                    KeyCode::Up
+                } else {
+                    KeyCode::Down
+                });
             }
         }
     }
 
     /// Moves a list's cursor to the item that `aim` picks, and tells whether it got there.
     fn go_to_item(&mut self, number: usize, aim: impl Fn(&List, usize) -> usize) -> bool {
-        let Some((list, cursor)) = self.focus(number) else { return false };
+        let Some((list, cursor)) = self.focus(number) else {
+            return false;
+        };
         let index = aim(&list, cursor);
         let key = match (list.is_sideways, index < cursor) {
             (true, true) => KeyCode::Left,
@@ -95,7 +122,9 @@ impl App {
             (false, false) => KeyCode::Down,
         };
         (0..index.abs_diff(cursor)).all(|_| self.press(key))
-            && self.focused(number).is_some_and(|(_, cursor)| cursor == index)
+            && self
+                .focused(number)
+                .is_some_and(|(_, cursor)| cursor == index)
     }
 
     fn focused(&mut self, number: usize) -> Option<(List, usize)> {

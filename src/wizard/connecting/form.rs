@@ -17,22 +17,47 @@ use crate::wizard::form::{Field, Form};
 use crate::wizard::view::{Effect, View};
 use crate::wizard::widgets::{panel, theme};
 
-const TEST: Binding = Binding::new("^T", &[(Key::Ctrl('t'), Action::Reload)]).says("test", "Try to connect");
-const USE: Binding = Binding::new("^N", &[(Key::Ctrl('n'), Action::NextPage), (Key::Ctrl('s'), Action::NextPage)])
-    .says("use", "Use this connection");
+const TEST: Binding =
+    Binding::new("^T", &[(Key::Ctrl('t'), Action::Reload)]).says("test", "Try to connect");
+const USE: Binding = Binding::new(
+    "^N",
+    &[
+        (Key::Ctrl('n'), Action::NextPage),
+        (Key::Ctrl('s'), Action::NextPage),
+    ],
+)
+.says("use", "Use this connection");
 const NOTE_LINES: usize = 3;
 
 pub fn product(dialect: Dialect) -> &'static str {
-    if dialect == Dialect::Postgres { "PostgreSQL" } else { "SQL Server" }
+    if dialect == Dialect::Postgres {
+        "PostgreSQL"
+    } else {
+        "SQL Server"
+    }
 }
 
 fn fields(draft: &Draft) -> Vec<Field> {
     let parts = &draft.entry.parts;
     let is_postgres = parts.dialect == Dialect::Postgres;
-    let forms = if is_postgres { "host, or host:port" } else { r"host, host\instance or host,port" };
+    let forms = if is_postgres {
+        "host, or host:port"
+    } else {
+        r"host, host\instance or host,port"
+    };
     let mut fields = vec![
-        words("Server", &parts.server, &format!("The server's name or address: {forms}."), |parts| &mut parts.server),
-        words("Database", &parts.database, "The database on that server.", |parts| &mut parts.database),
+        words(
+            "Server",
+            &parts.server,
+            &format!("The server's name or address: {forms}."),
+            |parts| &mut parts.server,
+        ),
+        words(
+            "Database",
+            &parts.database,
+            "The database on that server.",
+            |parts| &mut parts.database,
+        ),
     ];
     if !is_postgres {
         let kinds = [
@@ -51,21 +76,42 @@ fn fields(draft: &Draft) -> Vec<Field> {
                 (parts.login, parts.secret) = (login, String::new());
             }
         });
-        fields.push(login.help("Windows logs in as the account that runs dimwiz, and works only on Windows."));
+        fields.push(
+            login.help(
+                "Windows logs in as the account that runs dimwiz, and works only on Windows.",
+            ),
+        );
     }
     match parts.login {
         LoginKind::Windows | LoginKind::EntraDefault => {}
         LoginKind::ManagedIdentity => {
-            fields.push(words("Client id", &parts.user, "Only for a user-assigned identity.", |parts| &mut parts.user));
+            fields.push(words(
+                "Client id",
+                &parts.user,
+                "Only for a user-assigned identity.",
+                |parts| &mut parts.user,
+            ));
         }
         LoginKind::ServicePrincipal => fields.extend([
-            words("Tenant", &parts.tenant, "The directory's id, or its domain.", |parts| &mut parts.tenant),
-            words("Client id", &parts.user, "The application's id.", |parts| &mut parts.user),
+            words(
+                "Tenant",
+                &parts.tenant,
+                "The directory's id, or its domain.",
+                |parts| &mut parts.tenant,
+            ),
+            words("Client id", &parts.user, "The application's id.", |parts| {
+                &mut parts.user
+            }),
             secret("Secret", draft),
         ]),
         LoginKind::Token => fields.push(secret("Token", draft)),
         LoginKind::Password => {
-            fields.push(words("User", &parts.user, "The name to log in with.", |parts| &mut parts.user));
+            fields.push(words(
+                "User",
+                &parts.user,
+                "The name to log in with.",
+                |parts| &mut parts.user,
+            ));
             fields.push(secret("Password", draft));
         }
     }
@@ -82,9 +128,18 @@ fn fields(draft: &Draft) -> Vec<Field> {
          whether to pin it. Trust does not prove who answers.",
     ));
     fields.extend((parts.certificate == Certificate::CaFile).then(|| ca_file(parts)));
-    let button = |label: &str, action| Field::dialog("", Some(format!("[ {label} ]")), "", move |_| Effect::Do(action));
-    fields.push(button("Test", Action::Reload).help("Logs in and lists the tables. It writes nothing."));
-    fields.push(button("Use this connection", Action::NextPage).help("Puts it in the config, without its secret."));
+    let button = |label: &str, action| {
+        Field::dialog("", Some(format!("[ {label} ]")), "", move |_| {
+            Effect::Do(action)
+        })
+    };
+    fields.push(
+        button("Test", Action::Reload).help("Logs in and lists the tables. It writes nothing."),
+    );
+    fields.push(
+        button("Use this connection", Action::NextPage)
+            .help("Puts it in the config, without its secret."),
+    );
     fields
 }
 
@@ -100,7 +155,12 @@ fn words(label: &str, value: &str, help: &str, part: fn(&mut Parts) -> &mut Stri
     })
 }
 
-fn one_of<T: Copy + PartialEq + 'static>(label: &str, now: T, all: &[(T, &str)], set: fn(&mut Parts, T)) -> Field {
+fn one_of<T: Copy + PartialEq + 'static>(
+    label: &str,
+    now: T,
+    all: &[(T, &str)],
+    set: fn(&mut Parts, T),
+) -> Field {
     let item = |&(value, name): &(T, &str)| {
         Item::new(name, move |draft| set(&mut draft.entry.parts, value)).current(value == now)
     };
@@ -110,7 +170,9 @@ fn one_of<T: Copy + PartialEq + 'static>(label: &str, now: T, all: &[(T, &str)],
 fn secret(label: &'static str, draft: &Draft) -> Field {
     let parts = &draft.entry.parts;
     let shown = match parts.variable() {
-        Some(name) if secrets::is_set(&draft.home.variables, name) => Some(format!("•••••••• from {}", parts.secret)),
+        Some(name) if secrets::is_set(&draft.home.variables, name) => {
+            Some(format!("•••••••• from {}", parts.secret))
+        }
         Some(_) => Some(format!("{}, which is not set", parts.secret)),
         None => parts.holds_secret().then(|| "••••••••".to_string()),
     };
@@ -120,26 +182,42 @@ fn secret(label: &'static str, draft: &Draft) -> Field {
         }
         _ => "",
     };
-    let help = format!("{help}It is kept until you quit, and the config gets ${{NAME}} in its place.");
+    let help =
+        format!("{help}It is kept until you quit, and the config gets ${{NAME}} in its place.");
     let note = format!("{help} To use a variable that you have, type its ${{NAME}}.");
     let answer = |draft: &mut Draft, secret| {
         draft.entry.parts.secret = secret;
         Ok(Effect::None)
     };
-    Field::dialog(label, shown, "type it", move |_| Effect::open(Prompt::new(label, "", answer).masked().note(&note)))
-        .help(help)
-        .clears(|draft| draft.entry.parts.secret.clear())
+    Field::dialog(label, shown, "type it", move |_| {
+        Effect::open(Prompt::new(label, "", answer).masked().note(&note))
+    })
+    .help(help)
+    .clears(|draft| draft.entry.parts.secret.clear())
 }
 
 fn ca_file(parts: &Parts) -> Field {
     // Absolute, because a recent connection serves configs in any folder.
     let choose = |draft: &mut Draft, file: String| {
-        let path = std::path::absolute(draft.home.folder.join(&file)).ok().filter(|_| !file.contains("${"));
+        let path = std::path::absolute(draft.home.folder.join(&file))
+            .ok()
+            .filter(|_| !file.contains("${"));
         draft.entry.parts.ca_file = path.map_or(file, |path| path.display().to_string());
     };
-    Field::dialog("CA file", given(&parts.ca_file), "Press Enter to browse", move |draft| {
-        Effect::open(Browser::new("CA file", draft, &draft.entry.parts.ca_file, &["pem", "crt", "cer"], choose))
-    })
+    Field::dialog(
+        "CA file",
+        given(&parts.ca_file),
+        "Press Enter to browse",
+        move |draft| {
+            Effect::open(Browser::new(
+                "CA file",
+                draft,
+                &draft.entry.parts.ca_file,
+                &["pem", "crt", "cer"],
+                choose,
+            ))
+        },
+    )
     .help("The certificate of the authority that signed the server's, in PEM form.")
 }
 
@@ -155,7 +233,13 @@ pub struct ServerForm {
 
 impl ServerForm {
     pub fn new(set: Set) -> Self {
-        Self { form: Form::new(fields), set, error: None, shows_test: false, may_offer_pin: false }
+        Self {
+            form: Form::new(fields),
+            set,
+            error: None,
+            shows_test: false,
+            may_offer_pin: false,
+        }
     }
 
     fn verdict(&self, draft: &Draft) -> Option<Text<'static>> {
@@ -167,10 +251,16 @@ impl ServerForm {
             return Some(panel::prose("Connecting…", theme::QUIET));
         }
         if let Some(error) = test.error() {
-            return Some(panel::problems(&in_form_terms(error, &draft.entry.parts).problems));
+            return Some(panel::problems(
+                &in_form_terms(error, &draft.entry.parts).problems,
+            ));
         }
         let found = test.value().filter(|_| self.shows_test)?;
-        let words = format!("✓ Connected to {}: {}.\nCtrl-N uses this connection.", found.place, found.contents());
+        let words = format!(
+            "✓ Connected to {}: {}.\nCtrl-N uses this connection.",
+            found.place,
+            found.contents()
+        );
         Some(panel::prose(&words, theme::GOOD))
     }
 }
@@ -179,7 +269,10 @@ impl ServerForm {
 fn in_form_terms(error: &Error, parts: &Parts) -> Error {
     let message = error.message();
     // The SQL Server driver goes on with advice for programmers.
-    let said = message.split(". To connect anyway").next().unwrap_or(&message);
+    let said = message
+        .split(". To connect anyway")
+        .next()
+        .unwrap_or(&message);
     let hint = match parts.certificate {
         _ if said.contains("${") && said.ends_with("is not set") => "Type the value in its field.",
         _ if offered_fingerprint(error).is_some() => {
@@ -204,7 +297,12 @@ impl View for ServerForm {
         let is_space = |binding: &Binding| binding.shown == actions::SPACE.shown;
         [TEST, USE, actions::CANCEL]
             .into_iter()
-            .chain(self.form.bindings(draft).into_iter().filter(|b| !is_space(b)))
+            .chain(
+                self.form
+                    .bindings(draft)
+                    .into_iter()
+                    .filter(|b| !is_space(b)),
+            )
             .collect()
     }
 
@@ -234,14 +332,20 @@ impl View for ServerForm {
     }
 
     fn conclude(&mut self, draft: &mut Draft) -> Effect {
-        let Some(fingerprint) = draft.entry.test.error().and_then(offered_fingerprint) else { return Effect::None };
+        let Some(fingerprint) = draft.entry.test.error().and_then(offered_fingerprint) else {
+            return Effect::None;
+        };
         if !std::mem::take(&mut self.may_offer_pin) {
             return Effect::None;
         }
-        Effect::open(pinning::question(&draft.entry.parts, fingerprint, |draft, pinned| {
-            draft.entry.parts = pinned;
-            entry::start_test(draft).map_or_else(Effect::Complain, |()| Effect::None)
-        }))
+        Effect::open(pinning::question(
+            &draft.entry.parts,
+            fingerprint,
+            |draft, pinned| {
+                draft.entry.parts = pinned;
+                entry::start_test(draft).map_or_else(Effect::Complain, |()| Effect::None)
+            },
+        ))
     }
 
     /// Typing on a field starts its answer.
@@ -250,7 +354,9 @@ impl View for ServerForm {
         let text = match input {
             Input::Paste(text) => text.clone(),
             Input::Key(key) => match key.code {
-                KeyCode::Char(letter) if (key.modifiers - KeyModifiers::SHIFT).is_empty() => letter.to_string(),
+                KeyCode::Char(letter) if (key.modifiers - KeyModifiers::SHIFT).is_empty() => {
+                    letter.to_string()
+                }
                 _ => return Effect::None,
             },
         };
@@ -265,7 +371,9 @@ impl View for ServerForm {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
-        let mut note = self.verdict(draft).unwrap_or_else(|| panel::prose(&self.form.note(draft), theme::PLAIN));
+        let mut note = self
+            .verdict(draft)
+            .unwrap_or_else(|| panel::prose(&self.form.note(draft), theme::PLAIN));
         // A steady height keeps the fields from jumping as the cursor moves.
         let lines = panel::lines_of(&panel::wrapped(note.clone()), panel::dialog_width(area));
         (usize::from(lines)..NOTE_LINES).for_each(|_| note.push_line(""));

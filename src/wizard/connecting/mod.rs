@@ -36,11 +36,23 @@ pub fn field(current: &str, shortcuts: Vec<Item>, last: Option<Item>, set: Set) 
             sqlite_file(&current, set),
             server("SQL Server…", Parts::new(Dialect::SqlServer), set).detail("also Azure SQL"),
             server("PostgreSQL…", Parts::new(Dialect::Postgres), set),
-            Item::leading("Connection string…", move |_| Effect::open(prompt(&current, set)))
-                .detail("type or paste it"),
+            Item::leading("Connection string…", move |_| {
+                Effect::open(prompt(&current, set))
+            })
+            .detail("type or paste it"),
         ];
-        let recent = draft.recent.connections().into_iter().filter_map(|connection| used_before(connection, set));
-        let items = edit.into_iter().chain(shortcuts).chain(ways).chain(last).chain(recent).collect();
+        let recent = draft
+            .recent
+            .connections()
+            .into_iter()
+            .filter_map(|connection| used_before(connection, set));
+        let items = edit
+            .into_iter()
+            .chain(shortcuts)
+            .chain(ways)
+            .chain(last)
+            .chain(recent)
+            .collect();
         Effect::open(Picker::new("Connect to", "", items).pasting_into(move || prompt("", set)))
     })
 }
@@ -55,7 +67,13 @@ fn sqlite_file(current: &str, set: Set) -> Item {
     let path = current.strip_prefix(SQLITE).unwrap_or_default().to_string();
     let browse = move |draft: &mut Draft| {
         let choose = move |draft: &mut Draft, file| set(draft, format!("{SQLITE}{file}"));
-        Effect::open(Browser::new("SQLite database", draft, &path, EXTENSIONS, choose))
+        Effect::open(Browser::new(
+            "SQLite database",
+            draft,
+            &path,
+            EXTENSIONS,
+            choose,
+        ))
     };
     Item::leading("SQLite file…", browse).detail("browse to it")
 }
@@ -73,9 +91,15 @@ fn used_before(connection: String, set: Set) -> Option<Item> {
         LoginKind::Windows => "Windows login",
         LoginKind::Password => &parts.user,
         LoginKind::Token => "Entra token",
-        LoginKind::EntraDefault | LoginKind::ServicePrincipal | LoginKind::ManagedIdentity => "Entra login",
+        LoginKind::EntraDefault | LoginKind::ServicePrincipal | LoginKind::ManagedIdentity => {
+            "Entra login"
+        }
     };
-    let label = format!("{} ({})", place_name(&parts.server, &parts.database), form::product(parts.dialect));
+    let label = format!(
+        "{} ({})",
+        place_name(&parts.server, &parts.database),
+        form::product(parts.dialect)
+    );
     let item = Item::new(label, move |draft| {
         draft.asked_for.clear();
         set(draft, connection.clone());

@@ -6,7 +6,11 @@ use crate::wizard::draft::Draft;
 use crate::wizard::view::Effect;
 
 /// `keep` gets the connection with its pin.
-pub fn question(parts: &Parts, fingerprint: String, keep: impl Fn(&mut Draft, Parts) -> Effect + 'static) -> Confirm {
+pub fn question(
+    parts: &Parts,
+    fingerprint: String,
+    keep: impl Fn(&mut Draft, Parts) -> Effect + 'static,
+) -> Confirm {
     let server = &parts.server;
     let news = if parts.has_pin() {
         format!("{server} shows another certificate than the pinned one.")
@@ -19,15 +23,26 @@ pub fn question(parts: &Parts, fingerprint: String, keep: impl Fn(&mut Draft, Pa
     );
     let mut pinned = parts.clone();
     pinned.pin(&fingerprint);
-    Confirm::new("Pin this certificate?", body).button("Pin it", move |draft| keep(draft, pinned.clone())).cautious()
+    Confirm::new("Pin this certificate?", body)
+        .button("Pin it", move |draft| keep(draft, pinned.clone()))
+        .cautious()
 }
 
 /// Asks, once each, about the certificates that the config's connections have been refused for.
 pub fn ask_to_pin(draft: &mut Draft) -> Option<Confirm> {
-    let lookup = draft.lookups.open.and_then(|at| draft.config.lookup.get(at)?.connection.as_deref());
+    let lookup = draft
+        .lookups
+        .open
+        .and_then(|at| draft.config.lookup.get(at)?.connection.as_deref());
     let attempts = [
-        (Some(draft.config.dimension.connection.as_str()), draft.catalog.error()),
-        (draft.config.source.connection.as_deref(), draft.source_catalog.error()),
+        (
+            Some(draft.config.dimension.connection.as_str()),
+            draft.catalog.error(),
+        ),
+        (
+            draft.config.source.connection.as_deref(),
+            draft.source_catalog.error(),
+        ),
         (lookup, draft.lookups.catalog.error()),
     ];
     let (written, fingerprint) = attempts.into_iter().find_map(|(written, error)| {
@@ -35,13 +50,22 @@ pub fn ask_to_pin(draft: &mut Draft) -> Option<Confirm> {
         Some((written.to_string(), offered_fingerprint(error?)?))
     })?;
     draft.asked_for.insert(written.clone());
-    Some(question(&Parts::parse(&written).ok()?, fingerprint, move |draft, pinned| {
-        let config = &mut draft.config;
-        let of_lookups = config.lookup.iter_mut().filter_map(|lookup| lookup.connection.as_mut());
-        let connections = of_lookups.chain(&mut config.source.connection).chain([&mut config.dimension.connection]);
-        for connection in connections.filter(|connection| **connection == written) {
-            *connection = pinned.written();
-        }
-        Effect::None
-    }))
+    Some(question(
+        &Parts::parse(&written).ok()?,
+        fingerprint,
+        move |draft, pinned| {
+            let config = &mut draft.config;
+            let of_lookups = config
+                .lookup
+                .iter_mut()
+                .filter_map(|lookup| lookup.connection.as_mut());
+            let connections = of_lookups
+                .chain(&mut config.source.connection)
+                .chain([&mut config.dimension.connection]);
+            for connection in connections.filter(|connection| **connection == written) {
+                *connection = pinned.written();
+            }
+            Effect::None
+        },
+    ))
 }

@@ -28,13 +28,20 @@ pub struct Recent {
 
 impl Recent {
     pub fn of_user() -> Self {
-        let moved = std::env::var_os("DIMWIZ_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let moved = std::env::var_os("DIMWIZ_CONFIG_DIR")
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from);
         let folder = moved.or_else(|| Some(dirs::config_dir()?.join("dimwiz")));
-        folder.map(|folder| Self::in_folder(&folder)).unwrap_or_default()
+        folder
+            .map(|folder| Self::in_folder(&folder))
+            .unwrap_or_default()
     }
 
     pub fn in_folder(folder: &Path) -> Self {
-        Self { folder: Some(folder.to_path_buf()), noted: Vec::new() }
+        Self {
+            folder: Some(folder.to_path_buf()),
+            noted: Vec::new(),
+        }
     }
 
     /// The latest first.
@@ -57,7 +64,9 @@ impl Recent {
             return;
         }
         self.noted.push(connection.to_string());
-        if Parts::parse(connection).is_ok_and(|parts| !parts.holds_secret()) && text::redact(connection) == connection {
+        if Parts::parse(connection).is_ok_and(|parts| !parts.holds_secret())
+            && text::redact(connection) == connection
+        {
             self.put_first(connection);
         }
     }
@@ -67,7 +76,11 @@ impl Recent {
         connections.retain(|other| other != connection);
         connections.insert(0, connection.to_string());
         connections.truncate(LONGEST);
-        let text = serde_json::to_string_pretty(&Stored { version: VERSION, connections }).ok()?;
+        let text = serde_json::to_string_pretty(&Stored {
+            version: VERSION,
+            connections,
+        })
+        .ok()?;
         fs::create_dir_all(folder).ok()?;
         document::write(&folder.join(FILE), &text).ok()
     }
@@ -82,10 +95,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let remember = |connection: &str| Recent::in_folder(folder.path()).remember(connection);
         (0..12).for_each(|number| remember(&format!("postgres://me:${{PW}}@h/d{number}")));
-        ["postgres://me:${PW}@h/d5", "postgres://me:pw@h/d", "Server=h;Password=pw", "sqlite:a.db"]
-            .into_iter()
-            .for_each(remember);
-        let expected = [5, 11, 10, 9, 8, 7, 6, 4, 3, 2].map(|number| format!("postgres://me:${{PW}}@h/d{number}"));
+        [
+            "postgres://me:${PW}@h/d5",
+            "postgres://me:pw@h/d",
+            "Server=h;Password=pw",
+            "sqlite:a.db",
+        ]
+        .into_iter()
+        .for_each(remember);
+        let expected = [5, 11, 10, 9, 8, 7, 6, 4, 3, 2]
+            .map(|number| format!("postgres://me:${{PW}}@h/d{number}"));
         assert_eq!(Recent::in_folder(folder.path()).connections(), expected);
     }
 

@@ -30,11 +30,30 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(draft: &Draft, table: TableName) -> Self {
-        let (config, home, cancel) = (draft.expanded().clone(), draft.home.clone(), Cancel::default());
+        let (config, home, cancel) = (
+            draft.expanded().clone(),
+            draft.home.clone(),
+            Cancel::default(),
+        );
         let (title, watched) = (format!("New table {table}"), cancel.clone());
-        let read = move || Ok(Proposal::new(Survey::read(&config, super::context(&home, &watched))?, table));
-        let note = panel::prose("Reading all of the source, to choose the types…", theme::QUIET);
-        Self { title, reading: Some(Job::spawn(read)), cancel, proposal: None, cursor: Cursor::default(), note }
+        let read = move || {
+            Ok(Proposal::new(
+                Survey::read(&config, super::context(&home, &watched))?,
+                table,
+            ))
+        };
+        let note = panel::prose(
+            "Reading all of the source, to choose the types…",
+            theme::QUIET,
+        );
+        Self {
+            title,
+            reading: Some(Job::spawn(read)),
+            cancel,
+            proposal: None,
+            cursor: Cursor::default(),
+            note,
+        }
     }
 
     fn complain(&mut self, error: &Error) {
@@ -49,18 +68,33 @@ impl Drop for Columns {
 }
 
 fn key_note(proposal: &Proposal) -> Text<'static> {
-    let keys: Vec<&str> = proposal.kept().filter(|column| column.is_key).map(|column| &*column.name).collect();
+    let keys: Vec<&str> = proposal
+        .kept()
+        .filter(|column| column.is_key)
+        .map(|column| &*column.name)
+        .collect();
     if keys.is_empty() {
         return "Press Space on the columns that identify a member: its business key.".into();
     }
     let (key, survey) = (keys.join(" + "), &proposal.survey);
-    let first = if survey.sampled() < survey.rows { "the first " } else { "" };
+    let first = if survey.sampled() < survey.rows {
+        "the first "
+    } else {
+        ""
+    };
     let rows = format!("{first}{}", counted(survey.sampled(), "row"));
     let mut note = match proposal.key_misfits() {
-        0 => panel::prose(&format!("Business key {key}: no repeat and no NULL in {rows}."), theme::GOOD),
-        n => {
-            panel::prose(&format!("! Business key {key}: repeated or NULL in {} of {rows}.", count(n)), theme::WARNING)
-        }
+        0 => panel::prose(
+            &format!("Business key {key}: no repeat and no NULL in {rows}."),
+            theme::GOOD,
+        ),
+        n => panel::prose(
+            &format!(
+                "! Business key {key}: repeated or NULL in {} of {rows}.",
+                count(n)
+            ),
+            theme::WARNING,
+        ),
     };
     note.push_line("A surrogate key and history columns are added. Enter shows the SQL.");
     note
@@ -68,7 +102,11 @@ fn key_note(proposal: &Proposal) -> Text<'static> {
 
 /// On a column of numbers or dates that has a few words too.
 fn odd_note(proposal: &Proposal, column: &Proposed) -> Option<Text<'static>> {
-    let words: Vec<String> = proposal.odd_words(column).iter().map(|word| Value::text(word).quoted()).collect();
+    let words: Vec<String> = proposal
+        .odd_words(column)
+        .iter()
+        .map(|word| Value::text(word).quoted())
+        .collect();
     if words.is_empty() {
         return None;
     }
@@ -76,18 +114,23 @@ fn odd_note(proposal: &Proposal, column: &Proposed) -> Option<Text<'static>> {
     let name = &column.name;
     let (note, style) = match column.odd_words {
         None => (
-            format!("! {name} would not be text, but that a cell has {words}. Press → to say what that means."),
+            format!(
+                "! {name} would not be text, but that a cell has {words}. Press → to say what that means."
+            ),
             theme::WARNING,
         ),
-        Some(OddWords::MakeItText) => {
-            (format!("{name} is text, so {words} is kept. Press → for another answer."), theme::PLAIN)
-        }
-        Some(OddWords::AreNull) => {
-            (format!("{words} is read as NULL, in all columns. Press → for another answer."), theme::PLAIN)
-        }
-        Some(OddWords::AreRejected) => {
-            (format!("A row with {words} in {name} is rejected. Press → for another answer."), theme::PLAIN)
-        }
+        Some(OddWords::MakeItText) => (
+            format!("{name} is text, so {words} is kept. Press → for another answer."),
+            theme::PLAIN,
+        ),
+        Some(OddWords::AreNull) => (
+            format!("{words} is read as NULL, in all columns. Press → for another answer."),
+            theme::PLAIN,
+        ),
+        Some(OddWords::AreRejected) => (
+            format!("A row with {words} in {name} is rejected. Press → for another answer."),
+            theme::PLAIN,
+        ),
     };
     Some(panel::prose(&note, style))
 }
@@ -103,25 +146,45 @@ fn next_answer(answer: Option<OddWords>) -> OddWords {
 impl View for Columns {
     fn bindings(&self, _: &Draft) -> Vec<Binding> {
         let editing = [
-            actions::SPACE.says("key", "Make the column part of the business key, or no longer"),
+            actions::SPACE.says(
+                "key",
+                "Make the column part of the business key, or no longer",
+            ),
             actions::ENTER.says("show SQL", "Show the SQL that would create the table"),
-            actions::LEFT_RIGHT.says("as text", "Keep the column as text, or give it its own type again"),
-            actions::DELETE.says("leave out", "Leave the column out of the table, or take it back"),
+            actions::LEFT_RIGHT.says(
+                "as text",
+                "Keep the column as text, or give it its own type again",
+            ),
+            actions::DELETE.says(
+                "leave out",
+                "Leave the column out of the table, or take it back",
+            ),
             actions::UP_DOWN.says("", actions::UP_DOWN.help),
             actions::HOME_END,
         ];
-        editing.into_iter().filter(|_| self.proposal.is_some()).chain([actions::CANCEL]).collect()
+        editing
+            .into_iter()
+            .filter(|_| self.proposal.is_some())
+            .chain([actions::CANCEL])
+            .collect()
     }
 
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
         let Some(proposal) = self.proposal.as_mut().filter(|_| action != Action::Escape) else {
             return Effect::close();
         };
-        let doubted = proposal.columns.iter().position(|column| proposal.is_in_doubt(column));
-        let has_odd_words =
-            proposal.columns.get(self.cursor.index).is_some_and(|column| !proposal.odd_words(column).is_empty());
+        let doubted = proposal
+            .columns
+            .iter()
+            .position(|column| proposal.is_in_doubt(column));
+        let has_odd_words = proposal
+            .columns
+            .get(self.cursor.index)
+            .is_some_and(|column| !proposal.odd_words(column).is_empty());
         match (action, proposal.columns.get_mut(self.cursor.index)) {
-            (Action::Accept, _) if doubted.is_some() => self.cursor = Cursor::at(doubted.unwrap_or_default()),
+            (Action::Accept, _) if doubted.is_some() => {
+                self.cursor = Cursor::at(doubted.unwrap_or_default())
+            }
             (Action::Left | Action::Right, Some(column)) if has_odd_words => {
                 column.odd_words = Some(next_answer(column.odd_words));
             }
@@ -132,8 +195,11 @@ impl View for Columns {
             },
             (Action::Left | Action::Right, Some(column)) => column.as_text ^= true,
             (Action::Toggle | Action::Clear, Some(column)) => {
-                (column.is_key, column.is_left_out) =
-                    if action == Action::Toggle { (!column.is_key, false) } else { (false, !column.is_left_out) };
+                (column.is_key, column.is_left_out) = if action == Action::Toggle {
+                    (!column.is_key, false)
+                } else {
+                    (false, !column.is_left_out)
+                };
                 self.note = key_note(proposal);
             }
             _ => {}
@@ -146,7 +212,13 @@ impl View for Columns {
             self.reading = None;
             match read {
                 Ok(proposal) => {
-                    self.cursor = Cursor::at(proposal.columns.iter().position(|column| column.is_key).unwrap_or(0));
+                    self.cursor = Cursor::at(
+                        proposal
+                            .columns
+                            .iter()
+                            .position(|column| column.is_key)
+                            .unwrap_or(0),
+                    );
                     self.note = key_note(self.proposal.insert(proposal));
                 }
                 Err(error) => self.complain(&error),
@@ -156,15 +228,27 @@ impl View for Columns {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
-        let on_column =
-            self.proposal.as_ref().and_then(|proposal| odd_note(proposal, proposal.columns.get(self.cursor.index)?));
-        let inner = panel::draw(frame, area, &self.title, &draft.place(false), on_column.unwrap_or(self.note.clone()));
-        let Some(proposal) = &self.proposal else { return };
+        let on_column = self
+            .proposal
+            .as_ref()
+            .and_then(|proposal| odd_note(proposal, proposal.columns.get(self.cursor.index)?));
+        let inner = panel::draw(
+            frame,
+            area,
+            &self.title,
+            &draft.place(false),
+            on_column.unwrap_or(self.note.clone()),
+        );
+        let Some(proposal) = &self.proposal else {
+            return;
+        };
         let rows = proposal.columns.iter().map(|column| {
             let (mark, style, ty) = match (column.is_left_out, column.is_key) {
                 (true, _) => ("", theme::QUIET, "left out".to_string()),
                 (_, true) => ("[x]", theme::TITLE, proposal.type_of(column)),
-                _ if proposal.is_in_doubt(column) => ("[ ]", theme::WARNING, "! text or not?".to_string()),
+                _ if proposal.is_in_doubt(column) => {
+                    ("[ ]", theme::WARNING, "! text or not?".to_string())
+                }
                 _ => ("[ ]", theme::PLAIN, proposal.type_of(column)),
             };
             vec![
@@ -176,6 +260,13 @@ impl View for Columns {
             ]
         });
         let headings = ["Key", "Column", "Type", "Values", "Example"];
-        grid::draw(frame, inner, &headings, &rows.collect::<Vec<_>>(), &mut self.cursor, true);
+        grid::draw(
+            frame,
+            inner,
+            &headings,
+            &rows.collect::<Vec<_>>(),
+            &mut self.cursor,
+            true,
+        );
     }
 }

@@ -18,7 +18,11 @@ use columns::Columns;
 use script::Script;
 
 fn context<'a>(home: &'a super::draft::Home, cancel: &'a Cancel) -> Context<'a> {
-    Context { folder: &home.folder, variables: &home.variables, cancel }
+    Context {
+        folder: &home.folder,
+        variables: &home.variables,
+        cancel,
+    }
 }
 
 pub fn new_table() -> Item {
@@ -27,18 +31,33 @@ pub fn new_table() -> Item {
 }
 
 fn ask_name(draft: &Draft) -> Result<Prompt> {
-    let connection = Connection::parse(&draft.config.dimension.connection, context(&draft.home, &Cancel::default()))?;
+    let connection = Connection::parse(
+        &draft.config.dimension.connection,
+        context(&draft.home, &Cancel::default()),
+    )?;
     let dialect = match connection {
         Connection::Sqlite(_) => Dialect::Sqlite,
         Connection::Server(server) => server.dialect,
     };
     let answer = move |draft: &mut Draft, name: String| {
-        let tables = draft.catalog.value().map_or(&[][..], |catalog| &catalog.tables);
-        Ok(Effect::open(Columns::new(draft, design::new_table_name(&name, dialect, tables)?)))
+        let tables = draft
+            .catalog
+            .value()
+            .map_or(&[][..], |catalog| &catalog.tables);
+        Ok(Effect::open(Columns::new(
+            draft,
+            design::new_table_name(&name, dialect, tables)?,
+        )))
     };
     let name = design::suggested_table_name(&draft.config.source, dialect);
-    let form = if dialect == Dialect::Sqlite { "" } else { ", or schema.name" };
-    let note = format!("Its name{form}. You choose its columns next, and see the SQL before anything is created.");
+    let form = if dialect == Dialect::Sqlite {
+        ""
+    } else {
+        ", or schema.name"
+    };
+    let note = format!(
+        "Its name{form}. You choose its columns next, and see the SQL before anything is created."
+    );
     Ok(Prompt::new("New table", &name, answer).note(&note))
 }
 
@@ -47,7 +66,8 @@ pub fn new_sqlite_file() -> Item {
         let path = context(&draft.home, &Cancel::default()).path(&file)?;
         // SQLite takes an empty file for an empty database.
         File::create_new(&path).map_err(|cause| {
-            Error::file("create", &path, cause).hint("Name a file that does not exist yet, in a folder that does.")
+            Error::file("create", &path, cause)
+                .hint("Name a file that does not exist yet, in a folder that does.")
         })?;
         draft.config.dimension.connection = format!("sqlite:{file}");
         draft.config.dimension.table.clear();
@@ -55,7 +75,9 @@ pub fn new_sqlite_file() -> Item {
         Ok(Effect::None)
     };
     let note = "An empty database is made here. The path starts at the config's folder.";
-    let open = move |_: &mut Draft| Effect::open(Prompt::new("New SQLite file", "warehouse.db", create).note(note));
+    let open = move |_: &mut Draft| {
+        Effect::open(Prompt::new("New SQLite file", "warehouse.db", create).note(note))
+    };
     Item::leading("New SQLite file…", open).detail("needs no server")
 }
 

@@ -32,7 +32,15 @@ pub struct Script {
 impl Script {
     fn new(title: String, design: Option<Design>) -> Self {
         let is_new_table = design.is_some();
-        Self { title, is_new_table, design, job: None, error: None, is_on_run: false, top: Cursor::default() }
+        Self {
+            title,
+            is_new_table,
+            design,
+            job: None,
+            error: None,
+            is_on_run: false,
+            top: Cursor::default(),
+        }
     }
 
     pub fn creating(title: &str, design: Design) -> Self {
@@ -41,29 +49,49 @@ impl Script {
 
     pub fn adding_history(draft: &Draft) -> Self {
         let config = draft.config.clone();
-        let mut script = Self::new(format!("History columns for {}", config.dimension.table), None);
+        let mut script = Self::new(
+            format!("History columns for {}", config.dimension.table),
+            None,
+        );
         script.start(draft, move |context| design::add_history(&config, context));
         script
     }
 
-    fn start(&mut self, draft: &Draft, work: impl FnOnce(Context<'_>) -> Result<Design> + Send + 'static) {
+    fn start(
+        &mut self,
+        draft: &Draft,
+        work: impl FnOnce(Context<'_>) -> Result<Design> + Send + 'static,
+    ) {
         let (home, cancel) = (draft.home.clone(), Cancel::default());
         let watched = cancel.clone();
-        self.job = Some((Job::spawn(move || work(super::context(&home, &watched))), cancel));
+        self.job = Some((
+            Job::spawn(move || work(super::context(&home, &watched))),
+            cancel,
+        ));
         self.error = None;
     }
 
     fn foot(&self) -> Text<'static> {
-        let mut foot = self.error.as_ref().map(|error| panel::problems(&error.problems)).unwrap_or_default();
+        let mut foot = self
+            .error
+            .as_ref()
+            .map(|error| panel::problems(&error.problems))
+            .unwrap_or_default();
         match (&self.job, &self.design) {
             (Some(_), None) => foot.push_line("Looking at the table…"),
             (Some(_), Some(_)) => foot.push_line("Running the SQL…"),
             (None, None) => {}
             (None, Some(_)) => {
                 if self.error.is_none() {
-                    foot.push_line("This runs in one transaction, and the config is filled in to match.");
+                    foot.push_line(
+                        "This runs in one transaction, and the config is filled in to match.",
+                    );
                 }
-                let run = if self.is_new_table { "Create the table" } else { "Add the columns" };
+                let run = if self.is_new_table {
+                    "Create the table"
+                } else {
+                    "Add the columns"
+                };
                 foot.push_line(buttons::line([run, "Back"], usize::from(!self.is_on_run)));
             }
         }
@@ -80,7 +108,11 @@ impl View for Script {
             actions::UP_DOWN.says("scroll", "Scroll the SQL"),
             actions::HOME_END,
         ];
-        choosing.into_iter().filter(|_| self.design.is_some() && self.job.is_none()).chain([actions::CANCEL]).collect()
+        choosing
+            .into_iter()
+            .filter(|_| self.design.is_some() && self.job.is_none())
+            .chain([actions::CANCEL])
+            .collect()
     }
 
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
@@ -102,7 +134,9 @@ impl View for Script {
     }
 
     fn conclude(&mut self, draft: &mut Draft) -> Effect {
-        let Some(done) = self.job.as_mut().and_then(|(job, _)| job.poll()) else { return Effect::None };
+        let Some(done) = self.job.as_mut().and_then(|(job, _)| job.poll()) else {
+            return Effect::None;
+        };
         self.job = None;
         match done {
             Err(error) => self.error = Some(error),
@@ -113,7 +147,11 @@ impl View for Script {
                 draft.matcher = Matcher::new(&draft.config);
                 draft.forget_what_was_read();
                 draft.refresh();
-                return if self.is_new_table { Effect::close().after_closing() } else { Effect::close() };
+                return if self.is_new_table {
+                    Effect::close().after_closing()
+                } else {
+                    Effect::close()
+                };
             }
         }
         Effect::None
@@ -127,7 +165,10 @@ impl View for Script {
         let inner = panel::draw(frame, area, &self.title, &draft.place(false), self.foot());
         let Some(design) = &self.design else { return };
         let mut text = Text::default();
-        design.warnings.iter().for_each(|warning| text.extend(panel::prose(&format!("! {warning}"), theme::WARNING)));
+        design
+            .warnings
+            .iter()
+            .for_each(|warning| text.extend(panel::prose(&format!("! {warning}"), theme::WARNING)));
         text.extend(panel::prose(&design.script(), theme::PLAIN));
         panel::scrolled(frame, inner, text, &mut self.top);
     }

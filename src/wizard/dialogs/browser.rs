@@ -89,7 +89,9 @@ impl Browser {
         let path = self.typed_path();
         let filter = split(&path).1;
         let mut matches = picker::narrow(entries, |entry| &entry.name, filter);
-        matches.retain(|entry| entry.name == PARENT || !entry.name.starts_with('.') || filter.starts_with('.'));
+        matches.retain(|entry| {
+            entry.name == PARENT || !entry.name.starts_with('.') || filter.starts_with('.')
+        });
         matches
     }
 
@@ -118,7 +120,9 @@ impl Browser {
 /// Explorer's "Copy as path" adds double quotes, and dropping a file on a terminal may add single ones.
 fn unquoted(path: &str) -> &str {
     let path = path.trim().trim_matches('"');
-    path.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(path)
+    path.strip_prefix('\'')
+        .and_then(|rest| rest.strip_suffix('\''))
+        .unwrap_or(path)
 }
 
 /// The folder with its final separator, and the rest.
@@ -128,33 +132,52 @@ fn split(path: &str) -> (&str, &str) {
 
 fn enter(folder: &str, name: &str) -> String {
     let (above, last) = split(folder.trim_end_matches(is_separator));
-    if name == PARENT && !["", ".", PARENT].contains(&last) { above.to_string() } else { format!("{folder}{name}/") }
+    if name == PARENT && !["", ".", PARENT].contains(&last) {
+        above.to_string()
+    } else {
+        format!("{folder}{name}/")
+    }
 }
 
 fn list(folder: &Path, extensions: &[&str]) -> Result<Vec<Entry>> {
     let entry = |found: fs::DirEntry| {
         let path = found.path();
         let metadata = fs::metadata(&path).ok()?;
-        let is_likely =
-            path.extension().is_some_and(|end| extensions.iter().any(|each| end.eq_ignore_ascii_case(each)));
+        let is_likely = path
+            .extension()
+            .is_some_and(|end| extensions.iter().any(|each| end.eq_ignore_ascii_case(each)));
         let kind = match (metadata.is_dir(), is_likely) {
             (true, _) => Kind::Folder,
             (false, true) => Kind::Likely,
             (false, false) => Kind::Other,
         };
-        Some(Entry { kind, name: found.file_name().into_string().ok()?, bytes: metadata.len() })
+        Some(Entry {
+            kind,
+            name: found.file_name().into_string().ok()?,
+            bytes: metadata.len(),
+        })
     };
     let found = fs::read_dir(folder).map_err(|cause| Error::file("list", folder, cause))?;
     let mut entries: Vec<Entry> = found.flatten().filter_map(entry).collect();
-    entries.push(Entry { kind: Kind::Folder, name: PARENT.to_string(), bytes: 0 });
+    entries.push(Entry {
+        kind: Kind::Folder,
+        name: PARENT.to_string(),
+        bytes: 0,
+    });
     entries.sort_by_cached_key(|entry| (entry.kind, entry.name.to_lowercase()));
     Ok(entries)
 }
 
 impl View for Browser {
     fn bindings(&self, _: &Draft) -> Vec<Binding> {
-        let open = actions::ENTER.says("open", "Choose the file, or go into the folder; .. goes up");
-        vec![actions::UP_DOWN.says("move", actions::UP_DOWN.help), actions::TAB_MOVES, open, actions::CANCEL]
+        let open =
+            actions::ENTER.says("open", "Choose the file, or go into the folder; .. goes up");
+        vec![
+            actions::UP_DOWN.says("move", actions::UP_DOWN.help),
+            actions::TAB_MOVES,
+            open,
+            actions::CANCEL,
+        ]
     }
 
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
@@ -184,7 +207,8 @@ impl View for Browser {
     fn tick(&mut self) -> bool {
         let extensions = self.extensions;
         let folder = self.base.join(split(&self.typed_path()).0);
-        self.listing.ask(Some(folder), move |folder, _| list(&folder, extensions));
+        self.listing
+            .ask(Some(folder), move |folder, _| list(&folder, extensions));
         self.listing.is_busy()
     }
 
@@ -193,7 +217,10 @@ impl View for Browser {
             let size = format!("{} KB", crate::text::count(entry.bytes.div_ceil(1024)));
             let (name, detail) = match entry.kind {
                 Kind::Likely => (Span::raw(entry.name.clone()), size),
-                Kind::Folder => (Span::styled(format!("{}/", entry.name), theme::ACCENT), String::new()),
+                Kind::Folder => (
+                    Span::styled(format!("{}/", entry.name), theme::ACCENT),
+                    String::new(),
+                ),
                 Kind::Other => (Span::styled(entry.name.clone(), theme::QUIET), size),
             };
             vec![name, Span::styled(detail, theme::QUIET)]
@@ -205,7 +232,13 @@ impl View for Browser {
             None if rows.is_empty() => "Nothing here matches. Enter takes the path as it is typed.".into(),
             None => "Paths start at the config's folder. ${NAME} in a path is filled in when the load runs.".into(),
         };
-        let inner = panel::dialog(frame, area, self.title, usize::from(area.height).saturating_sub(7), note);
+        let inner = panel::dialog(
+            frame,
+            area,
+            self.title,
+            usize::from(area.height).saturating_sub(7),
+            note,
+        );
         picker::draw_matches(frame, inner, &mut self.path, &rows, &mut self.cursor);
     }
 }

@@ -12,9 +12,14 @@ use crate::wizard::view::{Effect, View};
 use crate::wizard::widgets::grid::Cursor;
 use crate::wizard::widgets::{buttons, panel, theme};
 
-const TAB_TURNS: Binding =
-    Binding::new("Tab", &[(Key::Plain(KeyCode::Tab), Action::Right), (Key::Plain(KeyCode::BackTab), Action::Left)])
-        .says("", actions::TAB_MOVES.help);
+const TAB_TURNS: Binding = Binding::new(
+    "Tab",
+    &[
+        (Key::Plain(KeyCode::Tab), Action::Right),
+        (Key::Plain(KeyCode::BackTab), Action::Left),
+    ],
+)
+.says("", actions::TAB_MOVES.help);
 
 pub struct Confirm {
     title: String,
@@ -39,14 +44,22 @@ impl Confirm {
         }
     }
 
-    pub fn button(mut self, label: &str, on_press: impl Fn(&mut Draft) -> Effect + 'static) -> Self {
-        self.buttons.insert(self.buttons.len() - 1, Item::leading(label, on_press));
+    pub fn button(
+        mut self,
+        label: &str,
+        on_press: impl Fn(&mut Draft) -> Effect + 'static,
+    ) -> Self {
+        self.buttons
+            .insert(self.buttons.len() - 1, Item::leading(label, on_press));
         self
     }
 
     /// Starts on Cancel, so that an Enter too many does no harm.
     pub fn cautious(self) -> Self {
-        Self { chosen: self.buttons.len() - 1, ..self }
+        Self {
+            chosen: self.buttons.len() - 1,
+            ..self
+        }
     }
 }
 
@@ -57,20 +70,28 @@ impl View for Confirm {
             TAB_TURNS,
             actions::ENTER.says("press", "Press the button"),
             actions::CANCEL,
-            actions::UP_DOWN.says(if self.is_cut_short { "scroll" } else { "" }, "Scroll a long question"),
+            actions::UP_DOWN.says(
+                if self.is_cut_short { "scroll" } else { "" },
+                "Scroll a long question",
+            ),
         ]
     }
 
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
         match action {
-            Action::Accept => self.buttons.get(self.chosen).map_or(Effect::None, |it| it.pick(draft)).after_closing(),
+            Action::Accept => self
+                .buttons
+                .get(self.chosen)
+                .map_or(Effect::None, |it| it.pick(draft))
+                .after_closing(),
             Action::Escape => Effect::close(),
             Action::Move(motion) => {
                 self.top.shift(motion, usize::MAX);
                 Effect::None
             }
             _ => {
-                self.chosen = buttons::turn(self.chosen, self.buttons.len(), action == Action::Right);
+                self.chosen =
+                    buttons::turn(self.chosen, self.buttons.len(), action == Action::Right);
                 Effect::None
             }
         }

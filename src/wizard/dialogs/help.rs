@@ -12,7 +12,10 @@ use crate::wizard::widgets::{panel, theme};
 
 const KEY_WIDTH: usize = 10;
 const MOUSE: [(&str, &str); 3] = [
-    ("Click", "Use a field, button, box, page name or key of the bottom line; go to a row, and click again to open it"),
+    (
+        "Click",
+        "Use a field, button, box, page name or key of the bottom line; go to a row, and click again to open it",
+    ),
     ("Wheel", "Scroll what is under the pointer"),
     ("Shift", "Hold it to select text with the mouse"),
 ];
@@ -26,19 +29,38 @@ pub struct Help {
 
 impl Help {
     pub fn new(title: &str, about: &'static str, bindings: Vec<Binding>) -> Self {
-        Self { title: format!("Help · {title}"), about, bindings, top: Cursor::default() }
+        Self {
+            title: format!("Help · {title}"),
+            about,
+            bindings,
+            top: Cursor::default(),
+        }
     }
 }
 
 impl View for Help {
     fn bindings(&self, _: &Draft) -> Vec<Binding> {
-        let unlabelled =
-            [actions::ENTER, actions::HELP, actions::QUIT, actions::HOME_END].map(|binding| binding.says("", ""));
-        [&[actions::UP_DOWN.says("scroll", ""), actions::ESCAPE.says("close", "")], &unlabelled[..]].concat()
+        let unlabelled = [
+            actions::ENTER,
+            actions::HELP,
+            actions::QUIT,
+            actions::HOME_END,
+        ]
+        .map(|binding| binding.says("", ""));
+        [
+            &[
+                actions::UP_DOWN.says("scroll", ""),
+                actions::ESCAPE.says("close", ""),
+            ],
+            &unlabelled[..],
+        ]
+        .concat()
     }
 
     fn act(&mut self, action: Action, _: &mut Draft) -> Effect {
-        let Action::Move(motion) = action else { return Effect::close() };
+        let Action::Move(motion) = action else {
+            return Effect::close();
+        };
         self.top.shift(motion, usize::MAX);
         Effect::None
     }
@@ -47,7 +69,10 @@ impl View for Help {
         let width = area.width.saturating_sub(4);
         let mut text = panel::prose(self.about, theme::PLAIN);
         text.push_line(Line::default());
-        let keys = self.bindings.iter().map(|binding| (binding.shown, binding.help));
+        let keys = self
+            .bindings
+            .iter()
+            .map(|binding| (binding.shown, binding.help));
         for (shown, help) in keys.filter(|(_, help)| !help.is_empty()).chain(MOUSE) {
             let key = Span::styled(shown.replace('^', "Ctrl-"), theme::TITLE);
             text.extend(panel::labelled(key, KEY_WIDTH, help, width));

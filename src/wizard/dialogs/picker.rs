@@ -21,8 +21,16 @@ pub struct Item {
 
 impl Item {
     /// An item that leads on to something else.
-    pub fn leading(label: impl Into<String>, on_pick: impl Fn(&mut Draft) -> Effect + 'static) -> Self {
-        Self { label: label.into(), detail: String::new(), is_current: false, on_pick: Box::new(on_pick) }
+    pub fn leading(
+        label: impl Into<String>,
+        on_pick: impl Fn(&mut Draft) -> Effect + 'static,
+    ) -> Self {
+        Self {
+            label: label.into(),
+            detail: String::new(),
+            is_current: false,
+            on_pick: Box::new(on_pick),
+        }
     }
 
     pub fn new(label: impl Into<String>, on_pick: impl Fn(&mut Draft) + 'static) -> Self {
@@ -33,7 +41,10 @@ impl Item {
     }
 
     pub fn detail(self, detail: impl Into<String>) -> Self {
-        Self { detail: detail.into(), ..self }
+        Self {
+            detail: detail.into(),
+            ..self
+        }
     }
 
     pub fn current(self, is_current: bool) -> Self {
@@ -58,7 +69,14 @@ pub fn narrow<'a, T>(things: &'a [T], name: impl Fn(&T) -> &str, filter: &str) -
     let wanted = filter.to_lowercase();
     let rank = |thing: &'a T| {
         let lower = name(thing).to_lowercase();
-        Some(((name(thing) != filter, lower != wanted, lower.find(&wanted)? > 0), thing))
+        Some((
+            (
+                name(thing) != filter,
+                lower != wanted,
+                lower.find(&wanted)? > 0,
+            ),
+            thing,
+        ))
     };
     let mut ranked: Vec<_> = things.iter().filter_map(rank).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
@@ -66,7 +84,13 @@ pub fn narrow<'a, T>(things: &'a [T], name: impl Fn(&T) -> &str, filter: &str) -
 }
 
 /// Draws what is typed, with the rows that match it underneath.
-pub fn draw_matches(frame: &mut Frame, area: Rect, editor: &mut Editor, rows: &[Row], cursor: &mut Cursor) {
+pub fn draw_matches(
+    frame: &mut Frame,
+    area: Rect,
+    editor: &mut Editor,
+    rows: &[Row],
+    cursor: &mut Cursor,
+) {
     let [top, list] = panel::split(frame, area, 1, "");
     editor.draw(frame, top);
     grid::draw_menu(frame, list, rows, cursor);
@@ -85,12 +109,22 @@ impl Picker {
     pub fn new(title: &str, note: &str, items: Vec<Item>) -> Self {
         let cursor = Cursor::at(items.iter().position(Item::is_current).unwrap_or(0));
         let filter = Editor::line("").placeholder("Type to filter");
-        Self { title: title.to_string(), note: note.to_string(), items, filter, cursor, for_paste: None }
+        Self {
+            title: title.to_string(),
+            note: note.to_string(),
+            items,
+            filter,
+            cursor,
+            for_paste: None,
+        }
     }
 
     /// Makes a paste an answer to this prompt rather than a filter.
     pub fn pasting_into(self, prompt: impl Fn() -> Prompt + 'static) -> Self {
-        Self { for_paste: Some(Box::new(prompt)), ..self }
+        Self {
+            for_paste: Some(Box::new(prompt)),
+            ..self
+        }
     }
 
     fn matches(&self) -> Vec<&Item> {
@@ -101,7 +135,12 @@ impl Picker {
 impl View for Picker {
     fn bindings(&self, _: &Draft) -> Vec<Binding> {
         let choose = actions::ENTER.says("choose", "Choose this one; typing narrows the list");
-        vec![actions::UP_DOWN.says("move", actions::UP_DOWN.help), actions::TAB_MOVES, choose, actions::CANCEL]
+        vec![
+            actions::UP_DOWN.says("move", actions::UP_DOWN.help),
+            actions::TAB_MOVES,
+            choose,
+            actions::CANCEL,
+        ]
     }
 
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
@@ -110,9 +149,10 @@ impl View for Picker {
                 self.cursor.shift(motion, self.matches().len());
                 Effect::None
             }
-            Action::Accept => {
-                self.matches().get(self.cursor.index).map_or(Effect::None, |item| item.pick(draft).after_closing())
-            }
+            Action::Accept => self
+                .matches()
+                .get(self.cursor.index)
+                .map_or(Effect::None, |item| item.pick(draft).after_closing()),
             _ => Effect::close(),
         }
     }
@@ -136,14 +176,27 @@ impl View for Picker {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, _: &Draft) {
-        let row = |item: &&Item| vec![Span::raw(item.label.clone()), Span::styled(item.detail.clone(), theme::QUIET)];
+        let row = |item: &&Item| {
+            vec![
+                Span::raw(item.label.clone()),
+                Span::styled(item.detail.clone(), theme::QUIET),
+            ]
+        };
         let rows: Vec<Row> = self.matches().iter().map(row).collect();
-        let inner =
-            panel::dialog(frame, area, &self.title, self.items.len() + 2, panel::prose(&self.note, theme::PLAIN));
+        let inner = panel::dialog(
+            frame,
+            area,
+            &self.title,
+            self.items.len() + 2,
+            panel::prose(&self.note, theme::PLAIN),
+        );
         draw_matches(frame, inner, &mut self.filter, &rows, &mut self.cursor);
         if rows.is_empty() {
             frame.render_widget(
-                panel::prose("Nothing matches. Backspace widens the list.", theme::WARNING),
+                panel::prose(
+                    "Nothing matches. Backspace widens the list.",
+                    theme::WARNING,
+                ),
                 grid::below(inner, 2),
             );
         }

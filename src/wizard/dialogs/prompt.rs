@@ -31,7 +31,11 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    pub fn new(title: &str, text: &str, on_answer: impl Fn(&mut Draft, String) -> Result<Effect> + 'static) -> Self {
+    pub fn new(
+        title: &str,
+        text: &str,
+        on_answer: impl Fn(&mut Draft, String) -> Result<Effect> + 'static,
+    ) -> Self {
         Self {
             title: title.to_string(),
             note: String::new(),
@@ -44,27 +48,46 @@ impl Prompt {
     }
 
     pub fn note(self, note: &str) -> Self {
-        Self { note: note.to_string(), ..self }
+        Self {
+            note: note.to_string(),
+            ..self
+        }
     }
 
     /// For a secret, which is taken as typed, spaces and all.
     pub fn masked(self) -> Self {
-        Self { editor: self.editor.masked(), ..self }
+        Self {
+            editor: self.editor.masked(),
+            ..self
+        }
     }
 
     /// Makes room for a long answer. Enter still ends it.
     pub fn tall(self) -> Self {
-        Self { editor: self.editor.wrapping(), rows: 8, ..self }
+        Self {
+            editor: self.editor.wrapping(),
+            rows: 8,
+            ..self
+        }
     }
 
     pub fn multiline(self) -> Self {
-        Self { editor: Editor::line(&self.editor.text()).wrapping(), rows: 12, takes_enter: true, ..self }
+        Self {
+            editor: Editor::line(&self.editor.text()).wrapping(),
+            rows: 12,
+            takes_enter: true,
+            ..self
+        }
     }
 }
 
 impl View for Prompt {
     fn bindings(&self, _: &Draft) -> Vec<Binding> {
-        let accept = if self.takes_enter { FINISH } else { actions::ENTER.says("done", "Use this text") };
+        let accept = if self.takes_enter {
+            FINISH
+        } else {
+            actions::ENTER.says("done", "Use this text")
+        };
         // The editor handles these keys itself.
         let clear = Binding::new("^U", &[]).says("clear", "Clear the text");
         let undo = Binding::new("^Z", &[]).says("", "Undo");
@@ -75,10 +98,12 @@ impl View for Prompt {
         if action != Action::Accept {
             return Effect::close();
         }
-        (self.on_answer)(draft, self.editor.answer()).map(Effect::after_closing).unwrap_or_else(|error| {
-            self.error = Some(error);
-            Effect::None
-        })
+        (self.on_answer)(draft, self.editor.answer())
+            .map(Effect::after_closing)
+            .unwrap_or_else(|error| {
+                self.error = Some(error);
+                Effect::None
+            })
     }
 
     fn typed(&mut self, input: &Input, _: &mut Draft) -> Effect {

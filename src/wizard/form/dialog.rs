@@ -33,7 +33,13 @@ pub struct FormDialog {
 impl FormDialog {
     pub fn new(title: &str, fields: fn(&Draft) -> Vec<Field>) -> Self {
         let form = Form::new(fields);
-        Self { title: title.to_string(), form, status: |_| Text::default(), on_close: |_| {}, complaint: None }
+        Self {
+            title: title.to_string(),
+            form,
+            status: |_| Text::default(),
+            on_close: |_| {},
+            complaint: None,
+        }
     }
 
     pub fn status(self, status: fn(&Draft) -> Text<'static>) -> Self {
@@ -78,10 +84,17 @@ impl View for FormDialog {
         };
         let help = panel::prose(&self.form.note(draft), theme::PLAIN);
         // A steady height keeps the fields from jumping as the cursor moves.
-        let is_short = panel::lines_of(&panel::wrapped(help.clone()), panel::dialog_width(area)) < 2;
+        let is_short =
+            panel::lines_of(&panel::wrapped(help.clone()), panel::dialog_width(area)) < 2;
         note.extend(help);
         note.extend(is_short.then_some(""));
-        let inner = panel::dialog(frame, area, &self.title, self.form.height(draft).into(), note);
+        let inner = panel::dialog(
+            frame,
+            area,
+            &self.title,
+            self.form.height(draft).into(),
+            note,
+        );
         self.form.draw(frame, inner, draft);
     }
 }

@@ -38,7 +38,16 @@ pub(super) enum Kind {
 impl Field {
     fn new(label: &str, value: String, kind: Kind) -> Self {
         let label = label.to_string();
-        Self { label, value, is_unset: false, help: String::new(), heading: None, is_half: false, kind, clear: None }
+        Self {
+            label,
+            value,
+            is_unset: false,
+            help: String::new(),
+            heading: None,
+            is_half: false,
+            kind,
+            clear: None,
+        }
     }
 
     /// A value that a dialog changes. `unset` stands in for a value that is not given.
@@ -49,12 +58,23 @@ impl Field {
         open: impl FnOnce(&mut Draft) -> Effect + 'static,
     ) -> Self {
         let is_unset = value.is_none();
-        Self { is_unset, ..Self::new(label, value.unwrap_or_else(|| unset.to_string()), Kind::Dialog(Box::new(open))) }
+        Self {
+            is_unset,
+            ..Self::new(
+                label,
+                value.unwrap_or_else(|| unset.to_string()),
+                Kind::Dialog(Box::new(open)),
+            )
+        }
     }
 
     /// One of a few values, which the arrow keys step through.
     pub fn choice(label: &str, items: Vec<Item>) -> Self {
-        let value = items.iter().find(|item| item.is_current()).map_or("", Item::label).to_string();
+        let value = items
+            .iter()
+            .find(|item| item.is_current())
+            .map_or("", Item::label)
+            .to_string();
         Self::new(label, value, Kind::Choice(items))
     }
 
@@ -64,7 +84,9 @@ impl Field {
         options: &[(T, &str)],
         setting: Setting<T>,
     ) -> Self {
-        Self::options(label, current, options, move |draft, chosen| *setting(&mut draft.config) = chosen)
+        Self::options(label, current, options, move |draft, chosen| {
+            *setting(&mut draft.config) = chosen
+        })
     }
 
     pub fn options<T: Clone + PartialEq + 'static>(
@@ -94,7 +116,9 @@ impl Field {
             set(draft, given(&query));
             Ok(Effect::None)
         };
-        let open = move |_: &mut Draft| Effect::open(Prompt::new(label, &text, answer).multiline().note(help));
+        let open = move |_: &mut Draft| {
+            Effect::open(Prompt::new(label, &text, answer).multiline().note(help))
+        };
         Self::dialog(label, on_one_line, unset, open).help(help)
     }
 
@@ -106,7 +130,10 @@ impl Field {
         Self::new(
             "",
             format!("({}) {text}", if is_on { '•' } else { ' ' }),
-            Kind::Radio { is_on, choose: Box::new(edit) },
+            Kind::Radio {
+                is_on,
+                choose: Box::new(edit),
+            },
         )
     }
 
@@ -120,12 +147,20 @@ impl Field {
     ) -> Self {
         let set = Rc::new(set);
         let on_answer = Rc::clone(&set);
-        let (title, text, note) = (label.to_string(), value.clone().unwrap_or_default(), help.to_string());
+        let (title, text, note) = (
+            label.to_string(),
+            value.clone().unwrap_or_default(),
+            help.to_string(),
+        );
         let open = move |_: &mut Draft| {
-            let answer = move |draft: &mut Draft, text: String| on_answer(draft, given(&text)).map(|()| Effect::None);
+            let answer = move |draft: &mut Draft, text: String| {
+                on_answer(draft, given(&text)).map(|()| Effect::None)
+            };
             Effect::open(Prompt::new(&title, &text, answer).note(&note))
         };
-        Self::dialog(label, value, unset, open).help(help).clears(move |draft| drop(set(draft, None)))
+        Self::dialog(label, value, unset, open)
+            .help(help)
+            .clears(move |draft| drop(set(draft, None)))
     }
 
     pub fn literal(
@@ -135,10 +170,16 @@ impl Field {
         help: &str,
         setting: Setting<Option<Literal>>,
     ) -> Self {
-        Self::text(label, value.as_ref().map(ToString::to_string), unset, help, move |draft, text| {
-            *setting(&mut draft.config) = text.as_deref().map(Literal::typed);
-            Ok(())
-        })
+        Self::text(
+            label,
+            value.as_ref().map(ToString::to_string),
+            unset,
+            help,
+            move |draft, text| {
+                *setting(&mut draft.config) = text.as_deref().map(Literal::typed);
+                Ok(())
+            },
+        )
     }
 
     pub fn number<T: Display + FromStr>(
@@ -148,48 +189,86 @@ impl Field {
         help: &str,
         set: impl Fn(&mut Draft, Option<T>) + 'static,
     ) -> Self {
-        Self::text(label, value.map(|number| number.to_string()), unset, help, move |draft, text| {
-            // A config's integers are signed.
-            let parse = |text: String| {
-                let number = text.parse::<i64>().ok().and_then(|_| text.parse().ok());
-                number.ok_or_else(|| {
-                    Error::config(format!("\"{text}\" will not do")).hint("Type a whole number, 0 or more.")
-                })
-            };
-            set(draft, text.map(parse).transpose()?);
-            Ok(())
-        })
+        Self::text(
+            label,
+            value.map(|number| number.to_string()),
+            unset,
+            help,
+            move |draft, text| {
+                // A config's integers are signed.
+                let parse = |text: String| {
+                    let number = text.parse::<i64>().ok().and_then(|_| text.parse().ok());
+                    number.ok_or_else(|| {
+                        Error::config(format!("\"{text}\" will not do"))
+                            .hint("Type a whole number, 0 or more.")
+                    })
+                };
+                set(draft, text.map(parse).transpose()?);
+                Ok(())
+            },
+        )
     }
 
-    pub fn percent(label: &str, value: Option<f64>, unset: &str, help: &str, setting: Setting<Option<f64>>) -> Self {
-        Self::text(label, value.map(|percent| format!("{percent}%")), unset, help, move |draft, text| {
-            let parse = |text: String| {
-                let number = text.trim_end_matches(['%', ' ']).replace(',', ".").parse().ok();
-                number.filter(|number| (0.0..=100.0).contains(number)).ok_or_else(|| {
-                    Error::config(format!("\"{text}\" will not do")).hint("Type a percentage from 0 to 100.")
-                })
-            };
-            *setting(&mut draft.config) = text.map(parse).transpose()?;
-            Ok(())
-        })
+    pub fn percent(
+        label: &str,
+        value: Option<f64>,
+        unset: &str,
+        help: &str,
+        setting: Setting<Option<f64>>,
+    ) -> Self {
+        Self::text(
+            label,
+            value.map(|percent| format!("{percent}%")),
+            unset,
+            help,
+            move |draft, text| {
+                let parse = |text: String| {
+                    let number = text
+                        .trim_end_matches(['%', ' '])
+                        .replace(',', ".")
+                        .parse()
+                        .ok();
+                    number
+                        .filter(|number| (0.0..=100.0).contains(number))
+                        .ok_or_else(|| {
+                            Error::config(format!("\"{text}\" will not do"))
+                                .hint("Type a percentage from 0 to 100.")
+                        })
+                };
+                *setting(&mut draft.config) = text.map(parse).transpose()?;
+                Ok(())
+            },
+        )
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: help.into(), ..self }
+        Self {
+            help: help.into(),
+            ..self
+        }
     }
 
     /// Starts a group.
     pub fn under(self, heading: &'static str) -> Self {
-        Self { heading: Some(heading), ..self }
+        Self {
+            heading: Some(heading),
+            ..self
+        }
     }
 
     /// Lets a run of such fields share two columns.
     pub fn half(self) -> Self {
-        Self { is_half: true, ..self }
+        Self {
+            is_half: true,
+            ..self
+        }
     }
 
     pub fn clears(self, clear: impl Fn(&mut Draft) + 'static) -> Self {
-        Self { clear: Some(Box::new(clear)), ..self }
+        Self {
+            clear: Some(Box::new(clear)),
+            ..self
+        }
     }
 
     pub(super) fn edit(self, draft: &mut Draft) -> Effect {
@@ -201,7 +280,9 @@ impl Field {
 
     /// Goes to the neighbouring value, passing over those that need a dialog.
     pub(super) fn step(&self, is_forward: bool, draft: &mut Draft) -> Effect {
-        let Kind::Choice(items) = &self.kind else { return Effect::None };
+        let Kind::Choice(items) = &self.kind else {
+            return Effect::None;
+        };
         let mut index = items.iter().position(Item::is_current).unwrap_or(0);
         for _ in 1..items.len() {
             index = buttons::turn(index, items.len(), is_forward);

@@ -38,11 +38,20 @@ enum Row {
 
 impl Form {
     pub fn new(fields: fn(&Draft) -> Vec<Field>) -> Self {
-        Self { fields, cursor: Cursor::default(), scroll: Cursor::default(), has_focus: true, is_untouched: true }
+        Self {
+            fields,
+            cursor: Cursor::default(),
+            scroll: Cursor::default(),
+            has_focus: true,
+            is_untouched: true,
+        }
     }
 
     pub fn starting_at(self, index: usize) -> Self {
-        Self { cursor: Cursor::at(index), ..self }
+        Self {
+            cursor: Cursor::at(index),
+            ..self
+        }
     }
 
     pub fn height(&self, draft: &Draft) -> u16 {
@@ -58,7 +67,10 @@ impl Form {
     }
 
     fn focused(&self, draft: &Draft) -> Option<Field> {
-        (self.fields)(draft).into_iter().take(self.cursor.index + 1).next_back()
+        (self.fields)(draft)
+            .into_iter()
+            .take(self.cursor.index + 1)
+            .next_back()
     }
 
     /// An option that brings more questions leads on to the first of them.
@@ -68,7 +80,11 @@ impl Form {
         let effect = field.edit(draft);
         let fields = (self.fields)(draft);
         if was_radio && fields.len() > before {
-            self.cursor.index += fields.iter().skip(self.cursor.index).take_while(|field| is_radio(field)).count();
+            self.cursor.index += fields
+                .iter()
+                .skip(self.cursor.index)
+                .take_while(|field| is_radio(field))
+                .count();
         }
         effect
     }
@@ -77,30 +93,55 @@ impl Form {
     fn cross(&mut self, draft: &Draft) {
         for row in rows(&(self.fields)(draft), false) {
             match row {
-                Row::Halves(left, Some(right)) if self.cursor.index == left => self.cursor.index = right,
-                Row::Halves(left, Some(right)) if self.cursor.index == right => self.cursor.index = left,
+                Row::Halves(left, Some(right)) if self.cursor.index == left => {
+                    self.cursor.index = right
+                }
+                Row::Halves(left, Some(right)) if self.cursor.index == right => {
+                    self.cursor.index = left
+                }
                 _ => {}
             }
         }
     }
 
-    fn spans(&self, fields: &[Field], index: usize, label_width: usize, width: usize) -> Vec<Span<'static>> {
-        let Some(field) = fields.get(index) else { return Vec::new() };
+    fn spans(
+        &self,
+        fields: &[Field],
+        index: usize,
+        label_width: usize,
+        width: usize,
+    ) -> Vec<Span<'static>> {
+        let Some(field) = fields.get(index) else {
+            return Vec::new();
+        };
         let is_here = self.has_focus && index == self.cursor.index;
-        let label = if field.label.is_empty() { String::new() } else { fit(&field.label, label_width) + "  " };
+        let label = if field.label.is_empty() {
+            String::new()
+        } else {
+            fit(&field.label, label_width) + "  "
+        };
         let room = width.saturating_sub(2 + grid::width_of(&label));
         let value = match field.kind {
-            Kind::Choice(_) if is_here => format!("‹ {} ›", cut(&field.value, room.saturating_sub(4))),
+            Kind::Choice(_) if is_here => {
+                format!("‹ {} ›", cut(&field.value, room.saturating_sub(4)))
+            }
             _ => cut(&field.value, room),
         };
         let style = match (is_here, field.is_unset) {
             (true, _) => theme::SELECTED,
             (false, true) => theme::QUIET,
-            (false, false) if matches!(field.kind, Kind::Radio { is_on: false, .. }) => theme::PLAIN,
+            (false, false) if matches!(field.kind, Kind::Radio { is_on: false, .. }) => {
+                theme::PLAIN
+            }
             (false, false) => theme::ACCENT,
         };
         let padding = " ".repeat(room.saturating_sub(grid::width_of(&value)));
-        vec![theme::pointer(is_here), label.into(), Span::styled(value, style), padding.into()]
+        vec![
+            theme::pointer(is_here),
+            label.into(),
+            Span::styled(value, style),
+            padding.into(),
+        ]
     }
 }
 
@@ -108,29 +149,53 @@ impl Form {
 fn rows(fields: &[Field], is_spaced: bool) -> Vec<Row> {
     let mut rows = Vec::new();
     let mut start = 0;
-    for run in fields.chunk_by(|above, below| above.is_half && below.is_half && below.heading.is_none()) {
+    for run in
+        fields.chunk_by(|above, below| above.is_half && below.is_half && below.heading.is_none())
+    {
         let Some(first) = run.first() else { continue };
         if let Some(heading) = first.heading {
             rows.extend((is_spaced && start > 0).then_some(Row::Blank));
             rows.push(Row::Heading(heading));
         }
         let height = run.len().div_ceil(2);
-        let halves = |row| Row::Halves(start + row, (row + height < run.len()).then_some(start + row + height));
-        rows.extend((0..height).map(|row| if first.is_half { halves(row) } else { Row::Whole(start) }));
+        let halves = |row| {
+            Row::Halves(
+                start + row,
+                (row + height < run.len()).then_some(start + row + height),
+            )
+        };
+        rows.extend((0..height).map(|row| {
+            if first.is_half {
+                halves(row)
+            } else {
+                Row::Whole(start)
+            }
+        }));
         start += run.len();
     }
     rows
 }
 
 fn mark_fields<'a>(list: usize, area: Rect, rows: impl Iterator<Item = &'a Row>, half: usize) {
-    let mark = |place, index| hits::spot(place, Target::Item { list, index, then: Some(KeyCode::Enter) });
+    let mark = |place, index| {
+        hits::spot(
+            place,
+            Target::Item {
+                list,
+                index,
+                then: Some(KeyCode::Enter),
+            },
+        )
+    };
     for (line, row) in area.rows().zip(rows) {
         match *row {
             Row::Blank | Row::Heading(_) => {}
             Row::Whole(index) => mark(line, index),
             Row::Halves(left, right) => {
                 mark(hits::cells(line, 0, half), left);
-                right.into_iter().for_each(|right| mark(hits::cells(line, half, usize::MAX), right));
+                right
+                    .into_iter()
+                    .for_each(|right| mark(hits::cells(line, half, usize::MAX), right));
             }
         }
     }
@@ -138,14 +203,23 @@ fn mark_fields<'a>(list: usize, area: Rect, rows: impl Iterator<Item = &'a Row>,
 
 impl View for Form {
     fn bindings(&self, draft: &Draft) -> Vec<Binding> {
-        let Some(field) = self.focused(draft) else { return Vec::new() };
-        let sideways = actions::LEFT_RIGHT.says("", "Step through a setting's values, or go to the setting beside it");
+        let Some(field) = self.focused(draft) else {
+            return Vec::new();
+        };
+        let sideways = actions::LEFT_RIGHT.says(
+            "",
+            "Step through a setting's values, or go to the setting beside it",
+        );
         let (enter, sideways) = match field.kind {
             Kind::Choice(_) => ("list", sideways.says("change", sideways.help)),
             Kind::Radio { .. } => ("choose", sideways),
             Kind::Dialog(_) => ("change", sideways),
         };
-        let clear = if field.clear.is_some() && !field.is_unset { "clear" } else { "" };
+        let clear = if field.clear.is_some() && !field.is_unset {
+            "clear"
+        } else {
+            ""
+        };
         vec![
             sideways,
             actions::ENTER.says(enter, "Change the setting"),
@@ -158,7 +232,9 @@ impl View for Form {
     }
 
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
-        let Some(field) = self.focused(draft) else { return Effect::None };
+        let Some(field) = self.focused(draft) else {
+            return Effect::None;
+        };
         self.is_untouched = false;
         let is_choice = matches!(field.kind, Kind::Choice(_));
         match action {
@@ -184,8 +260,12 @@ impl View for Form {
 
     /// A paste opens the field's dialog and lands there.
     fn typed(&mut self, input: &Input, draft: &mut Draft) -> Effect {
-        let field = self.focused(draft).filter(|field| matches!(field.kind, Kind::Dialog(_)));
-        let (Input::Paste(_), Some(field)) = (input, field) else { return Effect::None };
+        let field = self
+            .focused(draft)
+            .filter(|field| matches!(field.kind, Kind::Dialog(_)));
+        let (Input::Paste(_), Some(field)) = (input, field) else {
+            return Effect::None;
+        };
         let mut effect = field.edit(draft);
         if let Effect::Open(dialog) = &mut effect
             && let Effect::Close(instead) = dialog.typed(input, draft)
@@ -201,18 +281,33 @@ impl View for Form {
         let (width, height) = (usize::from(area.width), usize::from(area.height));
         let rows = rows(&fields, rows(&fields, true).len() <= height);
         let half = (width / 2).min(WIDEST_HALF);
-        let is_right = |index| rows.iter().any(|row| matches!(row, Row::Halves(_, right) if *right == Some(index)));
+        let is_right = |index| {
+            rows.iter()
+                .any(|row| matches!(row, Row::Halves(_, right) if *right == Some(index)))
+        };
         let [left_labels, right_labels] = [false, true].map(|side| {
-            let on_side = fields.iter().enumerate().filter(|&(index, _)| is_right(index) == side);
-            on_side.map(|(_, field)| grid::width_of(&field.label)).max().unwrap_or(0).min(half * 2 / 3)
+            let on_side = fields
+                .iter()
+                .enumerate()
+                .filter(|&(index, _)| is_right(index) == side);
+            on_side
+                .map(|(_, field)| grid::width_of(&field.label))
+                .max()
+                .unwrap_or(0)
+                .min(half * 2 / 3)
         });
         let line = |row: &Row| match *row {
             Row::Blank => Line::default(),
             Row::Heading(heading) => Line::styled(heading, theme::STRONG),
             Row::Whole(index) => self.spans(&fields, index, left_labels, width).into(),
             Row::Halves(left, right) => {
-                let right = right.into_iter().flat_map(|right| self.spans(&fields, right, right_labels, width - half));
-                self.spans(&fields, left, left_labels, half).into_iter().chain(right).collect()
+                let right = right
+                    .into_iter()
+                    .flat_map(|right| self.spans(&fields, right, right_labels, width - half));
+                self.spans(&fields, left, left_labels, half)
+                    .into_iter()
+                    .chain(right)
+                    .collect()
             }
         };
         let lines: Vec<Line> = rows.iter().map(line).collect();
@@ -223,18 +318,29 @@ impl View for Form {
             Row::Blank | Row::Heading(_) => false,
         };
         // Looking one line up first keeps a heading in sight with its first field.
-        self.scroll.index = rows.iter().position(holds_cursor).unwrap_or(0).saturating_sub(1);
+        self.scroll.index = rows
+            .iter()
+            .position(holds_cursor)
+            .unwrap_or(0)
+            .saturating_sub(1);
         self.scroll.window(rows.len(), height);
         self.scroll.shift(Motion::Down, rows.len());
         let top = self.scroll.window(rows.len(), height).start;
         frame.render_widget(Text::from_iter(lines.into_iter().skip(top)), area);
         grid::scrollbar(frame, area, top, rows.len());
         let cursor = self.has_focus.then_some(here);
-        let list = hits::list(List { area, cursor, length: fields.len(), is_sideways: false });
+        let list = hits::list(List {
+            area,
+            cursor,
+            length: fields.len(),
+            is_sideways: false,
+        });
         mark_fields(list, area, rows.iter().skip(top), half);
     }
 
     fn note(&self, draft: &Draft) -> String {
-        self.focused(draft).map(|field| field.help).unwrap_or_default()
+        self.focused(draft)
+            .map(|field| field.help)
+            .unwrap_or_default()
     }
 }

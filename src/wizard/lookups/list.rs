@@ -31,10 +31,18 @@ pub struct List {
 }
 
 fn row(draft: &Draft, at: usize, lookup: &Lookup) -> Row {
-    let counts = draft.lookups.trial.value().and_then(|trial| trial.counts.get(at));
+    let counts = draft
+        .lookups
+        .trial
+        .value()
+        .and_then(|trial| trial.counts.get(at));
     let matches = match counts {
         _ if lack(lookup).is_some() => Span::styled("✗ unfinished", theme::BAD),
-        Some(rows) => Span::raw(format!("{} of {}", count(rows.matched), count(rows.matched + rows.unmatched))),
+        Some(rows) => Span::raw(format!(
+            "{} of {}",
+            count(rows.matched),
+            count(rows.matched + rows.unmatched)
+        )),
         None => Span::raw(""),
     };
     let names = |names: Vec<&str>| Span::raw(names.join(", "));
@@ -47,18 +55,26 @@ fn row(draft: &Draft, at: usize, lookup: &Lookup) -> Row {
 }
 
 fn ask_to_remove(at: usize, lookup: &Lookup) -> Effect {
-    let words = format!("Columns that are filled from {} will need another source.", lookup.name());
-    let question = Confirm::new(&format!("Remove lookup {}?", at + 1), words).button("Remove", move |draft| {
-        draft.config.lookup.remove(at);
-        Effect::None
-    });
+    let words = format!(
+        "Columns that are filled from {} will need another source.",
+        lookup.name()
+    );
+    let question =
+        Confirm::new(&format!("Remove lookup {}?", at + 1), words).button("Remove", move |draft| {
+            draft.config.lookup.remove(at);
+            Effect::None
+        });
     Effect::open(question)
 }
 
 impl View for List {
     fn bindings(&self, draft: &Draft) -> Vec<Binding> {
         let add = [actions::ENTER.says("add", "Add a lookup")];
-        let own = if self.cursor.index < draft.config.lookup.len() { ON_A_LOOKUP } else { &add };
+        let own = if self.cursor.index < draft.config.lookup.len() {
+            ON_A_LOOKUP
+        } else {
+            &add
+        };
         [own, &[DONE, actions::UP_DOWN, actions::HOME_END]].concat()
     }
 
@@ -67,9 +83,17 @@ impl View for List {
         match action {
             Action::Move(motion) => self.cursor.shift(motion, lookups.len() + 1),
             Action::Accept => return form::open_at(draft, at),
-            Action::Clear => return lookups.get(at).map_or(Effect::None, |lookup| ask_to_remove(at, lookup)),
+            Action::Clear => {
+                return lookups
+                    .get(at)
+                    .map_or(Effect::None, |lookup| ask_to_remove(at, lookup));
+            }
             Action::Left | Action::Right => {
-                let other = if action == Action::Left { at.saturating_sub(1) } else { at + 1 };
+                let other = if action == Action::Left {
+                    at.saturating_sub(1)
+                } else {
+                    at + 1
+                };
                 if at.max(other) < lookups.len() {
                     lookups.swap(at, other);
                     self.cursor.index = other;
@@ -82,13 +106,29 @@ impl View for List {
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
         let lookups = &draft.config.lookup;
-        let mut rows: Vec<Row> = lookups.iter().enumerate().map(|(at, lookup)| row(draft, at, lookup)).collect();
-        rows.push(vec![Span::styled("Add a lookup…", theme::ACCENT), "".into(), "".into(), "".into()]);
+        let mut rows: Vec<Row> = lookups
+            .iter()
+            .enumerate()
+            .map(|(at, lookup)| row(draft, at, lookup))
+            .collect();
+        rows.push(vec![
+            Span::styled("Add a lookup…", theme::ACCENT),
+            "".into(),
+            "".into(),
+            "".into(),
+        ]);
         let note = match self.cursor.index {
             at if at < lookups.len() => verdict(draft, at),
             _ => panel::prose(ABOUT, theme::PLAIN),
         };
         let inner = panel::dialog(frame, area, "Lookups", rows.len() + 1, note);
-        grid::draw(frame, inner, &["Looks in", "By", "Adds", "Matches"], &rows, &mut self.cursor, true);
+        grid::draw(
+            frame,
+            inner,
+            &["Looks in", "By", "Adds", "Matches"],
+            &rows,
+            &mut self.cursor,
+            true,
+        );
     }
 }

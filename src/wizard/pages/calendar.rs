@@ -13,15 +13,28 @@ fn edit(draft: &mut Draft) -> &mut Calendar {
 
 pub fn fields(calendar: &Calendar) -> Vec<Field> {
     let first = calendar.from.as_ref().map(ToString::to_string);
-    let first = Field::text("First day", first, "Press Enter", "Such as 2024-01-01.", |draft, text| {
-        edit(draft).from = text.as_deref().map(Literal::typed);
-        Ok(())
-    });
-    let help = "Each adds day and month names in that language. Separate them by commas: es, fr, pt-BR";
-    let languages = Field::text("Languages", given(&calendar.languages.join(", ")), "English", help, |draft, text| {
-        edit(draft).languages = split_list(&text.unwrap_or_default());
-        Ok(())
-    });
+    let first = Field::text(
+        "First day",
+        first,
+        "Press Enter",
+        "Such as 2024-01-01.",
+        |draft, text| {
+            edit(draft).from = text.as_deref().map(Literal::typed);
+            Ok(())
+        },
+    );
+    let help =
+        "Each adds day and month names in that language. Separate them by commas: es, fr, pt-BR";
+    let languages = Field::text(
+        "Languages",
+        given(&calendar.languages.join(", ")),
+        "English",
+        help,
+        |draft, text| {
+            edit(draft).languages = split_list(&text.unwrap_or_default());
+            Ok(())
+        },
+    );
     let days = [
         (WeekStart::Monday, "Monday"),
         (WeekStart::Tuesday, "Tuesday"),
@@ -31,9 +44,20 @@ pub fn fields(calendar: &Calendar) -> Vec<Field> {
         (WeekStart::Saturday, "Saturday"),
         (WeekStart::Sunday, "Sunday"),
     ];
-    let week = Field::options("Week starts", &calendar.week_start, &days, |draft, day| edit(draft).week_start = day)
-        .help("The day that is 1 in day_of_week. ISO weeks always start on Monday.");
-    [first, last_day(calendar), languages, holidays(calendar), week].into_iter().chain(fiscal(calendar)).collect()
+    let week = Field::options("Week starts", &calendar.week_start, &days, |draft, day| {
+        edit(draft).week_start = day
+    })
+    .help("The day that is 1 in day_of_week. ISO weeks always start on Monday.");
+    [
+        first,
+        last_day(calendar),
+        languages,
+        holidays(calendar),
+        week,
+    ]
+    .into_iter()
+    .chain(fiscal(calendar))
+    .collect()
 }
 
 fn last_day(calendar: &Calendar) -> Field {
@@ -43,7 +67,8 @@ fn last_day(calendar: &Calendar) -> Field {
     });
     let help = "Such as 2030-12-31, or a query that gives it: select max(OrderDate) from FactSales";
     Field::text("Last day", shown, "Press Enter", help, |draft, text| {
-        let is_query = |text: &str| text.contains(char::is_whitespace) && !text.starts_with(char::is_numeric);
+        let is_query =
+            |text: &str| text.contains(char::is_whitespace) && !text.starts_with(char::is_numeric);
         let last = |text: String| match is_query(&text) {
             true => LastDay::Query { query: text },
             false if text.starts_with(char::is_numeric) => LastDay::Day(Literal::typed(&text)),
@@ -58,7 +83,13 @@ fn holidays(calendar: &Calendar) -> Field {
     let current = calendar.holidays.clone().unwrap_or_default();
     let browse = move |draft: &mut Draft| {
         let choose = |draft: &mut Draft, file| edit(draft).holidays = Some(file);
-        Effect::open(Browser::new("Holidays", draft, &current, SOURCE_EXTENSIONS, choose))
+        Effect::open(Browser::new(
+            "Holidays",
+            draft,
+            &current,
+            SOURCE_EXTENSIONS,
+            choose,
+        ))
     };
     Field::dialog("Holidays", calendar.holidays.clone(), "None", browse)
         .help("A file of dates and their names, for the column holiday.")
@@ -66,9 +97,17 @@ fn holidays(calendar: &Calendar) -> Field {
 }
 
 fn fiscal(calendar: &Calendar) -> [Field; 3] {
-    let month = |number: u8| Some((u32::from(number), chrono::Month::try_from(number).ok()?.name()));
+    let month = |number: u8| {
+        Some((
+            u32::from(number),
+            chrono::Month::try_from(number).ok()?.name(),
+        ))
+    };
     let months: Vec<_> = (1..=12).filter_map(month).collect();
-    let names = [(FiscalYearName::End, "Year of its end"), (FiscalYearName::Start, "Year of its start")];
+    let names = [
+        (FiscalYearName::End, "Year of its end"),
+        (FiscalYearName::Start, "Year of its start"),
+    ];
     let patterns = [
         (None, "Months"),
         (Some(FiscalPattern::FourFourFive), "4-4-5 weeks"),
@@ -76,17 +115,32 @@ fn fiscal(calendar: &Calendar) -> [Field; 3] {
         (Some(FiscalPattern::FiveFourFour), "5-4-4 weeks"),
     ];
     [
-        Field::options("Fiscal start", &calendar.fiscal_start_month.unwrap_or(1), &months, |draft, month| {
-            edit(draft).fiscal_start_month = (month != 1).then_some(month);
-        })
+        Field::options(
+            "Fiscal start",
+            &calendar.fiscal_start_month.unwrap_or(1),
+            &months,
+            |draft, month| {
+                edit(draft).fiscal_start_month = (month != 1).then_some(month);
+            },
+        )
         .help("The month in which the fiscal year starts."),
-        Field::options("Fiscal name", &calendar.fiscal_year_name, &names, |draft, name| {
-            edit(draft).fiscal_year_name = name;
-        })
+        Field::options(
+            "Fiscal name",
+            &calendar.fiscal_year_name,
+            &names,
+            |draft, name| {
+                edit(draft).fiscal_year_name = name;
+            },
+        )
         .help("Whether July 2024 to June 2025 is fiscal 2025 or fiscal 2024."),
-        Field::options("Fiscal periods", &calendar.fiscal_pattern, &patterns, |draft, pattern| {
-            edit(draft).fiscal_pattern = pattern;
-        })
+        Field::options(
+            "Fiscal periods",
+            &calendar.fiscal_pattern,
+            &patterns,
+            |draft, pattern| {
+                edit(draft).fiscal_pattern = pattern;
+            },
+        )
         .help("With a pattern of weeks, a fiscal year has 52 or 53 whole weeks."),
     ]
 }

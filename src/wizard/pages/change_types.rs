@@ -32,20 +32,37 @@ pub static PAGE: Page = Page {
     missing: |_| Vec::new(),
 };
 
-const ROLES: [Role; 6] = [Role::Fixed, Role::Changing, Role::Historical, Role::Untracked, Role::Carried, Role::Reset];
+const ROLES: [Role; 6] = [
+    Role::Fixed,
+    Role::Changing,
+    Role::Historical,
+    Role::Untracked,
+    Role::Carried,
+    Role::Reset,
+];
 
 const BINDINGS: &[Binding] = &[
-    letter!('f', Action::SetRole(Role::Fixed)).says("fixed", "Fixed (type 0): a change is not allowed"),
-    letter!('c', Action::SetRole(Role::Changing)).says("changing", "Changing (type 1): overwrite the value"),
-    letter!('h', Action::SetRole(Role::Historical)).says("historical", "Historical (type 2): add a version"),
+    letter!('f', Action::SetRole(Role::Fixed))
+        .says("fixed", "Fixed (type 0): a change is not allowed"),
+    letter!('c', Action::SetRole(Role::Changing))
+        .says("changing", "Changing (type 1): overwrite the value"),
+    letter!('h', Action::SetRole(Role::Historical))
+        .says("historical", "Historical (type 2): add a version"),
     actions::SPACE.says("mark", "Mark the column, to change several at once"),
     actions::ENTER.says("list", "Choose from all change types"),
-    letter!('u', Action::SetRole(Role::Untracked)).says("untracked", "Untracked: ignore a difference"),
+    letter!('u', Action::SetRole(Role::Untracked))
+        .says("untracked", "Untracked: ignore a difference"),
     actions::LEFT_RIGHT.says("", "Step through the change types"),
     letter!('a', Action::MarkAll).says("mark all", "Mark all the columns shown, or none"),
     letter!('d', Action::SetDefault).says("default", "Give a value to use in place of NULL"),
-    letter!('p', Action::KeepPrevious).says("previous", "Type 3: keep the previous value in another column"),
-    letter!('n', Action::KeepNewest).says("newest", "Type 6: show the newest value on all versions, in another column"),
+    letter!('p', Action::KeepPrevious).says(
+        "previous",
+        "Type 3: keep the previous value in another column",
+    ),
+    letter!('n', Action::KeepNewest).says(
+        "newest",
+        "Type 6: show the newest value on all versions, in another column",
+    ),
 ];
 
 /// A few words for a list, and a sentence or two.
@@ -82,7 +99,11 @@ fn meaning(role: Role) -> (&'static str, &'static str) {
 }
 
 fn attributes(draft: &Draft) -> impl Iterator<Item = (&String, &ColumnConfig)> {
-    draft.config.columns.iter().filter(|(_, column)| column.role != Role::Key)
+    draft
+        .config
+        .columns
+        .iter()
+        .filter(|(_, column)| column.role != Role::Key)
 }
 
 fn assign(draft: &mut Draft, names: &[String], role: Role) {
@@ -93,10 +114,15 @@ fn assign(draft: &mut Draft, names: &[String], role: Role) {
 }
 
 fn role_cell(draft: &Draft, name: &str, role: Role) -> Span<'static> {
-    match draft.advisor.about(&Topic::role(name)).map(|suggestion| &suggestion.change) {
-        Some(Change::Role(_, suggested)) => {
-            Span::styled(format!("{} {MARK} {suggested}?", name_of(role)), theme::ACCENT)
-        }
+    match draft
+        .advisor
+        .about(&Topic::role(name))
+        .map(|suggestion| &suggestion.change)
+    {
+        Some(Change::Role(_, suggested)) => Span::styled(
+            format!("{} {MARK} {suggested}?", name_of(role)),
+            theme::ACCENT,
+        ),
         _ => Span::styled(name_of(role), theme::of_role(role)),
     }
 }
@@ -104,14 +130,26 @@ fn role_cell(draft: &Draft, name: &str, role: Role) -> Span<'static> {
 /// The most pressing thing to say of a column.
 fn column_note(draft: &Draft, name: &str, role: Role) -> String {
     let advisor = &draft.advisor;
-    let differing = advisor.differences().and_then(|all| Some((all.of(name)?, all.compared)));
-    match (advisor.about(&Topic::role(name)), advisor.warning(name), differing) {
-        (Some(suggestion), ..) => format!("{MARK} Suggested: {}. {}", suggestion.change, suggestion.reason),
+    let differing = advisor
+        .differences()
+        .and_then(|all| Some((all.of(name)?, all.compared)));
+    match (
+        advisor.about(&Topic::role(name)),
+        advisor.warning(name),
+        differing,
+    ) {
+        (Some(suggestion), ..) => format!(
+            "{MARK} Suggested: {}. {}",
+            suggestion.change, suggestion.reason
+        ),
         (None, Some(warning), _) => format!("! {}", warning.text),
         (None, None, Some((own, compared))) => {
             let (rows, compared) = (count(own.rows), counted(compared, "row"));
             let (name, words) = (name_of(role), meaning(role).0);
-            format!("{name} ({words}). Differs now in {rows} of {compared}: {}", own.example)
+            format!(
+                "{name} ({words}). Differs now in {rows} of {compared}: {}",
+                own.example
+            )
         }
         (None, None, None) => meaning(role).1.to_string(),
     }
@@ -127,23 +165,50 @@ impl ChangeTypesPage {
     /// In the table's order.
     fn shown(&self, draft: &Draft) -> Vec<(String, ColumnConfig)> {
         let shown = attributes(draft).filter(|(name, _)| self.list.shows(name));
-        let mut shown: Vec<_> = shown.map(|(name, column)| (name.clone(), column.clone())).collect();
+        let mut shown: Vec<_> = shown
+            .map(|(name, column)| (name.clone(), column.clone()))
+            .collect();
         if let Some(table) = draft.table.value() {
-            shown
-                .sort_by_cached_key(|(name, _)| table.columns.iter().position(|it| it.name.eq_ignore_ascii_case(name)));
+            shown.sort_by_cached_key(|(name, _)| {
+                table
+                    .columns
+                    .iter()
+                    .position(|it| it.name.eq_ignore_ascii_case(name))
+            });
         }
         shown
     }
 
     fn row(&self, draft: &Draft, name: &str, column: &ColumnConfig) -> grid::Row {
-        let ty = draft.table.value().and_then(|table| table.column(name)).map(|column| column.ty.to_string());
-        let default = column.default.as_ref().map(|value| format!("default {value}"));
-        let differences = draft.advisor.differences().filter(|_| column.role.has_source());
+        let ty = draft
+            .table
+            .value()
+            .and_then(|table| table.column(name))
+            .map(|column| column.ty.to_string());
+        let default = column
+            .default
+            .as_ref()
+            .map(|value| format!("default {value}"));
+        let differences = draft
+            .advisor
+            .differences()
+            .filter(|_| column.role.has_source());
         let differing = differences.and_then(|all| all.of(name));
-        let example = differing.map(|own| own.example.clone()).or_else(|| mapping::example(draft, name, column));
-        let previous = column.previous_column.as_ref().map(|name| format!("previous in {name}"));
-        let newest = column.current_column.as_ref().map(|name| format!("newest in {name}"));
-        let remarks: Vec<String> = [default, previous, newest, example].into_iter().flatten().collect();
+        let example = differing
+            .map(|own| own.example.clone())
+            .or_else(|| mapping::example(draft, name, column));
+        let previous = column
+            .previous_column
+            .as_ref()
+            .map(|name| format!("previous in {name}"));
+        let newest = column
+            .current_column
+            .as_ref()
+            .map(|name| format!("newest in {name}"));
+        let remarks: Vec<String> = [default, previous, newest, example]
+            .into_iter()
+            .flatten()
+            .collect();
         let rows = match differences {
             Some(_) => count(differing.map_or(0, |own| own.rows)),
             None if draft.advisor.is_busy() => "…".to_string(),
@@ -151,10 +216,21 @@ impl ChangeTypesPage {
         };
         let differ = match draft.advisor.warning(name) {
             Some(_) => Span::styled(format!("{rows:>4} !"), theme::WARNING),
-            None => Span::styled(format!("{rows:>4}"), if differing.is_some() { theme::PLAIN } else { theme::QUIET }),
+            None => Span::styled(
+                format!("{rows:>4}"),
+                if differing.is_some() {
+                    theme::PLAIN
+                } else {
+                    theme::QUIET
+                },
+            ),
         };
         vec![
-            Span::raw(if self.marked.contains(name) { "[x]" } else { "[ ]" }),
+            Span::raw(if self.marked.contains(name) {
+                "[x]"
+            } else {
+                "[ ]"
+            }),
             Span::raw(name.to_string()),
             Span::styled(ty.unwrap_or_default(), theme::QUIET),
             role_cell(draft, name, column.role),
@@ -177,16 +253,25 @@ fn ask_role(names: Vec<String>, current: Role) -> Effect {
 
 fn ask_default(names: Vec<String>, current: &ColumnConfig) -> Effect {
     let title = format!("Default of {}", names.join(", "));
-    let current = current.default.as_ref().map(ToString::to_string).unwrap_or_default();
+    let current = current
+        .default
+        .as_ref()
+        .map(ToString::to_string)
+        .unwrap_or_default();
     let prompt = Prompt::new(&title, &current, move |draft, text| {
-        for (_, column) in draft.config.columns.iter_mut().filter(|(name, _)| names.contains(name)) {
+        for (_, column) in draft
+            .config
+            .columns
+            .iter_mut()
+            .filter(|(name, _)| names.contains(name))
+        {
             column.default = given(&text).as_deref().map(Literal::typed);
         }
         Ok(Effect::None)
     });
-    Effect::open(
-        prompt.note("Used where the source has NULL, and for a carried column's first version. Empty for none."),
-    )
+    Effect::open(prompt.note(
+        "Used where the source has NULL, and for a carried column's first version. Empty for none.",
+    ))
 }
 
 impl View for ChangeTypesPage {
@@ -199,10 +284,21 @@ impl View for ChangeTypesPage {
         if self.list.act(action, shown.len()) {
             return Effect::None;
         }
-        let Some((name, column)) = shown.get(self.list.cursor.index) else { return Effect::None };
-        self.marked.retain(|marked| attributes(draft).any(|(name, _)| name == marked));
-        let marked = draft.config.columns.keys().filter(|name| self.marked.contains(*name));
-        let targets: Vec<String> = if self.marked.is_empty() { vec![name.clone()] } else { marked.cloned().collect() };
+        let Some((name, column)) = shown.get(self.list.cursor.index) else {
+            return Effect::None;
+        };
+        self.marked
+            .retain(|marked| attributes(draft).any(|(name, _)| name == marked));
+        let marked = draft
+            .config
+            .columns
+            .keys()
+            .filter(|name| self.marked.contains(*name));
+        let targets: Vec<String> = if self.marked.is_empty() {
+            vec![name.clone()]
+        } else {
+            marked.cloned().collect()
+        };
         match action {
             Action::Toggle => {
                 if !self.marked.remove(name) {
@@ -212,12 +308,24 @@ impl View for ChangeTypesPage {
             }
             Action::KeepPrevious => return mirrors::ask_previous(draft, name),
             Action::KeepNewest => return mirrors::ask_newest(draft, name),
-            Action::MarkAll if shown.iter().all(|(name, _)| self.marked.contains(name)) => self.marked.clear(),
-            Action::MarkAll => self.marked.extend(shown.iter().map(|(name, _)| name.clone())),
+            Action::MarkAll if shown.iter().all(|(name, _)| self.marked.contains(name)) => {
+                self.marked.clear()
+            }
+            Action::MarkAll => self
+                .marked
+                .extend(shown.iter().map(|(name, _)| name.clone())),
             Action::Left | Action::Right => {
-                let position = ROLES.iter().position(|&role| role == column.role).unwrap_or(0);
-                let next = ROLES.get(buttons::turn(position, ROLES.len(), action == Action::Right));
-                next.into_iter().for_each(|&role| assign(draft, &targets, role));
+                let position = ROLES
+                    .iter()
+                    .position(|&role| role == column.role)
+                    .unwrap_or(0);
+                let next = ROLES.get(buttons::turn(
+                    position,
+                    ROLES.len(),
+                    action == Action::Right,
+                ));
+                next.into_iter()
+                    .for_each(|&role| assign(draft, &targets, role));
             }
             _ => {
                 self.marked.clear();
@@ -241,18 +349,32 @@ impl View for ChangeTypesPage {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
-        let rows: Vec<_> = self.shown(draft).iter().map(|(name, column)| self.row(draft, name, column)).collect();
-        self.list.draw(frame, area, &["", "Column", "Type", "Change type", "Differ", "Example"], &rows, true);
+        let rows: Vec<_> = self
+            .shown(draft)
+            .iter()
+            .map(|(name, column)| self.row(draft, name, column))
+            .collect();
+        self.list.draw(
+            frame,
+            area,
+            &["", "Column", "Type", "Change type", "Differ", "Example"],
+            &rows,
+            true,
+        );
     }
 
     fn note(&self, draft: &Draft) -> String {
         match self.shown(draft).get(self.list.cursor.index) {
             _ if !self.marked.is_empty() => {
                 let marked = counted(self.marked.len() as u64, "column");
-                format!("{marked} marked. The change type that you choose next goes to every marked column.")
+                format!(
+                    "{marked} marked. The change type that you choose next goes to every marked column."
+                )
             }
             Some((name, column)) => column_note(draft, name, column.role),
-            None if attributes(draft).next().is_none() => "Only the business key is loaded.".to_string(),
+            None if attributes(draft).next().is_none() => {
+                "Only the business key is loaded.".to_string()
+            }
             None => "No column matches the filter.".to_string(),
         }
     }

@@ -17,18 +17,31 @@ pub struct ColumnList {
 
 impl ColumnList {
     pub fn shows(&self, name: &str) -> bool {
-        self.filter.as_ref().is_none_or(|filter| name.to_lowercase().contains(&filter.text().trim().to_lowercase()))
+        self.filter.as_ref().is_none_or(|filter| {
+            name.to_lowercase()
+                .contains(&filter.text().trim().to_lowercase())
+        })
     }
 
     /// The page's own bindings, and the list's.
     pub fn bindings(&self, own: &[Binding]) -> Vec<Binding> {
         let clear = actions::ESCAPE.says("show all", "Drop the filter");
         if self.is_typing {
-            return vec![actions::ENTER.says("done", "Keep the filter"), clear, actions::UP_DOWN];
+            return vec![
+                actions::ENTER.says("done", "Keep the filter"),
+                clear,
+                actions::UP_DOWN,
+            ];
         }
-        let filter = letter!('/', Action::Filter).says("filter", "Show only the columns whose name holds some text");
+        let filter = letter!('/', Action::Filter)
+            .says("filter", "Show only the columns whose name holds some text");
         let shared = [filter, actions::UP_DOWN, actions::HOME_END];
-        self.filter.iter().map(|_| clear).chain(own.iter().copied()).chain(shared).collect()
+        self.filter
+            .iter()
+            .map(|_| clear)
+            .chain(own.iter().copied())
+            .chain(shared)
+            .collect()
     }
 
     /// Tells whether the action was the list's.
@@ -36,7 +49,8 @@ impl ColumnList {
         match action {
             Action::Move(motion) => self.cursor.shift(motion, length),
             Action::Filter => {
-                self.filter.get_or_insert_with(|| Editor::line("").placeholder("Part of a column's name"));
+                self.filter
+                    .get_or_insert_with(|| Editor::line("").placeholder("Part of a column's name"));
                 self.is_typing = true;
             }
             Action::Accept if self.is_typing => self.is_typing = false,
@@ -53,12 +67,25 @@ impl ColumnList {
         }
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, headings: &[&str], rows: &[Row], has_focus: bool) {
+    pub fn draw(
+        &mut self,
+        frame: &mut Frame,
+        area: Rect,
+        headings: &[&str],
+        rows: &[Row],
+        has_focus: bool,
+    ) {
         let height = u16::from(self.filter.is_some());
-        let [top, list] = area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]));
+        let [top, list] = area.layout(&Layout::vertical([
+            Constraint::Length(height),
+            Constraint::Fill(1),
+        ]));
         match &mut self.filter {
             Some(filter) if self.is_typing => filter.draw(frame, top),
-            Some(filter) => frame.render_widget(panel::prose(&format!("/ {}", filter.text()), theme::ACCENT), top),
+            Some(filter) => frame.render_widget(
+                panel::prose(&format!("/ {}", filter.text()), theme::ACCENT),
+                top,
+            ),
             None => {}
         }
         grid::draw(frame, list, headings, rows, &mut self.cursor, has_focus);

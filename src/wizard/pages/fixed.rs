@@ -24,12 +24,17 @@ fn has(draft: &Draft, role: Role) -> bool {
 fn fields(draft: &Draft) -> Vec<Field> {
     let config = &draft.config;
     let on_change = |choice: OnFixedChange, text, help| {
-        Field::radio(text, config.fixed.on_change == choice, move |draft| draft.config.fixed.on_change = choice)
-            .help(help)
+        Field::radio(text, config.fixed.on_change == choice, move |draft| {
+            draft.config.fixed.on_change = choice
+        })
+        .help(help)
     };
     let reach = |all_versions: bool, text, help| {
         let is_on = config.changing.all_versions == all_versions;
-        Field::radio(text, is_on, move |draft| draft.config.changing.all_versions = all_versions).help(help)
+        Field::radio(text, is_on, move |draft| {
+            draft.config.changing.all_versions = all_versions
+        })
+        .help(help)
     };
     let mut fields = Vec::new();
     if has(draft, Role::Fixed) {
@@ -60,7 +65,11 @@ fn fields(draft: &Draft) -> Vec<Field> {
                 "Expired versions keep the value that they had when they expired.",
             )
             .under("When a changing column differs, overwrite"),
-            reach(true, "All the member's versions", "A corrected name then shows on old facts as well as new ones."),
+            reach(
+                true,
+                "All the member's versions",
+                "A corrected name then shows on old facts as well as new ones.",
+            ),
         ]);
     }
     fields.extend(trouble(draft));

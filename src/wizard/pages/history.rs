@@ -24,10 +24,17 @@ pub static PAGE: Page = Page {
     is_relevant: |draft| {
         let config = &draft.config;
         let has_spare_time = |table: &crate::database::Table| {
-            table.columns.iter().any(|column| is_time(column) && mapping::entry(config, table, column).is_none())
+            table
+                .columns
+                .iter()
+                .any(|column| is_time(column) && mapping::entry(config, table, column).is_none())
         };
         has_historical(draft)
-            || config.history != History { clock: config.history.clock.clone(), ..History::default() }
+            || config.history
+                != History {
+                    clock: config.history.clock.clone(),
+                    ..History::default()
+                }
             || config.missing.action != MissingAction::Keep
             || config.audit != Audit::default()
             || draft.table.value().is_some_and(has_spare_time)
@@ -46,21 +53,38 @@ fn is_time(column: &Column) -> bool {
 fn missing(draft: &Draft) -> Vec<Problem> {
     let (history, method) = (&draft.config.history, draft.history_method);
     let choose = |label: &str| {
-        lacking(&format!("no {} is chosen", label.to_lowercase()), &format!("Go to {label} and press Enter."))
+        lacking(
+            &format!("no {} is chosen", label.to_lowercase()),
+            &format!("Go to {label} and press Enter."),
+        )
     };
     if method == HistoryMethod::None && has_historical(draft) {
-        lacking("historical columns need a way to tell versions apart", "Choose dates, a flag or both, with Space.")
+        lacking(
+            "historical columns need a way to tell versions apart",
+            "Choose dates, a flag or both, with Space.",
+        )
     } else if method.has_dates() && history.start.is_none() && history.end.is_none() {
         choose("Start column")
     } else if method == HistoryMethod::Dates && history.end.is_none() {
         choose("End column")
     } else if method.has_flag() && history.flag.is_none() {
         choose("Flag column")
-    } else if draft.config.missing.action == MissingAction::Flag && draft.config.missing.flag.is_none() {
-        lacking("no flag for missing members is chosen", "Go to Their flag and press Enter.")
-    } else if let Some((column, _)) = unclear_columns(draft).into_iter().find(|(_, role)| role.is_none()) {
+    } else if draft.config.missing.action == MissingAction::Flag
+        && draft.config.missing.flag.is_none()
+    {
         lacking(
-            &format!("{} has no source, and may belong to one version only", column.name),
+            "no flag for missing members is chosen",
+            "Go to Their flag and press Enter.",
+        )
+    } else if let Some((column, _)) = unclear_columns(draft)
+        .into_iter()
+        .find(|(_, role)| role.is_none())
+    {
+        lacking(
+            &format!(
+                "{} has no source, and may belong to one version only",
+                column.name
+            ),
             "Go to its name at the end of this page, and say what a new version gets.",
         )
     } else {
@@ -69,7 +93,11 @@ fn missing(draft: &Draft) -> Vec<Problem> {
 }
 
 fn unclear_columns(draft: &Draft) -> Vec<(&Column, Option<Role>)> {
-    draft.table.value().map(|table| draft.advisor.unclear_columns(&draft.config, table)).unwrap_or_default()
+    draft
+        .table
+        .value()
+        .map(|table| draft.advisor.unclear_columns(&draft.config, table))
+        .unwrap_or_default()
 }
 
 fn questions(draft: &Draft) -> Vec<Field> {
@@ -77,9 +105,14 @@ fn questions(draft: &Draft) -> Vec<Field> {
     for (column, role) in unclear_columns(draft) {
         let answer = |(choice, label): (Role, &str)| {
             let name = column.name.clone();
-            Item::new(label, move |draft| mapping::without_source(draft, &name, choice)).current(role == Some(choice))
+            Item::new(label, move |draft| {
+                mapping::without_source(draft, &name, choice)
+            })
+            .current(role == Some(choice))
         };
-        let mut items: Vec<Item> = [(Role::Reset, "NULL"), (Role::Carried, "A copy")].map(answer).into();
+        let mut items: Vec<Item> = [(Role::Reset, "NULL"), (Role::Carried, "A copy")]
+            .map(answer)
+            .into();
         if role.is_none() {
             items.insert(0, Item::new("! Not said yet", |_| {}).current(true));
         }
@@ -88,7 +121,11 @@ fn questions(draft: &Draft) -> Vec<Field> {
              Copy only what describes the member.",
             column.name
         ));
-        fields.push(if fields.is_empty() { field.under("What a new version gets in these columns") } else { field });
+        fields.push(if fields.is_empty() {
+            field.under("What a new version gets in these columns")
+        } else {
+            field
+        });
     }
     fields
 }
@@ -115,7 +152,8 @@ fn switch_method(draft: &mut Draft, method: HistoryMethod) {
 fn fields(draft: &Draft) -> Vec<Field> {
     let method = |method: HistoryMethod, text, help| {
         // With historical columns, having no method is an open question and not an answer.
-        let is_on = draft.history_method == method && !(method == HistoryMethod::None && has_historical(draft));
+        let is_on = draft.history_method == method
+            && !(method == HistoryMethod::None && has_historical(draft));
         Field::radio(text, is_on, move |draft| switch_method(draft, method)).help(help)
     };
     let mut fields = vec![
@@ -125,7 +163,11 @@ fn fields(draft: &Draft) -> Vec<Field> {
             "Each version shows when it was valid, so a fact can find the version of its day.",
         )
         .under("The table marks current and expired versions by"),
-        method(HistoryMethod::Flag, "A flag", "One column says whether a version is current, but not when it was."),
+        method(
+            HistoryMethod::Flag,
+            "A flag",
+            "One column says whether a version is current, but not when it was.",
+        ),
         method(
             HistoryMethod::Both,
             "Both dates and a flag",
@@ -157,7 +199,11 @@ fn dates(history: &History) -> [Field; 6] {
         (Some(EndGap::Second), "1 second before it"),
         (Some(EndGap::Millisecond), "1 ms before it"),
     ];
-    let times = [(AsOf::Now, "Now"), (AsOf::Today, "Today, 00:00"), (AsOf::Yesterday, "Yesterday, 00:00")];
+    let times = [
+        (AsOf::Now, "Now"),
+        (AsOf::Today, "Today, 00:00"),
+        (AsOf::Yesterday, "Yesterday, 00:00"),
+    ];
     [
         pickers::column("Start column", &history.start, is_time, "The column that holds when a version became valid.", |config| &mut config.history.start)
             .under("Dates"),
@@ -173,7 +219,11 @@ fn dates(history: &History) -> [Field; 6] {
 
 fn flag(draft: &Draft) -> [Field; 3] {
     let history = &draft.config.history;
-    let column = history.flag.as_ref().zip(draft.table.value()).and_then(|(name, table)| table.column(name));
+    let column = history
+        .flag
+        .as_ref()
+        .zip(draft.table.value())
+        .and_then(|(name, table)| table.column(name));
     let (current, expired) = match column {
         Some(column) if column.ty.is_text() => ("Current", "Expired"),
         _ => ("true", "false"),
@@ -239,5 +289,10 @@ fn clock(history: &History) -> Field {
     let mut zones = vec![("", "Local time"), ("utc", "UTC")];
     zones.extend(here.as_deref().map(|name| (name, name)));
     let help = "The zone of the times in columns that hold none, such as Europe/Berlin. Local time is that of whichever machine runs the load.";
-    source::or_other("Clock", source::named(&history.clock, &zones, setting), help, setting)
+    source::or_other(
+        "Clock",
+        source::named(&history.clock, &zones, setting),
+        help,
+        setting,
+    )
 }

@@ -15,18 +15,25 @@ pub static PAGE: Page = Page {
             too, and no new version is added.",
     view: || Box::new(Form::new(fields)),
     is_waiting: |_| false,
-    is_relevant: |draft| compared(draft).next().is_some() || draft.config.inferred.detect != Detect::Off,
+    is_relevant: |draft| {
+        compared(draft).next().is_some() || draft.config.inferred.detect != Detect::Off
+    },
     missing: |draft| match &draft.config.inferred {
-        inferred if inferred.detect == Detect::Flag && inferred.flag.is_none() => {
-            lacking("no flag column is chosen", "Go to Flag column and press Enter.")
-        }
+        inferred if inferred.detect == Detect::Flag && inferred.flag.is_none() => lacking(
+            "no flag column is chosen",
+            "Go to Flag column and press Enter.",
+        ),
         _ => Vec::new(),
     },
 };
 
 fn compared(draft: &Draft) -> impl Iterator<Item = (&String, &ColumnConfig)> {
     let is_compared = |role| matches!(role, Role::Fixed | Role::Changing | Role::Historical);
-    draft.config.columns.iter().filter(move |(_, column)| is_compared(column.role))
+    draft
+        .config
+        .columns
+        .iter()
+        .filter(move |(_, column)| is_compared(column.role))
 }
 
 fn switch(draft: &mut Draft, detect: Detect) {
@@ -44,7 +51,10 @@ fn switch(draft: &mut Draft, detect: Detect) {
 fn fields(draft: &Draft) -> Vec<Field> {
     let inferred = &draft.config.inferred;
     let option = |detect: Detect, text, help| {
-        Field::radio(text, inferred.detect == detect, move |draft| switch(draft, detect)).help(help)
+        Field::radio(text, inferred.detect == detect, move |draft| {
+            switch(draft, detect)
+        })
+        .help(help)
     };
     let mut fields = vec![
         option(
@@ -68,12 +78,18 @@ fn fields(draft: &Draft) -> Vec<Field> {
     if inferred.detect == Detect::Flag {
         let suits = |column: &crate::database::Column| !column.ty.is_text() && !column.ty.is_time();
         let help = "The column that is true for a placeholder.";
-        let flag = pickers::column("Flag column", &inferred.flag, suits, help, |config| &mut config.inferred.flag);
+        let flag = pickers::column("Flag column", &inferred.flag, suits, help, |config| {
+            &mut config.inferred.flag
+        });
         fields.push(flag.under("Flag"));
     }
     if inferred.detect != Detect::Off {
         let mut values = compared(draft).map(|(name, column)| placeholder(name, column).half());
-        fields.extend(values.next().map(|first| first.under("What a placeholder holds instead of NULL")));
+        fields.extend(
+            values
+                .next()
+                .map(|first| first.under("What a placeholder holds instead of NULL")),
+        );
         fields.extend(values);
     }
     fields
@@ -82,10 +98,16 @@ fn fields(draft: &Draft) -> Vec<Field> {
 fn placeholder(name: &str, column: &ColumnConfig) -> Field {
     let help = "A value such as Unknown, if placeholders hold that in this column. Those that dimwiz adds get it.";
     let key = name.to_string();
-    Field::text(name, column.placeholder.as_ref().map(ToString::to_string), "NULL", help, move |draft, text| {
-        if let Some(column) = draft.config.columns.get_mut(&key) {
-            column.placeholder = text.as_deref().map(Literal::typed);
-        }
-        Ok(())
-    })
+    Field::text(
+        name,
+        column.placeholder.as_ref().map(ToString::to_string),
+        "NULL",
+        help,
+        move |draft, text| {
+            if let Some(column) = draft.config.columns.get_mut(&key) {
+                column.placeholder = text.as_deref().map(Literal::typed);
+            }
+            Ok(())
+        },
+    )
 }

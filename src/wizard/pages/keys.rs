@@ -33,18 +33,28 @@ pub static PAGE: Page = Page {
             The surrogate key identifies one version, and is generated. Lookups add columns to the source, and a parent \
             link points each member at its parent.",
     view: || {
-        Box::new(KeysPage { form: Form::new(fields), list: ColumnList::default(), roles: HashMap::new(), answered: 0 })
+        Box::new(KeysPage {
+            form: Form::new(fields),
+            list: ColumnList::default(),
+            roles: HashMap::new(),
+            answered: 0,
+        })
     },
     is_waiting: |draft| draft.table.is_busy() || draft.catalog.is_busy(),
     is_relevant: |_| true,
     missing,
 };
 
-const LOOKUPS: Binding =
-    letter!('l', Action::ShowLookups).says("lookups", "Add columns from a table, query, file or dimension");
+const LOOKUPS: Binding = letter!('l', Action::ShowLookups).says(
+    "lookups",
+    "Add columns from a table, query, file or dimension",
+);
 
 const LIST_BINDINGS: &[Binding] = &[
-    actions::SPACE.says("key", "Make the column part of the business key, or no longer"),
+    actions::SPACE.says(
+        "key",
+        "Make the column part of the business key, or no longer",
+    ),
     actions::ENTER.says("fill from", "Choose what fills the column"),
     LOOKUPS,
     actions::DELETE.says("leave out", "Leave the column out of the load"),
@@ -59,8 +69,13 @@ fn missing(draft: &Draft) -> Vec<Problem> {
     } else if let Some(error) = failure(draft) {
         error.problems.clone()
     } else if draft.config.dimension.table.is_empty() {
-        lacking("no dimension table is chosen", "Go to Table and press Enter.")
-    } else if let Some(problem) = lookups::unfinished(&draft.config).or_else(|| parent::unfinished(&draft.config)) {
+        lacking(
+            "no dimension table is chosen",
+            "Go to Table and press Enter.",
+        )
+    } else if let Some(problem) =
+        lookups::unfinished(&draft.config).or_else(|| parent::unfinished(&draft.config))
+    {
         vec![problem]
     } else if mapping::with_role(&draft.config, Role::Key).is_empty() {
         let hint = match draft.advisor.about(&Topic::Key) {
@@ -81,7 +96,8 @@ fn fields(draft: &Draft) -> Vec<Field> {
     let dimension = &draft.config.dimension;
     let same_as_source = draft.config.source.connection.as_ref().map(|connection| {
         let item = Item::new("The source's database", |draft| {
-            draft.config.dimension.connection = draft.config.source.connection.take().unwrap_or_default();
+            draft.config.dimension.connection =
+                draft.config.source.connection.take().unwrap_or_default();
         });
         item.detail(text::redact(connection))
     });
@@ -116,7 +132,9 @@ struct Entry {
 
 impl Entry {
     fn all(draft: &Draft) -> Vec<Self> {
-        let Some(table) = draft.table.value() else { return Vec::new() };
+        let Some(table) = draft.table.value() else {
+            return Vec::new();
+        };
         let in_table = table.columns.iter().map(|column| {
             let entry = mapping::entry(&draft.config, table, column);
             Self {
@@ -127,10 +145,20 @@ impl Entry {
             }
         });
         let dimension = &draft.config.dimension;
-        let named = draft.config.columns.keys().chain(dimension.slice.keys()).chain(&dimension.surrogate_key);
+        let named = draft
+            .config
+            .columns
+            .keys()
+            .chain(dimension.slice.keys())
+            .chain(&dimension.surrogate_key);
         let strays = named.filter(|name| table.column(name).is_none());
         strays
-            .map(|name| Self { name: name.clone(), column: None, config: None, other_use: None })
+            .map(|name| Self {
+                name: name.clone(),
+                column: None,
+                config: None,
+                other_use: None,
+            })
             .chain(in_table)
             .collect()
     }
@@ -140,7 +168,9 @@ impl Entry {
     }
 
     fn is_key(&self) -> bool {
-        self.config.as_ref().is_some_and(|config| config.role == Role::Key)
+        self.config
+            .as_ref()
+            .is_some_and(|config| config.role == Role::Key)
     }
 
     fn row(&self, draft: &Draft) -> grid::Row {
@@ -159,8 +189,15 @@ impl Entry {
             (None, None, Some(purpose)) => Span::styled(purpose.clone(), theme::ACCENT),
             (None, None, None) => evidence::left_out(draft, &self.name),
         };
-        let example = self.config.as_ref().and_then(|config| mapping::example(draft, &self.name, config));
-        let style = if self.is_key() { theme::TITLE } else { theme::PLAIN };
+        let example = self
+            .config
+            .as_ref()
+            .and_then(|config| mapping::example(draft, &self.name, config));
+        let style = if self.is_key() {
+            theme::TITLE
+        } else {
+            theme::PLAIN
+        };
         let mark = match (self.is_key(), self.source()) {
             (true, _) => "[x]",
             _ if evidence::suggested_key(draft, &self.name).is_some() => "[◆]",
@@ -170,7 +207,13 @@ impl Entry {
         vec![
             Span::styled(mark, style),
             Span::styled(self.name.clone(), style),
-            Span::styled(self.column.as_ref().map(|column| column.ty.to_string()).unwrap_or_default(), theme::QUIET),
+            Span::styled(
+                self.column
+                    .as_ref()
+                    .map(|column| column.ty.to_string())
+                    .unwrap_or_default(),
+                theme::QUIET,
+            ),
             filled_from,
             Span::styled(example.unwrap_or_default(), theme::QUIET),
         ]
@@ -183,9 +226,13 @@ impl Entry {
         };
         match (&self.config, &self.other_use) {
             _ if self.is_key() => {
-                format!("{name} is part of the business key, which identifies a member in the source.")
+                format!(
+                    "{name} is part of the business key, which identifies a member in the source."
+                )
             }
-            (Some(_), _) => format!("Press Space if {name} identifies a member, alone or with other columns."),
+            (Some(_), _) => {
+                format!("Press Space if {name} identifies a member, alone or with other columns.")
+            }
             (None, _) if column.identity => {
                 format!("{name} is the surrogate key. The database numbers each new version.")
             }
@@ -199,10 +246,14 @@ impl Entry {
 
     /// Asks what fills the column, after a warning if that is the database's job.
     fn ask_filling(&self, draft: &Draft, role: Option<Role>) -> Effect {
-        let Some(column) = self.column.clone() else { return Effect::None };
+        let Some(column) = self.column.clone() else {
+            return Effect::None;
+        };
         let name = self.name.clone();
         if column.computed {
-            return Effect::Complain(Error::config(format!("{name} is computed, so nothing can be loaded into it")));
+            return Effect::Complain(Error::config(format!(
+                "{name} is computed, so nothing can be loaded into it"
+            )));
         }
         if !column.identity || self.config.is_some() {
             return filling_picker(draft, &name, &column, role);
@@ -212,7 +263,13 @@ impl Entry {
              the keys, as a date dimension's does. It is not the business key."
         );
         let question = Confirm::new("Map the surrogate key?", warning);
-        Effect::open(question.button("Map it", move |draft| filling_picker(draft, &name, &column, role)).cautious())
+        Effect::open(
+            question
+                .button("Map it", move |draft| {
+                    filling_picker(draft, &name, &column, role)
+                })
+                .cautious(),
+        )
     }
 }
 
@@ -227,7 +284,10 @@ struct KeysPage {
 
 impl KeysPage {
     fn entries(&self, draft: &Draft) -> Vec<Entry> {
-        Entry::all(draft).into_iter().filter(|entry| self.list.shows(&entry.name)).collect()
+        Entry::all(draft)
+            .into_iter()
+            .filter(|entry| self.list.shows(&entry.name))
+            .collect()
     }
 
     fn is_in_list(&self, draft: &Draft) -> bool {
@@ -239,18 +299,27 @@ impl KeysPage {
         if self.list.act(action, entries.len()) {
             return Effect::None;
         }
-        let Some(entry) = entries.get(self.list.cursor.index) else { return Effect::None };
+        let Some(entry) = entries.get(self.list.cursor.index) else {
+            return Effect::None;
+        };
         match (action, &entry.config) {
             (Action::Accept, _) => return entry.ask_filling(draft, None),
             (Action::Toggle, _) if entry.source().is_none() && !entry.is_key() => {
                 return entry.ask_filling(draft, Some(Role::Key));
             }
             (Action::Toggle, Some(config)) => {
-                let earlier = self.roles.insert(entry.name.clone(), config.role).filter(|&role| role != Role::Key);
+                let earlier = self
+                    .roles
+                    .insert(entry.name.clone(), config.role)
+                    .filter(|&role| role != Role::Key);
                 mapping::set_role(
                     draft,
                     &entry.name,
-                    if entry.is_key() { earlier.unwrap_or_default() } else { Role::Key },
+                    if entry.is_key() {
+                        earlier.unwrap_or_default()
+                    } else {
+                        Role::Key
+                    },
                 );
             }
             (Action::Clear, _) => mapping::unmap(draft, &entry.name),
@@ -272,7 +341,11 @@ impl View for KeysPage {
             self.list.bindings(LIST_BINDINGS)
         } else {
             let lookups = draft.catalog.value().map(|_| LOOKUPS);
-            self.form.bindings(draft).into_iter().chain(lookups).collect()
+            self.form
+                .bindings(draft)
+                .into_iter()
+                .chain(lookups)
+                .collect()
         }
     }
 
@@ -286,7 +359,9 @@ impl View for KeysPage {
             Action::Switch => self.form.has_focus = true,
             Action::Move(Motion::Up) if is_in_list && is_at_top => self.form.has_focus = true,
             _ if is_in_list => return self.act_on_column(action, draft),
-            Action::Move(Motion::Down) if self.form.is_on_last(draft) => self.form.has_focus = false,
+            Action::Move(Motion::Down) if self.form.is_on_last(draft) => {
+                self.form.has_focus = false
+            }
             _ => return self.form.act(action, draft),
         }
         Effect::None
@@ -294,14 +369,24 @@ impl View for KeysPage {
 
     /// The cursor goes on to the next open question as each is answered.
     fn follow(&mut self, draft: &Draft) {
-        let answered = usize::from(draft.catalog.value().is_some()) + usize::from(draft.table.value().is_some());
+        let answered = usize::from(draft.catalog.value().is_some())
+            + usize::from(draft.table.value().is_some());
         if answered > self.answered && self.form.has_focus {
             self.form = Form::new(fields).starting_at(1);
             self.form.has_focus = draft.table.value().is_none();
             let entries = self.entries(draft);
-            let rank =
-                |(_, entry): &(usize, &Entry)| (!entry.is_key(), entry.source().is_none(), entry.other_use.is_some());
-            let first = entries.iter().enumerate().min_by_key(rank).map(|(index, _)| index);
+            let rank = |(_, entry): &(usize, &Entry)| {
+                (
+                    !entry.is_key(),
+                    entry.source().is_none(),
+                    entry.other_use.is_some(),
+                )
+            };
+            let first = entries
+                .iter()
+                .enumerate()
+                .min_by_key(rank)
+                .map(|(index, _)| index);
             self.list.cursor = grid::Cursor::at(first.unwrap_or(0));
         }
         self.answered = answered;
@@ -309,7 +394,11 @@ impl View for KeysPage {
 
     fn typed(&mut self, input: &Input, draft: &mut Draft) -> Effect {
         self.list.typed(input);
-        if self.is_in_list(draft) { Effect::None } else { self.form.typed(input, draft) }
+        if self.is_in_list(draft) {
+            Effect::None
+        } else {
+            self.form.typed(input, draft)
+        }
     }
 
     fn is_typing(&self) -> bool {
@@ -319,17 +408,34 @@ impl View for KeysPage {
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
         let title = draft.table.value().map(|table| {
             let keys = mapping::with_role(&draft.config, Role::Key).join(" + ");
-            let key = if keys.is_empty() { "no business key yet".to_string() } else { format!("business key {keys}") };
-            format!("{} of {} columns loaded · {key}", draft.config.columns.len(), table.columns.len())
+            let key = if keys.is_empty() {
+                "no business key yet".to_string()
+            } else {
+                format!("business key {keys}")
+            };
+            format!(
+                "{} of {} columns loaded · {key}",
+                draft.config.columns.len(),
+                table.columns.len()
+            )
         });
-        let [top, rest] = panel::split(frame, area, self.form.height(draft), &title.unwrap_or_default());
+        let [top, rest] = panel::split(
+            frame,
+            area,
+            self.form.height(draft),
+            &title.unwrap_or_default(),
+        );
         let is_in_list = self.is_in_list(draft);
         self.form.has_focus = !is_in_list;
         self.form.draw(frame, top, draft);
         let message = match failure(draft) {
             Some(error) => panel::problems(&error.problems),
             None if draft.table.value().is_some() => {
-                let rows: Vec<_> = self.entries(draft).iter().map(|entry| entry.row(draft)).collect();
+                let rows: Vec<_> = self
+                    .entries(draft)
+                    .iter()
+                    .map(|entry| entry.row(draft))
+                    .collect();
                 return self.list.draw(
                     frame,
                     rest,
@@ -339,9 +445,10 @@ impl View for KeysPage {
                 );
             }
             None if (PAGE.is_waiting)(draft) => panel::prose("Connecting…", theme::QUIET),
-            None => {
-                panel::prose("The table's columns will appear here, matched to the source's by name.", theme::QUIET)
-            }
+            None => panel::prose(
+                "The table's columns will appear here, matched to the source's by name.",
+                theme::QUIET,
+            ),
         };
         frame.render_widget(panel::wrapped(message), rest);
     }

@@ -38,8 +38,15 @@ pub struct Page {
     missing: fn(&Draft) -> Vec<Problem>,
 }
 
-pub static PAGES: [&Page; 7] =
-    [&source::PAGE, &keys::PAGE, &change_types::PAGE, &fixed::PAGE, &history::PAGE, &inferred::PAGE, &review::PAGE];
+pub static PAGES: [&Page; 7] = [
+    &source::PAGE,
+    &keys::PAGE,
+    &change_types::PAGE,
+    &fixed::PAGE,
+    &history::PAGE,
+    &inferred::PAGE,
+    &review::PAGE,
+];
 
 impl Page {
     /// What keeps the user on this page: unanswered questions, or else what a run would object to here.
@@ -48,7 +55,12 @@ impl Page {
         if !missing.is_empty() {
             return missing;
         }
-        draft.problems.iter().filter(|problem| page_of(problem).title == self.title).cloned().collect()
+        draft
+            .problems
+            .iter()
+            .filter(|problem| page_of(problem).title == self.title)
+            .cloned()
+            .collect()
     }
 
     pub fn applies(&self, draft: &Draft) -> bool {
@@ -63,7 +75,10 @@ pub fn position_of(setting: &[&str]) -> usize {
         ["lookup"] => &keys::PAGE,
         _ => page_of(&Problem::default().at(setting)),
     };
-    PAGES.iter().position(|each| each.title == page.title).unwrap_or(0)
+    PAGES
+        .iter()
+        .position(|each| each.title == page.title)
+        .unwrap_or(0)
 }
 
 fn page_of(problem: &Problem) -> &'static Page {
@@ -75,7 +90,11 @@ fn page_of(problem: &Problem) -> &'static Page {
         ["source", "deleted" | "holds", ..] | ["missing", ..] => &history::PAGE,
         ["source", ..] => &source::PAGE,
         ["columns", _, "placeholder"] | ["inferred", ..] => &inferred::PAGE,
-        ["columns", _, "default" | "previous_column" | "current_column"] => &change_types::PAGE,
+        [
+            "columns",
+            _,
+            "default" | "previous_column" | "current_column",
+        ] => &change_types::PAGE,
         ["columns", _, ..] | ["dimension", _, ..] | ["lookup" | "parent", ..] => &keys::PAGE,
         ["history" | "audit", ..] => &history::PAGE,
         // It may be mended on any page, so it must not keep the user from the later ones.

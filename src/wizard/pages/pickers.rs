@@ -18,28 +18,48 @@ pub fn table(
     set: fn(&mut Draft, String),
 ) -> Field {
     let chosen = current.to_string();
-    Field::dialog("Table", given(current), "Press Enter to pick", move |draft| {
-        let catalog = catalog(draft);
-        let tables = match (catalog.value(), catalog.error()) {
-            (Some(found), _) if !found.tables.is_empty() || last.is_some() => &found.tables,
-            (Some(_), _) => return Effect::Complain(Error::config("this database has no tables")),
-            (None, Some(error)) => return Effect::Complain(error.clone()),
-            (None, None) if catalog.is_busy() => {
-                return Effect::Complain(Error::config("still connecting").hint("Try again in a moment."));
-            }
-            (None, None) => return Effect::Complain(Error::config("connect to a database first")),
-        };
-        let item = |entry: &crate::database::TableEntry| {
-            let name = entry.name.to_string();
-            let is_current = name.eq_ignore_ascii_case(&chosen);
-            let item = Item::new(name.clone(), move |draft| set(draft, name.clone()));
-            item.detail(if entry.is_view { "view" } else { "" }).current(is_current)
-        };
-        let note = catalog
-            .value()
-            .map(|found| format!("{} in {}. Type any part of a name or schema.", found.contents(), found.place));
-        Effect::open(Picker::new("Table", &note.unwrap_or_default(), tables.iter().map(item).chain(last).collect()))
-    })
+    Field::dialog(
+        "Table",
+        given(current),
+        "Press Enter to pick",
+        move |draft| {
+            let catalog = catalog(draft);
+            let tables = match (catalog.value(), catalog.error()) {
+                (Some(found), _) if !found.tables.is_empty() || last.is_some() => &found.tables,
+                (Some(_), _) => {
+                    return Effect::Complain(Error::config("this database has no tables"));
+                }
+                (None, Some(error)) => return Effect::Complain(error.clone()),
+                (None, None) if catalog.is_busy() => {
+                    return Effect::Complain(
+                        Error::config("still connecting").hint("Try again in a moment."),
+                    );
+                }
+                (None, None) => {
+                    return Effect::Complain(Error::config("connect to a database first"));
+                }
+            };
+            let item = |entry: &crate::database::TableEntry| {
+                let name = entry.name.to_string();
+                let is_current = name.eq_ignore_ascii_case(&chosen);
+                let item = Item::new(name.clone(), move |draft| set(draft, name.clone()));
+                item.detail(if entry.is_view { "view" } else { "" })
+                    .current(is_current)
+            };
+            let note = catalog.value().map(|found| {
+                format!(
+                    "{} in {}. Type any part of a name or schema.",
+                    found.contents(),
+                    found.place
+                )
+            });
+            Effect::open(Picker::new(
+                "Table",
+                &note.unwrap_or_default(),
+                tables.iter().map(item).chain(last).collect(),
+            ))
+        },
+    )
 }
 
 pub fn unconnected() -> Vec<Problem> {
@@ -60,22 +80,45 @@ pub fn column(
             return Effect::Complain(Error::config("choose the table on page 2 first"));
         };
         let mut offers = Vec::new();
-        for column in table.columns.iter().filter(|column| !column.identity && !column.computed) {
-            let is_current = chosen.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&column.name));
+        for column in table
+            .columns
+            .iter()
+            .filter(|column| !column.identity && !column.computed)
+        {
+            let is_current = chosen
+                .as_ref()
+                .is_some_and(|name| name.eq_ignore_ascii_case(&column.name));
             let mapped = mapping::entry(&draft.config, table, column).map(|(name, _)| name.clone());
             let other = mapping::other_use(&draft.config, table, column).filter(|_| !is_current);
-            let taken = other.or(mapped.as_ref().map(|_| "would no longer come from the source".to_string()));
-            let detail = taken.as_ref().map_or(column.ty.to_string(), |taken| format!("{} · {taken}", column.ty));
+            let taken = other.or(mapped
+                .as_ref()
+                .map(|_| "would no longer come from the source".to_string()));
+            let detail = taken.as_ref().map_or(column.ty.to_string(), |taken| {
+                format!("{} · {taken}", column.ty)
+            });
             let name = column.name.clone();
             let item = Item::new(&column.name, move |draft| {
-                mapped.iter().for_each(|mapped| mapping::unmap(draft, mapped));
+                mapped
+                    .iter()
+                    .for_each(|mapped| mapping::unmap(draft, mapped));
                 *setting(&mut draft.config) = Some(name.clone());
             });
-            offers.push(((!suits(column), taken.is_some()), item.detail(detail).current(is_current)));
+            offers.push((
+                (!suits(column), taken.is_some()),
+                item.detail(detail).current(is_current),
+            ));
         }
         offers.sort_by_key(|(rank, _)| *rank);
         let none = Item::new("(none)", move |draft| *setting(&mut draft.config) = None);
-        Effect::open(Picker::new(label, help, offers.into_iter().map(|(_, item)| item).chain([none]).collect()))
+        Effect::open(Picker::new(
+            label,
+            help,
+            offers
+                .into_iter()
+                .map(|(_, item)| item)
+                .chain([none])
+                .collect(),
+        ))
     };
     Field::dialog(label, current.clone(), "none", open)
         .help(help)

@@ -29,10 +29,26 @@ const WIDE: u16 = 116;
 const WORDS_WIDTH: u16 = 58;
 
 const BUTTONS: [(&str, Action, &str); 4] = [
-    ("Dry run", Action::DryRun, "Send every row to its output and show the counts. Nothing is written."),
-    ("Execute", Action::Execute, "Load the table. You see what will be written, and are asked first."),
-    ("Save", Action::Save, "Save the config, to edit it later or to run it with dimwiz run."),
-    ("Save as", Action::SaveAs, "Save the config under another name, or in another folder."),
+    (
+        "Dry run",
+        Action::DryRun,
+        "Send every row to its output and show the counts. Nothing is written.",
+    ),
+    (
+        "Execute",
+        Action::Execute,
+        "Load the table. You see what will be written, and are asked first.",
+    ),
+    (
+        "Save",
+        Action::Save,
+        "Save the config, to edit it later or to run it with dimwiz run.",
+    ),
+    (
+        "Save as",
+        Action::SaveAs,
+        "Save the config under another name, or in another folder.",
+    ),
 ];
 
 const BINDINGS: &[Binding] = &[
@@ -59,13 +75,18 @@ fn toml(draft: &Draft) -> Text<'static> {
         match (line.trim_start().chars().next(), line.split_once(" = ")) {
             (Some('#'), _) => Line::styled(line, theme::QUIET),
             (Some('['), _) => Line::styled(line, theme::STRONG),
-            (_, Some((key, value))) => {
-                vec![format!("{key} = ").into(), Span::styled(value.to_string(), theme::ACCENT)].into()
-            }
+            (_, Some((key, value))) => vec![
+                format!("{key} = ").into(),
+                Span::styled(value.to_string(), theme::ACCENT),
+            ]
+            .into(),
             _ => line.into(),
         }
     };
-    draft.shown_toml().map_or_else(|error| panel::problems(&error.problems), |text| text.lines().map(line).collect())
+    draft.shown_toml().map_or_else(
+        |error| panel::problems(&error.problems),
+        |text| text.lines().map(line).collect(),
+    )
 }
 
 fn words(draft: &Draft, width: u16) -> Text<'static> {
@@ -96,7 +117,9 @@ impl View for ReviewPage {
             Action::Move(motion) if self.is_on_toml => self.toml_top.shift(motion, usize::MAX),
             Action::Move(motion) => self.words_top.shift(motion, usize::MAX),
             Action::Accept => {
-                return BUTTONS.get(self.button).map_or(Effect::None, |&(_, action, _)| Effect::Do(action));
+                return BUTTONS
+                    .get(self.button)
+                    .map_or(Effect::None, |&(_, action, _)| Effect::Do(action));
             }
             _ => return Effect::Do(action),
         }
@@ -105,10 +128,15 @@ impl View for ReviewPage {
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
         let [body, foot] = panel::split(frame, area, area.height.saturating_sub(2), "");
-        frame.render_widget(buttons::line(BUTTONS.map(|(label, ..)| label), self.button), foot);
+        frame.render_widget(
+            buttons::line(BUTTONS.map(|(label, ..)| label), self.button),
+            foot,
+        );
         if area.width >= WIDE {
-            let [left, right] =
-                body.layout(&Layout::horizontal([Constraint::Length(WORDS_WIDTH), Constraint::Fill(1)]).spacing(3));
+            let [left, right] = body.layout(
+                &Layout::horizontal([Constraint::Length(WORDS_WIDTH), Constraint::Fill(1)])
+                    .spacing(3),
+            );
             panel::divide(frame, left);
             panel::scrolled(frame, left, words(draft, left.width), &mut self.words_top);
             panel::scrolled(frame, right, toml(draft), &mut self.toml_top);
@@ -120,6 +148,9 @@ impl View for ReviewPage {
     }
 
     fn note(&self, _: &Draft) -> String {
-        BUTTONS.get(self.button).map(|(.., note)| note.to_string()).unwrap_or_default()
+        BUTTONS
+            .get(self.button)
+            .map(|(.., note)| note.to_string())
+            .unwrap_or_default()
     }
 }

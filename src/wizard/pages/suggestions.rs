@@ -23,16 +23,32 @@ const NOTE_LINES: usize = 3;
 /// Written on the lower border of the page in `area`.
 pub fn banner(frame: &mut Frame, area: Rect, draft: &Draft) {
     let (advisor, unsettled) = (&draft.advisor, draft.config.unsettled.len());
-    let (words, style) = match (advisor.suggestions.len() as u64, advisor.warnings.len() as u64) {
+    let (words, style) = match (
+        advisor.suggestions.len() as u64,
+        advisor.warnings.len() as u64,
+    ) {
         _ if unsettled > 0 => (format!("! {unsettled} unsettled: press u"), theme::WARNING),
         _ if advisor.is_studying() => ("Looking at the data…".to_string(), theme::QUIET),
-        _ if advisor.error().is_some() => ("No suggestions: press s to see why".to_string(), theme::QUIET),
+        _ if advisor.error().is_some() => (
+            "No suggestions: press s to see why".to_string(),
+            theme::QUIET,
+        ),
         (0, 0) => return,
-        (0, warnings) => (format!("! {}: press s", counted(warnings, "warning")), theme::WARNING),
-        (suggestions, _) => (format!("{MARK} {}: press s", counted(suggestions, "suggestion")), theme::TITLE),
+        (0, warnings) => (
+            format!("! {}: press s", counted(warnings, "warning")),
+            theme::WARNING,
+        ),
+        (suggestions, _) => (
+            format!("{MARK} {}: press s", counted(suggestions, "suggestion")),
+            theme::TITLE,
+        ),
     };
     let border = grid::below(area, usize::from(area.height).saturating_sub(1));
-    let place = Rect { x: border.x + 1, width: border.width.saturating_sub(2), ..border };
+    let place = Rect {
+        x: border.x + 1,
+        width: border.width.saturating_sub(2),
+        ..border
+    };
     frame.render_widget(Line::from(Span::styled(format!(" {words} "), style)), place);
 }
 
@@ -45,9 +61,16 @@ pub struct Suggestions {
 impl Suggestions {
     /// Those that would be left after accepting what is ticked.
     fn warnings(&self, draft: &Draft) -> Vec<Warning> {
-        let Some(table) = draft.table.value().filter(|_| !draft.advisor.is_studying()) else { return Vec::new() };
+        let Some(table) = draft.table.value().filter(|_| !draft.advisor.is_studying()) else {
+            return Vec::new();
+        };
         let mut config = draft.config.clone();
-        for suggestion in draft.advisor.suggestions.iter().filter(|it| !self.declined.contains(&it.change.topic())) {
+        for suggestion in draft
+            .advisor
+            .suggestions
+            .iter()
+            .filter(|it| !self.declined.contains(&it.change.topic()))
+        {
             suggestion.change.apply(&mut config);
         }
         draft.advisor.warnings_of(&config, table)
@@ -57,7 +80,10 @@ impl Suggestions {
 impl View for Suggestions {
     fn bindings(&self, draft: &Draft) -> Vec<Binding> {
         let choosing = [
-            actions::ENTER.says("accept ticked", "Accept the ticked suggestions, and drop the others"),
+            actions::ENTER.says(
+                "accept ticked",
+                "Accept the ticked suggestions, and drop the others",
+            ),
             actions::SPACE.says("tick", "Tick the suggestion, or no longer"),
             letter!('a', Action::MarkAll).says("all/none", "Tick all the suggestions, or none"),
         ];
@@ -65,16 +91,28 @@ impl View for Suggestions {
             true => vec![actions::ENTER.says("", "Close this")],
             false => choosing.to_vec(),
         };
-        bindings.extend([actions::UP_DOWN, actions::HOME_END, actions::CANCEL.says("close", "Decide later")]);
+        bindings.extend([
+            actions::UP_DOWN,
+            actions::HOME_END,
+            actions::CANCEL.says("close", "Decide later"),
+        ]);
         bindings
     }
 
     fn act(&mut self, action: Action, draft: &mut Draft) -> Effect {
-        let mut topics = draft.advisor.suggestions.iter().map(|suggestion| suggestion.change.topic());
+        let mut topics = draft
+            .advisor
+            .suggestions
+            .iter()
+            .map(|suggestion| suggestion.change.topic());
         match action {
-            Action::Move(motion) => self.cursor.shift(motion, topics.len() + self.warnings(draft).len()),
+            Action::Move(motion) => self
+                .cursor
+                .shift(motion, topics.len() + self.warnings(draft).len()),
             Action::Toggle => {
-                let ticked = topics.nth(self.cursor.index).filter(|topic| !self.declined.remove(topic));
+                let ticked = topics
+                    .nth(self.cursor.index)
+                    .filter(|topic| !self.declined.remove(topic));
                 self.declined.extend(ticked);
             }
             Action::MarkAll if self.declined.is_empty() => self.declined.extend(topics),
@@ -92,29 +130,53 @@ impl View for Suggestions {
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
         let (advisor, warnings) = (&draft.advisor, self.warnings(draft));
         let suggested = advisor.suggestions.iter().map(|suggestion| {
-            let tick = if self.declined.contains(&suggestion.change.topic()) { "[ ]" } else { "[x]" };
+            let tick = if self.declined.contains(&suggestion.change.topic()) {
+                "[ ]"
+            } else {
+                "[x]"
+            };
             let reason = Span::styled(suggestion.reason.clone(), theme::QUIET);
-            vec![Span::raw(tick), Span::raw(suggestion.change.to_string()), reason]
+            vec![
+                Span::raw(tick),
+                Span::raw(suggestion.change.to_string()),
+                reason,
+            ]
         });
         let warned = warnings.iter().map(|warning| {
-            let text = warning.text.strip_prefix(&warning.column).unwrap_or(&warning.text).trim_start().to_string();
+            let text = warning
+                .text
+                .strip_prefix(&warning.column)
+                .unwrap_or(&warning.text)
+                .trim_start()
+                .to_string();
             [" ! ".to_string(), warning.column.clone(), text]
                 .into_iter()
                 .map(|it| Span::styled(it, theme::WARNING))
                 .collect()
         });
         let rows: Vec<grid::Row> = suggested.chain(warned).collect();
-        let reasons = advisor.suggestions.iter().map(|it| &it.reason).chain(warnings.iter().map(|it| &it.text));
-        let reason = reasons.take(self.cursor.index + 1).last().map_or("", String::as_str);
+        let reasons = advisor
+            .suggestions
+            .iter()
+            .map(|it| &it.reason)
+            .chain(warnings.iter().map(|it| &it.text));
+        let reason = reasons
+            .take(self.cursor.index + 1)
+            .last()
+            .map_or("", String::as_str);
         let mut lines = panel::fold(reason, usize::from(area.width).saturating_sub(4));
         lines.resize(lines.len().max(NOTE_LINES), " ".into());
-        let counts =
-            [counted(advisor.suggestions.len() as u64, "suggestion"), counted(warnings.len() as u64, "warning")];
+        let counts = [
+            counted(advisor.suggestions.len() as u64, "suggestion"),
+            counted(warnings.len() as u64, "warning"),
+        ];
         let note = panel::prose(&lines.join("\n"), theme::PLAIN);
         let inner = panel::draw(frame, area, "Suggestions", &counts.join(" · "), note);
         let message = match advisor.error() {
             Some(error) => panel::problems(&error.problems),
-            None if !rows.is_empty() => return grid::draw(frame, inner, &[], &rows, &mut self.cursor, true),
+            None if !rows.is_empty() => {
+                return grid::draw(frame, inner, &[], &rows, &mut self.cursor, true);
+            }
             None if advisor.is_studying() || draft.is_busy() => "Looking at the data…".into(),
             None if draft.table.value().and(draft.preview.value()).is_none() => {
                 "Suggestions come once the source and the table are chosen.".into()

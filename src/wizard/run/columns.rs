@@ -22,7 +22,10 @@ fn most_changed_first(report: &LoadReport) -> Vec<&ColumnCount> {
 pub fn draw(frame: &mut Frame, area: Rect, report: &LoadReport, cursor: &mut Cursor) {
     let columns = most_changed_first(report);
     let Some(most) = columns.first().map(|column| column.rows) else {
-        return frame.render_widget(panel::prose("No column differs in any row.", theme::QUIET), area);
+        return frame.render_widget(
+            panel::prose("No column differs in any row.", theme::QUIET),
+            area,
+        );
     };
     let (digits, bar_width) = (count(most).len().max(4), usize::from(area.width / 8));
     let row = |column: &&ColumnCount| {
@@ -30,21 +33,39 @@ pub fn draw(frame: &mut Frame, area: Rect, report: &LoadReport, cursor: &mut Cur
             Span::raw(column.column.clone()),
             Span::styled(name_of(column.role), theme::of_role(column.role)),
             Span::styled(format!("{:>digits$}", count(column.rows)), theme::STRONG),
-            Span::styled(bar(column.rows, most, bar_width), theme::of_role(column.role)),
+            Span::styled(
+                bar(column.rows, most, bar_width),
+                theme::of_role(column.role),
+            ),
             Span::raw(column.example.clone()),
         ]
     };
     let rows: Vec<Row> = columns.iter().map(row).collect();
-    grid::draw(frame, area, &["Column", "Change type", "Rows", "", "For example"], &rows, cursor, true);
+    grid::draw(
+        frame,
+        area,
+        &["Column", "Change type", "Rows", "", "For example"],
+        &rows,
+        cursor,
+        true,
+    );
     keep_bars_upright(frame, area, bar_width);
 }
 
 pub fn note(report: &LoadReport, cursor: Cursor) -> String {
-    let Some(column) = most_changed_first(report).get(cursor.index).copied() else { return String::new() };
+    let Some(column) = most_changed_first(report).get(cursor.index).copied() else {
+        return String::new();
+    };
     let slight = match column.slight {
         0 => String::new(),
-        rows => format!(" ({} only in case, spaces or NULL against empty)", count(rows)),
+        rows => format!(
+            " ({} only in case, spaces or NULL against empty)",
+            count(rows)
+        ),
     };
     let (rows, read) = (count(column.rows), counted(report.read, "row"));
-    format!("{} differs in {rows} of {read}{slight}, such as {}.", column.column, column.example)
+    format!(
+        "{} differs in {rows} of {read}{slight}, such as {}.",
+        column.column, column.example
+    )
 }

@@ -11,8 +11,15 @@ use crate::wizard::widgets::{fit, panel, sentence, theme};
 
 /// A row's differences on one line, or its reason if it has none.
 pub fn gist(explanation: &Explanation) -> String {
-    let changes = explanation.differences.iter().map(|change| format!("{} {}", change.column, change.values()));
-    if explanation.differences.is_empty() { explanation.reason.clone() } else { Vec::from_iter(changes).join(", ") }
+    let changes = explanation
+        .differences
+        .iter()
+        .map(|change| format!("{} {}", change.column, change.values()));
+    if explanation.differences.is_empty() {
+        explanation.reason.clone()
+    } else {
+        Vec::from_iter(changes).join(", ")
+    }
 }
 
 pub fn of(plan: &Plan, row: RowId) -> Text<'static> {
@@ -24,16 +31,32 @@ pub fn of(plan: &Plan, row: RowId) -> Text<'static> {
     if explanation.effects.is_empty() {
         text.push_line("Nothing is written for this row.");
     }
-    text.extend(explanation.effects.iter().map(|effect| line(effect, theme::PLAIN)));
+    text.extend(
+        explanation
+            .effects
+            .iter()
+            .map(|effect| line(effect, theme::PLAIN)),
+    );
 
-    let Some((before, after)) = plan.timelines(row) else { return text };
+    let Some((before, after)) = plan.timelines(row) else {
+        return text;
+    };
     let (before, after) = (before.lines(), after.lines());
     let sections = match before == after {
         true => vec![("History, which the load leaves as it is", before)],
-        false => vec![("History before the load", before), ("History after the load", after)],
+        false => vec![
+            ("History before the load", before),
+            ("History after the load", after),
+        ],
     };
     for (title, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
-        let style = |words: &str| if words.starts_with(['●', '○']) { theme::ACCENT } else { theme::PLAIN };
+        let style = |words: &str| {
+            if words.starts_with(['●', '○']) {
+                theme::ACCENT
+            } else {
+                theme::PLAIN
+            }
+        };
         text.extend([Line::default(), line(title, theme::STRONG)]);
         text.extend(lines.iter().map(|words| line(words, style(words))));
     }
@@ -41,11 +64,19 @@ pub fn of(plan: &Plan, row: RowId) -> Text<'static> {
 }
 
 fn differences(explanation: &Explanation) -> impl Iterator<Item = Line<'static>> {
-    let name_width = explanation.differences.iter().map(|change| width_of(&change.column)).max().unwrap_or(0);
+    let name_width = explanation
+        .differences
+        .iter()
+        .map(|change| width_of(&change.column))
+        .max()
+        .unwrap_or(0);
     explanation.differences.iter().map(move |change| {
         Line::from(vec![
             Span::raw(format!("  {}  ", fit(&change.column, name_width))),
-            Span::styled(format!("{:12}", change.role.to_string()), theme::of_role(change.role)),
+            Span::styled(
+                format!("{:12}", change.role.to_string()),
+                theme::of_role(change.role),
+            ),
             Span::raw(printable(&change.values()).into_owned()),
         ])
     })

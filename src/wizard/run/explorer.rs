@@ -16,9 +16,14 @@ use crate::wizard::widgets::grid::Cursor;
 use crate::wizard::widgets::hits::{self, List, Target};
 use crate::wizard::widgets::{buttons, panel, sentence, theme};
 
-const NEXT_TAB: Binding =
-    Binding::new("Tab", &[(Key::Plain(KeyCode::Tab), Action::Right), (Key::Plain(KeyCode::BackTab), Action::Left)])
-        .says("", "Show the next tab; Shift-Tab goes back");
+const NEXT_TAB: Binding = Binding::new(
+    "Tab",
+    &[
+        (Key::Plain(KeyCode::Tab), Action::Right),
+        (Key::Plain(KeyCode::BackTab), Action::Left),
+    ],
+)
+.says("", "Show the next tab; Shift-Tab goes back");
 
 pub struct Explorer {
     pub topic: Topic,
@@ -29,7 +34,11 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(topic: Topic) -> Self {
-        Self { topic, rows: Rows::default(), cursor: Cursor::default() }
+        Self {
+            topic,
+            rows: Rows::default(),
+            cursor: Cursor::default(),
+        }
     }
 
     pub fn turn_to(&mut self, topic: Topic) {
@@ -62,17 +71,28 @@ impl Explorer {
             Topic::Rows(_) => self.rows.bindings(),
             Topic::Columns | Topic::Sql => vec![actions::UP_DOWN, actions::HOME_END],
         };
-        let is_escape_taken = own.iter().any(|binding| binding.shown == actions::ESCAPE.shown);
+        let is_escape_taken = own
+            .iter()
+            .any(|binding| binding.shown == actions::ESCAPE.shown);
         let back = actions::ESCAPE.says("back", "Go back to the counters");
-        let tabs = [actions::LEFT_RIGHT.says("tabs", "Show another output, the columns or the SQL"), NEXT_TAB];
-        tabs.into_iter().chain(own).chain((!is_escape_taken).then_some(back)).chain(the_run).collect()
+        let tabs = [
+            actions::LEFT_RIGHT.says("tabs", "Show another output, the columns or the SQL"),
+            NEXT_TAB,
+        ];
+        tabs.into_iter()
+            .chain(own)
+            .chain((!is_escape_taken).then_some(back))
+            .chain(the_run)
+            .collect()
     }
 
     /// Tells whether the action was the explorer's.
     pub fn act(&mut self, action: Action, report: &LoadReport) -> bool {
         match (self.topic, action) {
             (Topic::Rows(_), _) if self.rows.act(action) => {}
-            (Topic::Columns, Action::Move(motion)) => self.cursor.shift(motion, report.columns.len()),
+            (Topic::Columns, Action::Move(motion)) => {
+                self.cursor.shift(motion, report.columns.len())
+            }
             (Topic::Sql, Action::Move(motion)) => self.cursor.shift(motion, usize::MAX),
             (_, Action::Left | Action::Right) => {
                 let tabs = Topic::tabs(report, self.topic);
@@ -103,22 +123,47 @@ impl Explorer {
         let shown = tabs.iter().position(|tab| *tab == self.topic).unwrap_or(0);
         let names = |has_counts: bool| -> Vec<Span> {
             let name = |tab: &Topic| {
-                let rows = tab.rows(report).filter(|_| has_counts).map(|rows| format!(" {}", count(rows)));
-                let (pointer, style) = if *tab == self.topic { (" ▶ ", theme::TITLE) } else { ("  ", tab.style()) };
-                Span::styled(format!("{pointer}{}{}", tab.title(), rows.unwrap_or_default()), style)
+                let rows = tab
+                    .rows(report)
+                    .filter(|_| has_counts)
+                    .map(|rows| format!(" {}", count(rows)));
+                let (pointer, style) = if *tab == self.topic {
+                    (" ▶ ", theme::TITLE)
+                } else {
+                    ("  ", tab.style())
+                };
+                Span::styled(
+                    format!("{pointer}{}{}", tab.title(), rows.unwrap_or_default()),
+                    style,
+                )
             };
             tabs.iter().map(name).collect()
         };
-        let fit = |names: &[Span]| names.iter().map(Span::width).sum::<usize>() <= area.width.into();
+        let fit =
+            |names: &[Span]| names.iter().map(Span::width).sum::<usize>() <= area.width.into();
         let names = names(fit(&names(true)));
-        let first = (0..shown).find(|&first| fit(&names[first..=shown])).unwrap_or(shown);
+        let first = (0..shown)
+            .find(|&first| fit(&names[first..=shown]))
+            .unwrap_or(shown);
         let cursor = (!self.rows.is_modal()).then_some(shown);
-        let list = hits::list(List { area: Rect::ZERO, cursor, length: tabs.len(), is_sideways: true });
+        let list = hits::list(List {
+            area: Rect::ZERO,
+            cursor,
+            length: tabs.len(),
+            is_sideways: true,
+        });
         let mut offset = 0;
         for (index, name) in names.into_iter().enumerate().skip(first) {
             let place = hits::cells(area, offset, name.width());
             offset += name.width();
-            hits::spot(place, Target::Item { list, index, then: Some(KeyCode::Null) });
+            hits::spot(
+                place,
+                Target::Item {
+                    list,
+                    index,
+                    then: Some(KeyCode::Null),
+                },
+            );
             frame.render_widget(name, place);
         }
     }
@@ -129,8 +174,15 @@ impl Explorer {
             Topic::Columns => columns::draw(frame, area, load.report, &mut self.cursor),
             Topic::Sql => {
                 let sql = Some(load.plan.sql()).filter(|sql| !sql.is_empty());
-                let mut text = panel::prose(sql.as_deref().unwrap_or("-- There is nothing to write."), theme::PLAIN);
-                for comment in text.lines.iter_mut().filter(|line| line.to_string().starts_with("--")) {
+                let mut text = panel::prose(
+                    sql.as_deref().unwrap_or("-- There is nothing to write."),
+                    theme::PLAIN,
+                );
+                for comment in text
+                    .lines
+                    .iter_mut()
+                    .filter(|line| line.to_string().starts_with("--"))
+                {
                     comment.style = theme::QUIET;
                 }
                 panel::scrolled(frame, area, text, &mut self.cursor);

@@ -31,12 +31,24 @@ impl Finished {
     pub fn run(files: &[ConfigFile], options: &Options, progress: &Progress) -> Self {
         let mut outcome = load::run(files, options, progress);
         let fingerprint = (outcome.report.status == Status::DryRun).then(|| outcome.fingerprint());
-        let plans = Plans(mem::take(&mut outcome.plans).into_iter().map(Arc::new).collect());
-        Self { outcome, fingerprint, plans }
+        let plans = Plans(
+            mem::take(&mut outcome.plans)
+                .into_iter()
+                .map(Arc::new)
+                .collect(),
+        );
+        Self {
+            outcome,
+            fingerprint,
+            plans,
+        }
     }
 
     /// A run that failed early has planned none.
     pub fn load(&self, index: usize) -> Option<Load<'_>> {
-        Some(Load { plan: self.plans.0.get(index)?, report: self.outcome.report.loads.get(index)? })
+        Some(Load {
+            plan: self.plans.0.get(index)?,
+            report: self.outcome.report.loads.get(index)?,
+        })
     }
 }

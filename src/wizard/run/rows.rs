@@ -39,7 +39,9 @@ impl<Question: Clone + PartialEq + Send + 'static, T: Send + Sync + 'static> Lat
         work: impl FnOnce(&Plan, Question, &Cancel) -> Result<T> + Send + 'static,
     ) {
         let plan = Arc::clone(plan);
-        self.fetch.ask(Some(question), move |question, cancel| work(&plan, question, cancel).map(Arc::new));
+        self.fetch.ask(Some(question), move |question, cancel| {
+            work(&plan, question, cancel).map(Arc::new)
+        });
         if let Some(value) = self.fetch.value() {
             self.value = Arc::clone(value);
         }
@@ -63,7 +65,10 @@ pub struct Rows {
 impl Rows {
     /// For another output. The search stays, since people look for a key without knowing where it went.
     pub fn start_over(&mut self) {
-        *self = Self { search: self.search.take(), ..Self::default() };
+        *self = Self {
+            search: self.search.take(),
+            ..Self::default()
+        };
     }
 
     fn wanted(&self) -> String {
@@ -71,23 +76,38 @@ impl Rows {
     }
 
     pub fn follow(&mut self, plan: &Arc<Plan>, list: RowList) {
-        self.found.ask(plan, self.wanted(), move |plan, text, cancel| {
-            let rows = plan.listed(list);
-            if text.is_empty() {
-                return Ok(rows);
-            }
-            let parts = rows.chunks(SEARCH_STEP).map(|part| cancel.check().map(|()| plan.search(part, &text)));
-            Ok(parts.collect::<Result<Vec<_>>>()?.concat())
-        });
+        self.found
+            .ask(plan, self.wanted(), move |plan, text, cancel| {
+                let rows = plan.listed(list);
+                if text.is_empty() {
+                    return Ok(rows);
+                }
+                let parts = rows
+                    .chunks(SEARCH_STEP)
+                    .map(|part| cancel.check().map(|()| plan.search(part, &text)));
+                Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+            });
         let rows = &self.found.value;
         self.cursor.index = self.cursor.index.min(rows.len().saturating_sub(1));
-        let near = rows.iter().skip((self.cursor.index / BLOCK).saturating_sub(1) * BLOCK).take(3 * BLOCK);
-        self.gists.ask(plan, near.copied().collect(), |plan, rows, cancel| {
-            rows.into_iter().map(|row| cancel.check().map(|()| (row, detail::gist(&plan.explain(row))))).collect()
-        });
-        self.detail.ask(plan, rows.get(self.cursor.index).copied(), |plan, row, _| {
-            Ok(row.map(|row| detail::of(plan, row)).unwrap_or_default())
-        });
+        let near = rows
+            .iter()
+            .skip((self.cursor.index / BLOCK).saturating_sub(1) * BLOCK)
+            .take(3 * BLOCK);
+        self.gists
+            .ask(plan, near.copied().collect(), |plan, rows, cancel| {
+                rows.into_iter()
+                    .map(|row| {
+                        cancel
+                            .check()
+                            .map(|()| (row, detail::gist(&plan.explain(row))))
+                    })
+                    .collect()
+            });
+        self.detail.ask(
+            plan,
+            rows.get(self.cursor.index).copied(),
+            |plan, row, _| Ok(row.map(|row| detail::of(plan, row)).unwrap_or_default()),
+        );
     }
 
     pub fn is_busy(&self) -> bool {
@@ -102,7 +122,11 @@ impl Rows {
     pub fn bindings(&self) -> Vec<Binding> {
         let show_all = actions::ESCAPE.says("show all", "Drop the search");
         if self.is_typing {
-            return vec![actions::ENTER.says("done", "Keep the search"), show_all, actions::UP_DOWN];
+            return vec![
+                actions::ENTER.says("done", "Keep the search"),
+                show_all,
+                actions::UP_DOWN,
+            ];
         }
         if self.is_open {
             return vec![
@@ -114,8 +138,14 @@ impl Rows {
             ];
         }
         let always = [
-            actions::ENTER.says("history", "Show the row in full, with its member's history before and after"),
-            letter!('/', Action::Filter).says("search", "Show only the rows with a value that holds some text"),
+            actions::ENTER.says(
+                "history",
+                "Show the row in full, with its member's history before and after",
+            ),
+            letter!('/', Action::Filter).says(
+                "search",
+                "Show only the rows with a value that holds some text",
+            ),
             actions::UP_DOWN,
             actions::HOME_END,
         ];
@@ -134,9 +164,13 @@ impl Rows {
             Action::Accept if self.is_typing => self.is_typing = false,
             Action::Accept => self.is_open = !self.is_open && length > 0,
             Action::Escape if self.is_open => self.is_open = false,
-            Action::Escape if self.search.is_some() => (self.search, self.is_typing) = (None, false),
+            Action::Escape if self.search.is_some() => {
+                (self.search, self.is_typing) = (None, false)
+            }
             Action::Filter => {
-                self.search.get_or_insert_with(|| Editor::line("").placeholder("Part of a key or of any other value"));
+                self.search.get_or_insert_with(|| {
+                    Editor::line("").placeholder("Part of a key or of any other value")
+                });
                 self.is_typing = true;
             }
             _ => return false,
@@ -156,10 +190,18 @@ impl Rows {
 
     /// Where the cursor is among the output's `total` rows.
     pub fn position(&self, total: u64) -> String {
-        let (at, found) = (count(self.cursor.index as u64 + 1), self.found.value.len() as u64);
+        let (at, found) = (
+            count(self.cursor.index as u64 + 1),
+            self.found.value.len() as u64,
+        );
         match (self.wanted().is_empty(), found) {
-            (false, _) if self.found.fetch.is_busy() => format!("Searching {}…", counted(total, "row")),
-            (false, 0) => format!("Not found in {}. ← and → search the other outputs.", counted(total, "row")),
+            (false, _) if self.found.fetch.is_busy() => {
+                format!("Searching {}…", counted(total, "row"))
+            }
+            (false, 0) => format!(
+                "Not found in {}. ← and → search the other outputs.",
+                counted(total, "row")
+            ),
             (false, _) => format!("Row {at} of {} found among {}.", count(found), count(total)),
             (true, _) if total == 0 => "No row went to this output.".into(),
             (true, _) => format!("Row {at} of {}.", count(total)),
@@ -167,44 +209,88 @@ impl Rows {
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, plan: &Plan) {
-        let label = self.found.value.get(self.cursor.index).map(|row| plan.label(*row));
+        let label = self
+            .found
+            .value
+            .get(self.cursor.index)
+            .map(|row| plan.label(*row));
         // A missing member has no line.
-        let title = |(line, key)| if line == 0 { key } else { format!("{key} · line {line}") };
+        let title = |(line, key)| {
+            if line == 0 {
+                key
+            } else {
+                format!("{key} · line {line}")
+            }
+        };
         let title = label.map(title).unwrap_or_default();
         let heading = Span::styled(title.clone(), theme::TITLE);
         let detail = if self.is_open {
             frame.render_widget(heading, area);
             grid::below(area, 1)
         } else if area.width >= SIDE_BY_SIDE_FROM {
-            let [list, detail] =
-                area.layout(&Layout::horizontal([Constraint::Fill(2), Constraint::Fill(3)]).spacing(3));
+            let [list, detail] = area
+                .layout(&Layout::horizontal([Constraint::Fill(2), Constraint::Fill(3)]).spacing(3));
             panel::divide(frame, list);
             self.draw_list(frame, list, plan);
             frame.render_widget(heading, detail);
             grid::below(detail, 1)
         } else {
             let needed = self.found.value.len().max(2) + 1 + usize::from(self.search.is_some());
-            let [list, detail] = panel::split(frame, area, needed.min((area.height / 2).into()) as u16, &title);
+            let [list, detail] = panel::split(
+                frame,
+                area,
+                needed.min((area.height / 2).into()) as u16,
+                &title,
+            );
             self.draw_list(frame, list, plan);
             detail
         };
-        panel::scrolled(frame, detail, Text::clone(&self.detail.value), &mut self.top);
+        panel::scrolled(
+            frame,
+            detail,
+            Text::clone(&self.detail.value),
+            &mut self.top,
+        );
     }
 
     fn draw_list(&mut self, frame: &mut Frame, area: Rect, plan: &Plan) {
-        let top = Rect { height: area.height.min(1), ..area };
+        let top = Rect {
+            height: area.height.min(1),
+            ..area
+        };
         match &mut self.search {
             Some(search) if self.is_typing => search.draw(frame, top),
-            Some(search) => frame.render_widget(panel::prose(&format!("/ {}", search.text()), theme::ACCENT), top),
+            Some(search) => frame.render_widget(
+                panel::prose(&format!("/ {}", search.text()), theme::ACCENT),
+                top,
+            ),
             None => {}
         }
         let area = grid::below(area, self.search.iter().count());
         let row = |index: usize| -> Row {
             let row = self.found.value[index];
-            let ((line, key), gist) = (plan.label(row), self.gists.value.get(&row).cloned().unwrap_or_default());
-            let line = if line == 0 { String::new() } else { line.to_string() };
-            vec![Span::styled(line, theme::QUIET), Span::raw(key), Span::raw(gist)]
+            let ((line, key), gist) = (
+                plan.label(row),
+                self.gists.value.get(&row).cloned().unwrap_or_default(),
+            );
+            let line = if line == 0 {
+                String::new()
+            } else {
+                line.to_string()
+            };
+            vec![
+                Span::styled(line, theme::QUIET),
+                Span::raw(key),
+                Span::raw(gist),
+            ]
         };
-        grid::draw_long(frame, area, &["Line", "Key", "Why"], self.found.value.len(), row, &mut self.cursor);
+        grid::draw_long(
+            frame,
+            area,
+            &["Line", "Key", "Why"],
+            self.found.value.len(),
+            row,
+            &mut self.cursor,
+        );
     }
 }

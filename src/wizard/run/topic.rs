@@ -40,18 +40,30 @@ impl Topic {
 
     /// Those that have something to show, and `shown` in any case.
     pub fn tabs(report: &LoadReport, shown: Self) -> Vec<Self> {
-        let lists = Self::lists().into_iter().filter(|list| *list == shown || list.rows(report) != Some(0));
+        let lists = Self::lists()
+            .into_iter()
+            .filter(|list| *list == shown || list.rows(report) != Some(0));
         lists.chain([Self::Columns, Self::Sql]).collect()
     }
 
     /// The position among the lists of the one that most deserves a look.
     pub fn most_telling(report: &LoadReport, is_refused: bool) -> usize {
         let suspects = [Output::Rejected, Output::Fixed, Output::Duplicate].map(RowList::Of);
-        let suspects: Vec<_> = suspects.into_iter().chain([RowList::Missing]).map(Self::Rows).collect();
+        let suspects: Vec<_> = suspects
+            .into_iter()
+            .chain([RowList::Missing])
+            .map(Self::Rows)
+            .collect();
         let lists = Self::lists();
-        let mut candidates = suspects.iter().filter(|_| is_refused).chain(lists.iter().skip(1));
+        let mut candidates = suspects
+            .iter()
+            .filter(|_| is_refused)
+            .chain(lists.iter().skip(1));
         let found = candidates.find(|list| list.rows(report) != Some(0));
-        lists.iter().position(|list| Some(list) == found).unwrap_or(0)
+        lists
+            .iter()
+            .position(|list| Some(list) == found)
+            .unwrap_or(0)
     }
 
     pub fn title(self) -> &'static str {
@@ -89,7 +101,9 @@ impl Topic {
     pub fn effect(self, config: &Config) -> String {
         let words = self.list().and_then(|list| match list {
             RowList::Of(output) => effect(config, output),
-            RowList::Missing => missing(config).map(|fate| format!("not in the source; they {fate}")),
+            RowList::Missing => {
+                missing(config).map(|fate| format!("not in the source; they {fate}"))
+            }
         });
         words.unwrap_or_else(|| "not used by this config".into())
     }

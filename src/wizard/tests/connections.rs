@@ -34,7 +34,10 @@ impl Session {
 
     fn saved_connection(&mut self) -> String {
         self.press("^s Enter");
-        read(&self.folder, "dimension.toml").config.dimension.connection
+        read(&self.folder, "dimension.toml")
+            .config
+            .dimension
+            .connection
     }
 }
 
@@ -46,25 +49,51 @@ fn the_forms() {
     insta::assert_snapshot!("password", session.screen());
     insta::assert_snapshot!("sql_server", session.press("Enter Down Right").screen());
     session.press("^t").shows("CA file is empty");
-    insta::assert_snapshot!("postgres", session.press("Esc Enter Postgres Enter").screen());
+    insta::assert_snapshot!(
+        "postgres",
+        session.press("Esc Enter Postgres Enter").screen()
+    );
 }
 
 #[test]
 fn a_test_explains_its_failure_and_the_config_gets_a_reference() {
     let (mut session, port) = (on_database(), rude_server());
-    session.press("Enter Postgres Enter ^n").shows("Server is empty");
-    session.press(&format!("127.0.0.1:{port} Enter Down dw Enter Down etl Enter Down hunter2 Enter"));
-    session.press("^t").shows("✗").hides("hunter2").press("Up x Enter").hides("✗");
-    session.press("^n").shows(&format!("127.0.0.1:{port} · dw")).hides("hunter2").hides("Value of");
-    assert_eq!(session.saved_connection(), format!("postgres://x:${{DW_PASSWORD}}@127.0.0.1:{port}/dw"));
+    session
+        .press("Enter Postgres Enter ^n")
+        .shows("Server is empty");
+    session.press(&format!(
+        "127.0.0.1:{port} Enter Down dw Enter Down etl Enter Down hunter2 Enter"
+    ));
+    session
+        .press("^t")
+        .shows("✗")
+        .hides("hunter2")
+        .press("Up x Enter")
+        .hides("✗");
+    session
+        .press("^n")
+        .shows(&format!("127.0.0.1:{port} · dw"))
+        .hides("hunter2")
+        .hides("Value of");
+    assert_eq!(
+        session.saved_connection(),
+        format!("postgres://x:${{DW_PASSWORD}}@127.0.0.1:{port}/dw")
+    );
 }
 
 #[test]
 fn a_pasted_password_is_taken_out() {
     let (mut session, port) = (on_database(), rude_server());
-    let pasted = format!("Data Source=127.0.0.1,{port};User ID=etl;Password='hunter;2';Initial Catalog=DW");
-    session.paste(&pasted).hides("hunter").press("Enter").hides("hunter").hides("Value of");
-    let expected = format!("Server=127.0.0.1,{port};Database=DW;User ID=etl;Password=${{DW_PASSWORD}}");
+    let pasted =
+        format!("Data Source=127.0.0.1,{port};User ID=etl;Password='hunter;2';Initial Catalog=DW");
+    session
+        .paste(&pasted)
+        .hides("hunter")
+        .press("Enter")
+        .hides("hunter")
+        .hides("Value of");
+    let expected =
+        format!("Server=127.0.0.1,{port};Database=DW;User ID=etl;Password=${{DW_PASSWORD}}");
     assert_eq!(session.saved_connection(), expected);
     session.shows("Give it DW_PASSWORD in the environment");
 }
@@ -72,16 +101,30 @@ fn a_pasted_password_is_taken_out() {
 #[test]
 fn two_logins_never_share_a_variable() {
     let (mut session, port) = (on_database(), rude_server());
-    session.paste(&format!("postgres://a:one@127.0.0.1:{port}/dw")).press("Enter").shows("${DW_PASSWORD}");
-    session.paste(&format!("postgres://b:two@127.0.0.1:{port}/dw")).press("Enter").shows("${DW_PASSWORD_2}");
+    session
+        .paste(&format!("postgres://a:one@127.0.0.1:{port}/dw"))
+        .press("Enter")
+        .shows("${DW_PASSWORD}");
+    session
+        .paste(&format!("postgres://b:two@127.0.0.1:{port}/dw"))
+        .press("Enter")
+        .shows("${DW_PASSWORD_2}");
 }
 
 #[test]
 fn a_half_typed_or_malformed_password_stays_hidden() {
     let mut session = on_database();
-    session.press("Enter string Enter postgres://me:hunter").hides("hunter");
-    session.press("Enter").shows("port is no number").hides("hunter");
-    session.press("^u Server=h;Password=hunter;two Enter").shows("not Name=value").hides("hunter");
+    session
+        .press("Enter string Enter postgres://me:hunter")
+        .hides("hunter");
+    session
+        .press("Enter")
+        .shows("port is no number")
+        .hides("hunter");
+    session
+        .press("^u Server=h;Password=hunter;two Enter")
+        .shows("not Name=value")
+        .hides("hunter");
 }
 
 #[test]
@@ -91,22 +134,40 @@ fn an_unset_variable_is_asked_for_masked() {
         file.config.dimension.connection = "sqlite:${DIMWIZ_TEST_UNSET}.db".into();
         App::new(Draft::open(file, Variables::default()))
     });
-    session.shows("Value of ${DIMWIZ_TEST_UNSET}").press("Esc ^r").shows("is not set");
-    session.app.handle(Event::Key(crossterm::event::KeyCode::F(5).into()));
-    session.press("warehouse").hides("warehouse").press("Enter ^r").shows("The load would add");
+    session
+        .shows("Value of ${DIMWIZ_TEST_UNSET}")
+        .press("Esc ^r")
+        .shows("is not set");
+    session
+        .app
+        .handle(Event::Key(crossterm::event::KeyCode::F(5).into()));
+    session
+        .press("warehouse")
+        .hides("warehouse")
+        .press("Enter ^r")
+        .shows("The load would add");
 }
 
 #[test]
 fn a_recent_connection_asks_for_its_password() {
-    let connection = format!("postgres://etl:${{DIMWIZ_TEST_UNSET}}@127.0.0.1:{}/dw", rude_server());
+    let connection = format!(
+        "postgres://etl:${{DIMWIZ_TEST_UNSET}}@127.0.0.1:{}/dw",
+        rude_server()
+    );
     let mut session = Session::start(|folder| {
         let mut draft = Draft::empty(folder.path(), Variables::default());
         draft.recent = Recent::in_folder(folder.path());
         draft.recent.remember(&connection);
         App::new(draft)
     });
-    session.press("Enter employees.csv Enter ^n Enter").shows("dw (PostgreSQL)  recent · etl");
-    session.press("dw Enter").shows("Value of").press("hunter2 Enter").hides("hunter2");
+    session
+        .press("Enter employees.csv Enter ^n Enter")
+        .shows("dw (PostgreSQL)  recent · etl");
+    session
+        .press("dw Enter")
+        .shows("Value of")
+        .press("hunter2 Enter")
+        .hides("hunter2");
     assert_eq!(session.saved_connection(), connection);
 }
 
@@ -116,7 +177,14 @@ fn a_self_made_certificate_is_shown_and_pinned_on_sqlserver() {
     let url = std::env::var("DIMWIZ_TEST_SQLSERVER").expect("a server");
     let unchecked = url.split('?').next().expect("a URL");
     let mut session = on_database();
-    session.paste(unchecked).press("Enter").shows("Pin this certificate?").shows("SHA-256");
-    session.press("Left Enter").hides("Pin this certificate?").hides("✗");
+    session
+        .paste(unchecked)
+        .press("Enter")
+        .shows("Pin this certificate?")
+        .shows("SHA-256");
+    session
+        .press("Left Enter")
+        .hides("Pin this certificate?")
+        .hides("✗");
     assert!(session.saved_connection().contains("certificate_sha256="));
 }

@@ -39,7 +39,10 @@ impl Session {
     fn start(app: impl FnOnce(&TempDir) -> App) -> Self {
         let folder = tempfile::tempdir().expect("a folder");
         demo::lay_out(folder.path()).expect("the demo");
-        let mut session = Self { app: app(&folder), folder };
+        let mut session = Self {
+            app: app(&folder),
+            folder,
+        };
         session.settle();
         session
     }
@@ -73,12 +76,23 @@ impl Session {
             KeyCode::End,
             KeyCode::Delete,
         ];
-        let modifiers = if key.starts_with('^') { KeyModifiers::CONTROL } else { KeyModifiers::NONE };
+        let modifiers = if key.starts_with('^') {
+            KeyModifiers::CONTROL
+        } else {
+            KeyModifiers::NONE
+        };
         let codes = match named.into_iter().find(|code| format!("{code:?}") == key) {
             Some(code) => vec![code],
-            None => key.trim_start_matches('^').replace("Space", " ").chars().map(KeyCode::Char).collect(),
+            None => key
+                .trim_start_matches('^')
+                .replace("Space", " ")
+                .chars()
+                .map(KeyCode::Char)
+                .collect(),
         };
-        codes.into_iter().for_each(|code| self.app.handle(Event::Key(KeyEvent::new(code, modifiers))));
+        codes
+            .into_iter()
+            .for_each(|code| self.app.handle(Event::Key(KeyEvent::new(code, modifiers))));
     }
 
     fn press(&mut self, keys: &str) -> &mut Self {
@@ -96,17 +110,33 @@ impl Session {
     /// What depends on the clock is replaced.
     fn screen_of(&mut self, width: u16, height: u16) -> String {
         let mut terminal = Terminal::new(TestBackend::new(width, height)).expect("a terminal");
-        terminal.draw(|frame| self.app.draw(frame)).expect("a screen");
-        let line = |cells: &[ratatui::buffer::Cell]| cells.iter().map(|cell| cell.symbol()).collect::<String>();
-        let lines = terminal.backend().buffer().content.chunks(width.into()).map(line);
-        let screen = lines.map(|line| line.trim_end().to_string() + "\n").collect::<String>();
+        terminal
+            .draw(|frame| self.app.draw(frame))
+            .expect("a screen");
+        let line = |cells: &[ratatui::buffer::Cell]| {
+            cells.iter().map(|cell| cell.symbol()).collect::<String>()
+        };
+        let lines = terminal
+            .backend()
+            .buffer()
+            .content
+            .chunks(width.into())
+            .map(line);
+        let screen = lines
+            .map(|line| line.trim_end().to_string() + "\n")
+            .collect::<String>();
         let timed = [
             (r"[\d.]+ s · [\d,]+ rows/s ─*", "[pace] ", "─"),
             (r"time is \d{4}-[-\d :.]+\. +", "time is [time].", " "),
         ];
         timed.iter().fold(screen, |screen, (pattern, name, fill)| {
-            let same_width = |found: &Captures| name.to_string() + &fill.repeat(found[0].chars().count() - name.len());
-            Regex::new(pattern).expect("a pattern").replace_all(&screen, same_width).into_owned()
+            let same_width = |found: &Captures| {
+                name.to_string() + &fill.repeat(found[0].chars().count() - name.len())
+            };
+            Regex::new(pattern)
+                .expect("a pattern")
+                .replace_all(&screen, same_width)
+                .into_owned()
         })
     }
 
@@ -134,7 +164,9 @@ impl Session {
     }
 
     fn employee_versions(&self) -> i64 {
-        self.warehouse().query_row("select count(*) from DimEmployee", [], |row| row.get(0)).expect("a count")
+        self.warehouse()
+            .query_row("select count(*) from DimEmployee", [], |row| row.get(0))
+            .expect("a count")
     }
 }
 

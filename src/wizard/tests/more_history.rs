@@ -14,25 +14,41 @@ const CONFIG: &str = "source.file = 'shops.csv'\n[dimension]\nconnection = 'sqli
 
 fn shops(rows: &str, settings: &str) -> Session {
     Session::start(|folder| {
-        let write = |name, text: String| std::fs::write(folder.path().join(name), text).expect("a file");
-        let warehouse = rusqlite::Connection::open(folder.path().join("warehouse.db")).expect("the warehouse");
+        let write =
+            |name, text: String| std::fs::write(folder.path().join(name), text).expect("a file");
+        let warehouse =
+            rusqlite::Connection::open(folder.path().join("warehouse.db")).expect("the warehouse");
         warehouse.execute_batch(SHOPS).expect("the table");
         write("shops.csv", format!("Code,City,At,Op\n{rows}"));
         write("shops.toml", format!("{CONFIG}{settings}"));
-        App::new(Draft::open(read(folder, "shops.toml"), Variables::default()))
+        App::new(Draft::open(
+            read(folder, "shops.toml"),
+            Variables::default(),
+        ))
     })
 }
 
 fn column(session: &Session, value: &str) -> String {
-    let sql = format!("select group_concat(coalesce({value}, '-')) from (select * from DimShop order by Code, Since)");
-    session.warehouse().query_row(&sql, [], |row| row.get(0)).expect("the values")
+    let sql = format!(
+        "select group_concat(coalesce({value}, '-')) from (select * from DimShop order by Code, Since)"
+    );
+    session
+        .warehouse()
+        .query_row(&sql, [], |row| row.get(0))
+        .expect("the values")
 }
 
 #[test]
 fn previous_and_newest_values_get_their_columns() {
     let mut session = shops("A,Riga,,\n", "");
-    session.press("3 p OldCity Enter n NewCity Enter").shows("Differs now in 1 of 1 row");
-    session.press("2").shows("previous City").press("7").shows("OldCity keeps the previous City");
+    session
+        .press("3 p OldCity Enter n NewCity Enter")
+        .shows("Differs now in 1 of 1 row");
+    session
+        .press("2")
+        .shows("previous City")
+        .press("7")
+        .shows("OldCity keeps the previous City");
     session.press("^r x Left Enter").shows("is loaded");
     assert_eq!(
         (column(&session, "OldCity"), column(&session, "NewCity")),
@@ -43,22 +59,40 @@ fn previous_and_newest_values_get_their_columns() {
 #[test]
 fn missing_members_have_a_counter_rows_and_an_export() {
     let mut session = shops("A,Cork,,\n", "");
-    session.press("5 End Up Up Left ^n").shows("No flag for missing members");
-    assert_snapshot!("departures", session.press("Down Enter IsGone Enter").screen());
-    session.press("Down Enter 101 Enter").shows("from 0 to 100").press("Esc 7").shows("get true in IsGone");
+    session
+        .press("5 End Up Up Left ^n")
+        .shows("No flag for missing members");
+    assert_snapshot!(
+        "departures",
+        session.press("Down Enter IsGone Enter").screen()
+    );
+    session
+        .press("Down Enter 101 Enter")
+        .shows("from 0 to 100")
+        .press("Esc 7")
+        .shows("get true in IsGone");
     assert_snapshot!("missing", session.press("^r").screen());
     assert_snapshot!("missing_rows", session.press("Enter").screen());
     session.press("e gone.csv Enter").shows("Exported 1 row");
     let exported = session.text("gone.csv");
-    assert!(exported.contains("\nmissing,,") && exported.contains("B,Lyon"), "{exported}");
-    session.press("x").shows("1 missing member").press("Left Enter");
+    assert!(
+        exported.contains("\nmissing,,") && exported.contains("B,Lyon"),
+        "{exported}"
+    );
+    session
+        .press("x")
+        .shows("1 missing member")
+        .press("Left Enter");
     assert_eq!(column(&session, "IsGone"), "-,-,1");
 }
 
 #[test]
 fn a_load_that_the_guard_refused_can_be_allowed_once() {
     let mut session = shops("", "[missing]\naction = 'expire'\n");
-    session.press("^r").shows("source has no rows").shows("press a");
+    session
+        .press("^r")
+        .shows("source has no rows")
+        .shows("press a");
     session
         .press("a")
         .shows("Execute the load?")
@@ -73,19 +107,38 @@ fn a_load_that_the_guard_refused_can_be_allowed_once() {
 #[test]
 fn a_late_change_is_drawn_before_and_after_and_a_deletion_ends_a_version() {
     let mut session = shops("A,Riga,2021-06-01,U\nB,,2024-01-01,D\n", "");
-    session.press("5 End Enter At Enter Up Enter Op Enter D Enter").shows("Op is D");
-    session.press("7").shows("changes are dated by At").press("^r").shows("1 late row");
+    session
+        .press("5 End Enter At Enter Up Enter Op Enter D Enter")
+        .shows("Op is D");
+    session
+        .press("7")
+        .shows("changes are dated by At")
+        .press("^r")
+        .shows("1 late row");
     assert_snapshot!("late", session.press("Enter Enter").screen());
     session.press("Esc x Left Enter").shows("is loaded");
-    assert_eq!(column(&session, "City || Until"), "Oslo2021-06-01,Riga2023-01-01,-,Lyon2024-01-01");
+    assert_eq!(
+        column(&session, "City || Until"),
+        "Oslo2021-06-01,Riga2023-01-01,-,Lyon2024-01-01"
+    );
 }
 
 #[test]
 fn a_mass_change_is_allowed_on_a_key() {
-    let rows = |city: &str| (0..12).map(|shop| format!("S{shop},{city},,\n")).collect::<String>();
+    let rows = |city: &str| {
+        (0..12)
+            .map(|shop| format!("S{shop},{city},,\n"))
+            .collect::<String>()
+    };
     let mut session = shops(&rows("Oslo"), "");
-    session.press("^r x Left Enter").shows("is loaded").replace("shops.csv", "Oslo", "OSLO");
-    session.press("r").shows("City differs only in case").shows("press a");
+    session
+        .press("^r x Left Enter")
+        .shows("is loaded")
+        .replace("shops.csv", "Oslo", "OSLO");
+    session
+        .press("r")
+        .shows("City differs only in case")
+        .shows("press a");
     assert!(!session.screen().contains("--"), "{}", session.screen());
     session.press("a Left Enter").shows("12 updated");
 }
@@ -93,7 +146,11 @@ fn a_mass_change_is_allowed_on_a_key() {
 #[test]
 fn a_refusal_leads_to_the_setting_that_it_names() {
     let mut session = shops("B,Riga,2020-01-01,\n", "effective = 'At'");
-    session.press("^r").shows("source.holds").press("o").shows("What the source holds");
+    session
+        .press("^r")
+        .shows("source.holds")
+        .press("o")
+        .shows("What the source holds");
     session.press("Right Esc r x Left Enter").shows("is loaded");
     assert_eq!(column(&session, "City"), "Oslo,Cork,Riga");
 }
@@ -101,7 +158,10 @@ fn a_refusal_leads_to_the_setting_that_it_names() {
 #[test]
 fn an_unset_variable_is_asked_for_and_stays_a_variable() {
     let mut session = shops("A,Riga,,\n", "first_start = '${FIRST}'");
-    session.shows("For history.first_start").press("1900-01-01 Enter ^r").shows("would add 1 row");
+    session
+        .shows("For history.first_start")
+        .press("1900-01-01 Enter ^r")
+        .shows("would add 1 row");
     session.press("Esc 7 Tab End").shows("${FIRST}");
 }
 
@@ -109,7 +169,10 @@ fn an_unset_variable_is_asked_for_and_stays_a_variable() {
 fn execute_writes_no_other_time_or_deletion_than_was_shown() {
     for (old, new) in [("2024-01-01", "2024-02-02"), (",U", ",D")] {
         let mut session = shops("B,Riga,2024-01-01,U\n", "effective = 'At'");
-        session.press("5 End Up Up Enter Op Enter D Enter ^r").shows("would add").replace("shops.csv", old, new);
+        session
+            .press("5 End Up Up Enter Op Enter D Enter ^r")
+            .shows("would add")
+            .replace("shops.csv", old, new);
         session.press("x Left Enter").shows("The data has changed");
         assert_eq!(column(&session, "City"), "Oslo,Cork,Lyon");
     }

@@ -13,11 +13,19 @@ fn the_terminal_is_restored_after_a_panic() -> Result<(), Box<dyn std::error::Er
     if std::env::var_os(IS_CHILD).is_some() {
         let _screen = Screen::open()?;
         assert!(crossterm::terminal::is_raw_mode_enabled()?);
-        assert!(std::thread::spawn(|| panic!("a worker gave up")).join().is_err());
+        assert!(
+            std::thread::spawn(|| panic!("a worker gave up"))
+                .join()
+                .is_err()
+        );
         println!("raw mode: {}.", crossterm::terminal::is_raw_mode_enabled()?);
         return Ok(());
     }
-    let pair = native_pty_system().openpty(PtySize { rows: 50, cols: 200, ..PtySize::default() })?;
+    let pair = native_pty_system().openpty(PtySize {
+        rows: 50,
+        cols: 200,
+        ..PtySize::default()
+    })?;
     let mut command = CommandBuilder::new(std::env::current_exe()?);
     command.args(["the_terminal_is_restored_after_a_panic", "--nocapture"]);
     command.env(IS_CHILD, "1");
@@ -36,7 +44,10 @@ fn the_terminal_is_restored_after_a_panic() -> Result<(), Box<dyn std::error::Er
         parser.process(&bytes[..length]);
     }
     let (screen, shown) = (parser.screen(), parser.screen().contents());
-    assert!(shown.contains("a worker gave up") && shown.contains("raw mode: false."), "{shown}");
+    assert!(
+        shown.contains("a worker gave up") && shown.contains("raw mode: false."),
+        "{shown}"
+    );
     assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
     assert!(child.wait()?.success());
     Ok(())

@@ -6,7 +6,15 @@ use crate::load::Options;
 #[test]
 fn every_page() {
     let mut session = Session::editing("employees.toml");
-    for name in ["source", "keys", "change_types", "fixed", "history", "inferred", "review"] {
+    for name in [
+        "source",
+        "keys",
+        "change_types",
+        "fixed",
+        "history",
+        "inferred",
+        "review",
+    ] {
         assert_snapshot!(name, session.screen());
         session.press("^n");
     }
@@ -39,7 +47,11 @@ fn the_run() {
 
 #[test]
 fn refused() {
-    assert_snapshot!(Session::editing("employees.toml").press("4 Up Up Space ^r").screen());
+    assert_snapshot!(
+        Session::editing("employees.toml")
+            .press("4 Up Up Space ^r")
+            .screen()
+    );
 }
 
 #[test]
@@ -48,16 +60,26 @@ fn watching() {
     let mut session = Session::start(|folder| App::watching(configs(folder), Options::default()));
     assert_snapshot!(session.screen());
     assert!(session.press("Enter").app.has_quit());
-    assert!(session.app.into_outcome().is_some_and(|outcome| outcome.error.is_none()));
+    assert!(
+        session
+            .app
+            .into_outcome()
+            .is_some_and(|outcome| outcome.error.is_none())
+    );
 }
 
 #[test]
 fn every_screen_draws_at_any_size() {
     let mut session = Session::editing("employees.toml");
-    for keys in ["1", "Enter", "Esc 2", "3", "Enter", "Esc 4", "5", "6", "7", "?", "Esc ^r", "x"] {
+    for keys in [
+        "1", "Enter", "Esc 2", "3", "Enter", "Esc 4", "5", "6", "7", "?", "Esc ^r", "x",
+    ] {
         session.press(keys);
         for (width, height) in [(1, 1), (59, 13), (60, 14), (61, 60), (300, 14), (300, 90)] {
-            assert_eq!(session.screen_of(width, height).lines().count(), usize::from(height));
+            assert_eq!(
+                session.screen_of(width, height).lines().count(),
+                usize::from(height)
+            );
         }
     }
 }

@@ -10,24 +10,43 @@ fn with_file(text: &str) -> Session {
 #[test]
 fn a_file_without_a_header_row_gets_its_names() {
     let mut session = with_file("1\tAnchor\tOslo\n2\tBeacon\tCork\n");
-    session.shows("If the file has no header row").shows("First 1 row");
-    session.press("Down Enter Id,Name Enter").shows("You gave 2 names, and the rows show 3 columns");
-    session.press("Enter Right ,City Enter").shows("First 2 rows · 3 columns");
-    session.press("Tab Right Enter Store Enter ^s Enter").shows("not ready to run");
-    assert_eq!(read(&session.folder, "dimension.toml").config.source.header.expect("names"), ["Id", "Store", "City"]);
+    session
+        .shows("If the file has no header row")
+        .shows("First 1 row");
+    session
+        .press("Down Enter Id,Name Enter")
+        .shows("You gave 2 names, and the rows show 3 columns");
+    session
+        .press("Enter Right ,City Enter")
+        .shows("First 2 rows · 3 columns");
+    session
+        .press("Tab Right Enter Store Enter ^s Enter")
+        .shows("not ready to run");
+    assert_eq!(
+        read(&session.folder, "dimension.toml")
+            .config
+            .source
+            .header
+            .expect("names"),
+        ["Id", "Store", "City"]
+    );
 }
 
 #[test]
 fn a_reading_option_shows_in_the_rows_at_once() {
     let mut session = with_file("Code,City\nA,n/a\n");
     session.shows("A     n/a");
-    session.press("End Up Up Enter ,n/a Enter").shows("A     NULL");
+    session
+        .press("End Up Up Enter ,n/a Enter")
+        .shows("A     NULL");
 }
 
 #[test]
 fn a_table_is_picked_from_the_database() {
     let mut session = Session::empty();
-    session.press("Up Right Down Enter Enter warehouse Enter Down Enter DimBook Enter").shows("Middlemarch");
+    session
+        .press("Up Right Down Enter Enter warehouse Enter Down Enter DimBook Enter")
+        .shows("Middlemarch");
     session.press("^n Enter Enter").shows("sqlite:warehouse.db");
 }
 
@@ -35,20 +54,35 @@ fn a_table_is_picked_from_the_database() {
 fn a_query_is_typed_and_its_error_holds_the_page() {
     let mut session = Session::empty();
     session.press("Up Left Left Down Enter Enter warehouse Enter Down Enter");
-    session.press("selectSpaceTitle Enter fromSpaceDimBoo ^s ^n").shows("1 of 7").shows("DimBoo");
-    session.press("Enter k ^s").shows("Middlemarch").press("^n").shows("2 of 7");
+    session
+        .press("selectSpaceTitle Enter fromSpaceDimBoo ^s ^n")
+        .shows("1 of 7")
+        .shows("DimBoo");
+    session
+        .press("Enter k ^s")
+        .shows("Middlemarch")
+        .press("^n")
+        .shows("2 of 7");
 }
 
 #[test]
 fn another_kind_of_source_and_back_loses_nothing() {
     let mut session = Session::editing("books.toml");
     session.press("Up Right").shows("unsaved");
-    assert!(!session.press("Left").shows("Middlemarch").screen().contains("unsaved"));
+    assert!(
+        !session
+            .press("Left")
+            .shows("Middlemarch")
+            .screen()
+            .contains("unsaved")
+    );
 }
 
 #[test]
 fn a_ragged_row_is_marked() {
     let mut session = with_file("Code,City\nA,Oslo\nB\nC,Derry\n");
     session.shows("1 faulty").shows("✗ B");
-    session.press("Tab Down").shows("This row would be rejected");
+    session
+        .press("Tab Down")
+        .shows("This row would be rejected");
 }

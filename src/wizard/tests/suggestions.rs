@@ -18,7 +18,14 @@ fn three_keys_lead_from_a_conventional_table_to_a_correct_dry_run() {
     by_hand.press("3 Down c 4 Up Space ^r");
     let counts = |session: &mut Session| {
         let screen = session.screen();
-        let outputs = ["Unchanged", "New", "Changing", "Historical", "Inferred", "Rejected"];
+        let outputs = [
+            "Unchanged",
+            "New",
+            "Changing",
+            "Historical",
+            "Inferred",
+            "Rejected",
+        ];
         let count = |output: &str| {
             let mut words = screen.split_whitespace().skip_while(|word| *word != output);
             words.find_map(|word| word.parse::<u32>().ok())
@@ -28,8 +35,10 @@ fn three_keys_lead_from_a_conventional_table_to_a_correct_dry_run() {
     assert_eq!(counts(&mut session), [6, 2, 4, 2, 1, 0].map(Some));
     assert_eq!(counts(&mut session), counts(&mut by_hand));
     session.press("Esc ^s Enter");
-    let (saved, mut expected) =
-        (read(&session.folder, "DimEmployee.toml").config, read(&session.folder, "employees.toml").config);
+    let (saved, mut expected) = (
+        read(&session.folder, "DimEmployee.toml").config,
+        read(&session.folder, "employees.toml").config,
+    );
     expected.columns["BirthDate"].role = Role::Changing;
     let roles = |config: &crate::config::Config| {
         config
@@ -40,7 +49,10 @@ fn three_keys_lead_from_a_conventional_table_to_a_correct_dry_run() {
             .collect::<std::collections::HashMap<_, _>>()
     };
     assert_eq!(roles(&saved), roles(&expected));
-    assert_eq!((saved.history, saved.inferred), (expected.history, expected.inferred));
+    assert_eq!(
+        (saved.history, saved.inferred),
+        (expected.history, expected.inferred)
+    );
 }
 
 #[test]
@@ -48,34 +60,62 @@ fn suggestions_are_marked_and_change_nothing_until_accepted() {
     let mut session = with_source_and_table();
     assert_snapshot!("suggested_keys", session.screen());
     assert_snapshot!("suggestions", session.press("s").screen());
-    session.press("Esc ^n").shows("No business key is marked").shows("Press s for a suggestion");
+    session
+        .press("Esc ^n")
+        .shows("No business key is marked")
+        .shows("Press s for a suggestion");
 }
 
 #[test]
 fn the_default_role_is_an_answer_once_the_user_gives_it() {
     let mut session = with_source_and_table();
-    session.press("Up Space Employee Enter 3 End").shows("Suggested: Office: historical");
-    session.press("c s Enter 7").shows("FullName, BirthDate, Phone, Office").shows("Historical    Department");
+    session
+        .press("Up Space Employee Enter 3 End")
+        .shows("Suggested: Office: historical");
+    session
+        .press("c s Enter 7")
+        .shows("FullName, BirthDate, Phone, Office")
+        .shows("Historical    Department");
 }
 
 #[test]
 fn a_declined_suggestion_is_not_made_again() {
     let mut session = with_source_and_table();
-    session.press("s End Space Enter s").shows("nothing more to suggest");
-    session.press("Esc 7").shows("FullName, BirthDate, Phone, Office");
+    session
+        .press("s End Space Enter s")
+        .shows("nothing more to suggest");
+    session
+        .press("Esc 7")
+        .shows("FullName, BirthDate, Phone, Office");
 }
 
 #[test]
 fn a_saved_config_keeps_its_answers() {
     let mut session = Session::editing("employees.toml");
-    session.replace("employees.toml", "Office = \"historical\"", "Office = \"changing\"");
-    session.app = super::App::new(super::Draft::open(read(&session.folder, "employees.toml"), Default::default()));
+    session.replace(
+        "employees.toml",
+        "Office = \"historical\"",
+        "Office = \"changing\"",
+    );
+    session.app = super::App::new(super::Draft::open(
+        read(&session.folder, "employees.toml"),
+        Default::default(),
+    ));
     session.settle();
-    assert!(!session.press("s").shows("nothing more to suggest").press("Enter").screen().contains("unsaved"));
+    assert!(
+        !session
+            .press("s")
+            .shows("nothing more to suggest")
+            .press("Enter")
+            .screen()
+            .contains("unsaved")
+    );
 }
 
 #[test]
 fn a_column_that_is_left_out_is_said_to_be_copied() {
     let mut session = Session::editing("employees.toml");
-    session.press("2 Down Down Down Enter left Enter").shows("A new version copies it");
+    session
+        .press("2 Down Down Down Enter left Enter")
+        .shows("A new version copies it");
 }

@@ -47,7 +47,10 @@ impl Cursor {
     /// Scrolls as little as will keep the cursor in sight.
     pub fn window(&mut self, length: usize, height: usize) -> Range<usize> {
         self.index = self.index.min(length.saturating_sub(1));
-        self.top = self.top.max((self.index + 1).saturating_sub(height)).min(self.index);
+        self.top = self
+            .top
+            .max((self.index + 1).saturating_sub(height))
+            .min(self.index);
         self.top = self.top.min(length.saturating_sub(height));
         self.top..length.min(self.top + height)
     }
@@ -60,7 +63,14 @@ pub fn width_of(cell: &str) -> usize {
 }
 
 /// Draws rows under their headings, if any. The widest columns give way when room is short.
-pub fn draw(frame: &mut Frame, area: Rect, headings: &[&str], rows: &[Row], cursor: &mut Cursor, has_focus: bool) {
+pub fn draw(
+    frame: &mut Frame,
+    area: Rect,
+    headings: &[&str],
+    rows: &[Row],
+    cursor: &mut Cursor,
+    has_focus: bool,
+) {
     draw_rows(frame, area, headings, rows, cursor, has_focus, None);
 }
 
@@ -78,23 +88,56 @@ fn draw_rows(
     has_focus: bool,
     on_click: Option<KeyCode>,
 ) {
-    let heading: Row = headings.iter().map(|name| Span::styled(name.to_string(), theme::STRONG)).collect();
-    let widths = widths(rows.iter().chain([&heading]), usize::from(area.width).saturating_sub(2));
+    let heading: Row = headings
+        .iter()
+        .map(|name| Span::styled(name.to_string(), theme::STRONG))
+        .collect();
+    let widths = widths(
+        rows.iter().chain([&heading]),
+        usize::from(area.width).saturating_sub(2),
+    );
     let line = |row: &Row, is_here: bool| {
         let cell = |(index, (cell, &width)): (usize, (&Span, &usize))| {
             let gap = " ".repeat(if index + 1 < widths.len() { GAP } else { 0 });
-            Span::styled(fit(&cell.content, width) + &gap, if is_here { theme::SELECTED } else { cell.style })
+            Span::styled(
+                fit(&cell.content, width) + &gap,
+                if is_here { theme::SELECTED } else { cell.style },
+            )
         };
-        Line::from_iter([theme::pointer(is_here)].into_iter().chain(row.iter().zip(&widths).enumerate().map(cell)))
+        Line::from_iter(
+            [theme::pointer(is_here)]
+                .into_iter()
+                .chain(row.iter().zip(&widths).enumerate().map(cell)),
+        )
     };
     let mut lines = Vec::from_iter((!headings.is_empty()).then(|| line(&heading, false)));
     let body = below(area, lines.len());
     let window = cursor.window(rows.len(), body.height.into());
-    let visible = rows.iter().enumerate().skip(window.start).take(window.len());
-    let list = hits::rows(body, window.clone(), rows.len(), has_focus.then_some(cursor.index), on_click);
+    let visible = rows
+        .iter()
+        .enumerate()
+        .skip(window.start)
+        .take(window.len());
+    let list = hits::rows(
+        body,
+        window.clone(),
+        rows.len(),
+        has_focus.then_some(cursor.index),
+        on_click,
+    );
     for (line, (index, row)) in body.rows().zip(visible.clone()) {
-        if row.first().is_some_and(|cell| CHECK_BOXES.contains(&&*cell.content)) {
-            hits::spot(hits::cells(line, 2, 3), Target::Item { list, index, then: Some(KeyCode::Char(' ')) });
+        if row
+            .first()
+            .is_some_and(|cell| CHECK_BOXES.contains(&&*cell.content))
+        {
+            hits::spot(
+                hits::cells(line, 2, 3),
+                Target::Item {
+                    list,
+                    index,
+                    then: Some(KeyCode::Char(' ')),
+                },
+            );
         }
     }
     lines.extend(visible.map(|(index, row)| line(row, has_focus && index == cursor.index)));
@@ -114,7 +157,14 @@ pub fn draw_long(
     let body = below(area, usize::from(!headings.is_empty()));
     let window = cursor.window(length, body.height.into());
     let rows: Vec<Row> = window.clone().map(row).collect();
-    draw(frame, area, headings, &rows, &mut Cursor::at(cursor.index.saturating_sub(window.start)), true);
+    draw(
+        frame,
+        area,
+        headings,
+        &rows,
+        &mut Cursor::at(cursor.index.saturating_sub(window.start)),
+        true,
+    );
     // Over the list of the rows in sight, so that the wheel reaches the others.
     hits::rows(body, window.clone(), length, Some(cursor.index), None);
     scrollbar(frame, body, window.start, length);
@@ -123,7 +173,11 @@ pub fn draw_long(
 /// What is left of `area` under its first `rows`.
 pub fn below(area: Rect, rows: usize) -> Rect {
     let rows = u16::try_from(rows).unwrap_or(u16::MAX).min(area.height);
-    Rect { y: area.y + rows, height: area.height - rows, ..area }
+    Rect {
+        y: area.y + rows,
+        height: area.height - rows,
+        ..area
+    }
 }
 
 fn widths<'a>(rows: impl Iterator<Item = &'a Row>, room: usize) -> Vec<usize> {
@@ -138,7 +192,8 @@ fn widths<'a>(rows: impl Iterator<Item = &'a Row>, room: usize) -> Vec<usize> {
     while widths.iter().sum::<usize>() > room {
         // The last column holds examples and remarks, which matter less than names.
         let last = widths.len() - 1;
-        let weight = |(index, width): &(usize, &mut usize)| **width * if *index == last { 2 } else { 1 };
+        let weight =
+            |(index, width): &(usize, &mut usize)| **width * if *index == last { 2 } else { 1 };
         if let Some((_, width)) = widths.iter_mut().enumerate().max_by_key(weight) {
             *width -= 1;
         }

@@ -60,17 +60,27 @@ fn record<T>(change: impl FnOnce(&mut Hits) -> T) -> Option<T> {
 
 /// Gives what the widgets report during `draw`.
 pub fn survey(wheel: Option<Wheel>, draw: impl FnOnce() -> Buffer) -> Hits {
-    RECORD.set(Some(Hits { wheel, ..Hits::default() }));
+    RECORD.set(Some(Hits {
+        wheel,
+        ..Hits::default()
+    }));
     let screen = draw();
     let mut hits = RECORD.take().unwrap_or_default();
-    hits.spots.extend(hits.captions.iter().filter_map(|(text, target)| Some((find(&screen, text)?, *target))));
+    hits.spots.extend(
+        hits.captions
+            .iter()
+            .filter_map(|(text, target)| Some((find(&screen, text)?, *target))),
+    );
     hits
 }
 
 impl Hits {
     /// What was drawn last is on top.
     pub fn at(&self, position: Position) -> Option<Target> {
-        self.spots.iter().rfind(|(area, _)| area.contains(position)).map(|&(_, target)| target)
+        self.spots
+            .iter()
+            .rfind(|(area, _)| area.contains(position))
+            .map(|&(_, target)| target)
     }
 }
 
@@ -87,7 +97,12 @@ pub fn find(screen: &Buffer, text: &str) -> Option<Rect> {
         }
         rest.is_empty()
     };
-    screen.area.positions().filter(starts_at).last().map(|start| Rect::new(start.x, start.y, width, 1))
+    screen
+        .area
+        .positions()
+        .filter(starts_at)
+        .last()
+        .map(|start| Rect::new(start.x, start.y, width, 1))
 }
 
 /// Keeps the wheel from what is drawn before `cover`.
@@ -97,7 +112,12 @@ pub fn hold_wheel() -> Option<Wheel> {
 
 /// Puts all that is drawn so far out of reach, as a dialog does.
 pub fn cover(wheel: Option<Wheel>) {
-    record(|hits| *hits = Hits { wheel, ..Hits::default() });
+    record(|hits| {
+        *hits = Hits {
+            wheel,
+            ..Hits::default()
+        }
+    });
 }
 
 pub fn spot(area: Rect, target: Target) {
@@ -118,20 +138,39 @@ pub fn list(list: List) -> usize {
 }
 
 /// A list with one item on each line of `area`, of which those in `window` are in sight.
-pub fn rows(area: Rect, window: Range<usize>, length: usize, cursor: Option<usize>, then: Option<KeyCode>) -> usize {
-    let list = list(List { area, cursor, length, is_sideways: false });
-    area.rows().zip(window).for_each(|(line, index)| spot(line, Target::Item { list, index, then }));
+pub fn rows(
+    area: Rect,
+    window: Range<usize>,
+    length: usize,
+    cursor: Option<usize>,
+    then: Option<KeyCode>,
+) -> usize {
+    let list = list(List {
+        area,
+        cursor,
+        length,
+        is_sideways: false,
+    });
+    area.rows()
+        .zip(window)
+        .for_each(|(line, index)| spot(line, Target::Item { list, index, then }));
     list
 }
 
 /// How many lines the wheel scrolls the text in `area`.
 pub fn take_wheel(area: Rect) -> isize {
-    record(|hits| hits.wheel.take_if(|(position, _)| area.contains(*position))).flatten().map_or(0, |(_, lines)| lines)
+    record(|hits| hits.wheel.take_if(|(position, _)| area.contains(*position)))
+        .flatten()
+        .map_or(0, |(_, lines)| lines)
 }
 
 /// Part of a line, cut to it.
 pub fn cells(line: Rect, offset: usize, width: usize) -> Rect {
     let [offset, width] = [offset, width].map(|cells| u16::try_from(cells).unwrap_or(u16::MAX));
     let offset = offset.min(line.width);
-    Rect { x: line.x + offset, width: width.min(line.width - offset), ..line }
+    Rect {
+        x: line.x + offset,
+        width: width.min(line.width - offset),
+        ..line
+    }
 }

@@ -25,8 +25,13 @@ pub fn cut(text: &str, width: usize) -> String {
     };
     // An emoji or an accented letter may be several characters, which are as wide as the whole says.
     let text = Span::raw(text);
-    let letters = text.styled_graphemes(theme::PLAIN).map(|letter| letter.symbol);
-    letters.take_while(fits).chain((width > 0).then_some("…")).collect()
+    let letters = text
+        .styled_graphemes(theme::PLAIN)
+        .map(|letter| letter.symbol);
+    letters
+        .take_while(fits)
+        .chain((width > 0).then_some("…"))
+        .collect()
 }
 
 /// Cuts or pads to exactly `width` cells.
@@ -39,7 +44,10 @@ pub fn fit(text: &str, width: usize) -> String {
 /// Gives a message, which starts in lower case and has no full stop, the shape of a sentence.
 pub fn sentence(message: &str) -> String {
     // A first word such as `history.start` or `books.csv` is a name, and keeps its spelling.
-    let is_word = message.split(' ').next().is_some_and(|word| word.chars().all(|letter| letter.is_ascii_lowercase()));
+    let is_word = message
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.chars().all(|letter| letter.is_ascii_lowercase()));
     let mut sentence = message.to_string();
     if let Some(first) = sentence.get_mut(..1).filter(|_| is_word) {
         first.make_ascii_uppercase();
@@ -71,7 +79,10 @@ mod tests {
 
     #[test]
     fn folding_loses_no_text() {
-        assert_eq!(panel::fold("in 東京都港区 ok", 7), ["in", "東京都", "港区 ok"]);
+        assert_eq!(
+            panel::fold("in 東京都港区 ok", 7),
+            ["in", "東京都", "港区 ok"]
+        );
     }
 
     #[test]

@@ -24,7 +24,10 @@ fn outline(frame: &mut Frame, area: Rect, title: &str, right: &str) -> Rect {
     let title = cut(title, usize::from(area.width).saturating_sub(4));
     let mut block = Block::bordered().title(Span::styled(format!(" {title} "), theme::STRONG));
     if !right.is_empty() {
-        let right = cut(right, usize::from(area.width).saturating_sub(title.width() + 8));
+        let right = cut(
+            right,
+            usize::from(area.width).saturating_sub(title.width() + 8),
+        );
         block = block.title(Line::from(format!(" {right} ")).right_aligned());
     }
     frame.render_widget(Clear, area);
@@ -33,8 +36,11 @@ fn outline(frame: &mut Frame, area: Rect, title: &str, right: &str) -> Rect {
 }
 
 fn above_note(frame: &mut Frame, inner: Rect, note: Paragraph, height: u16) -> Rect {
-    let [body, divider, foot] =
-        inner.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(1), Constraint::Length(height)]));
+    let [body, divider, foot] = inner.layout(&Layout::vertical([
+        Constraint::Fill(1),
+        Constraint::Length(1),
+        Constraint::Length(height),
+    ]));
     rule(frame, divider, "");
     frame.render_widget(note, foot);
     body
@@ -45,15 +51,33 @@ pub fn dialog(frame: &mut Frame, area: Rect, title: &str, rows: usize, note: Tex
     let (has_note, note) = (note.width() > 0, wrapped(note));
     let note_height = lines_of(&note, dialog_width(area)).min(area.height / 2);
     let foot = if has_note { note_height + 1 } else { 0 };
-    let height = u16::try_from(rows).unwrap_or(u16::MAX).saturating_add(foot + 2);
+    let height = u16::try_from(rows)
+        .unwrap_or(u16::MAX)
+        .saturating_add(foot + 2);
     let area = area.inner(Margin::new(0, 1));
-    let place = area.centered(Constraint::Length(dialog_width(area) + 4), Constraint::Length(height));
+    let place = area.centered(
+        Constraint::Length(dialog_width(area) + 4),
+        Constraint::Length(height),
+    );
     // Scraps of the page's words beside the box would only be noise.
-    let band = Rect { x: area.x, width: area.width, ..place };
+    let band = Rect {
+        x: area.x,
+        width: area.width,
+        ..place
+    };
     frame.render_widget(Clear, band);
-    frame.render_widget(Block::new().borders(Borders::LEFT | Borders::RIGHT).border_style(theme::QUIET), band);
+    frame.render_widget(
+        Block::new()
+            .borders(Borders::LEFT | Borders::RIGHT)
+            .border_style(theme::QUIET),
+        band,
+    );
     let inner = outline(frame, place, title, "");
-    if has_note { above_note(frame, inner, note, note_height) } else { inner }
+    if has_note {
+        above_note(frame, inner, note, note_height)
+    } else {
+        inner
+    }
 }
 
 /// The width of a dialog's contents.
@@ -63,20 +87,43 @@ pub fn dialog_width(area: Rect) -> u16 {
 
 /// A line across a panel, joined to its borders. `area` is a row of the panel's contents.
 pub fn rule(frame: &mut Frame, area: Rect, title: &str) {
-    let area = Rect { x: area.x.saturating_sub(2), width: area.width + 4, ..area }.intersection(frame.area());
+    let area = Rect {
+        x: area.x.saturating_sub(2),
+        width: area.width + 4,
+        ..area
+    }
+    .intersection(frame.area());
     let inside = usize::from(area.width).saturating_sub(2);
-    let title = if title.is_empty() { String::new() } else { cut(&format!(" {title} "), inside) };
+    let title = if title.is_empty() {
+        String::new()
+    } else {
+        cut(&format!(" {title} "), inside)
+    };
     let rest = "─".repeat(inside.saturating_sub(title.width()));
-    frame
-        .render_widget(Line::from(vec!["├".into(), Span::styled(title, theme::STRONG), rest.into(), "┤".into()]), area);
+    frame.render_widget(
+        Line::from(vec![
+            "├".into(),
+            Span::styled(title, theme::STRONG),
+            rest.into(),
+            "┤".into(),
+        ]),
+        area,
+    );
 }
 
 /// Splits a panel's contents into `height` rows, a titled rule and the rest.
 pub fn split(frame: &mut Frame, area: Rect, height: u16, title: &str) -> [Rect; 2] {
     // In a short window the two parts share the room, or the second, which may hold an error, would vanish.
-    let height = if height.saturating_add(1) < area.height { height } else { area.height / 2 };
-    let [top, divider, rest] =
-        area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Length(1), Constraint::Fill(1)]));
+    let height = if height.saturating_add(1) < area.height {
+        height
+    } else {
+        area.height / 2
+    };
+    let [top, divider, rest] = area.layout(&Layout::vertical([
+        Constraint::Length(height),
+        Constraint::Length(1),
+        Constraint::Fill(1),
+    ]));
     rule(frame, divider, title);
     [top, rest]
 }
@@ -94,21 +141,33 @@ pub fn scrolled(frame: &mut Frame, area: Rect, text: Text, top: &mut Cursor) {
     let paragraph = wrapped(text);
     let length = usize::from(lines_of(&paragraph, area.width));
     let last = length.saturating_sub(area.height.into());
-    top.index = top.index.min(last).saturating_add_signed(hits::take_wheel(area)).min(last);
-    frame.render_widget(paragraph.scroll((u16::try_from(top.index).unwrap_or(0), 0)), area);
+    top.index = top
+        .index
+        .min(last)
+        .saturating_add_signed(hits::take_wheel(area))
+        .min(last);
+    frame.render_widget(
+        paragraph.scroll((u16::try_from(top.index).unwrap_or(0), 0)),
+        area,
+    );
     grid::scrollbar(frame, area, top.index, length);
 }
 
 /// Text that may hold anything a user typed or a file contains.
 pub fn prose(text: &str, style: Style) -> Text<'static> {
-    text.lines().map(|line| Line::styled(text::printable(line).into_owned(), style)).collect()
+    text.lines()
+        .map(|line| Line::styled(text::printable(line).into_owned(), style))
+        .collect()
 }
 
 /// Breaks words into lines of at most `width` cells. A longer word, or text without spaces, goes on in the next.
 pub fn fold(words: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in words.split(' ').flat_map(|word| pieces(word, width)) {
-        match lines.last_mut().filter(|line| line.width() + word.width() < width) {
+        match lines
+            .last_mut()
+            .filter(|line| line.width() + word.width() < width)
+        {
             Some(line) => *line += &format!(" {word}"),
             None => lines.push(word),
         }
@@ -119,7 +178,10 @@ pub fn fold(words: &str, width: usize) -> Vec<String> {
 fn pieces(word: &str, width: usize) -> Vec<String> {
     let mut pieces = vec![String::new()];
     for letter in Span::raw(text::printable(word)).styled_graphemes(theme::PLAIN) {
-        match pieces.last_mut().filter(|piece| piece.is_empty() || piece.width() + letter.symbol.width() <= width) {
+        match pieces
+            .last_mut()
+            .filter(|piece| piece.is_empty() || piece.width() + letter.symbol.width() <= width)
+        {
             Some(piece) => *piece += letter.symbol,
             None => pieces.push(letter.symbol.to_string()),
         }
@@ -128,28 +190,53 @@ fn pieces(word: &str, width: usize) -> Vec<String> {
 }
 
 /// A label, with its text folded beside it.
-pub fn labelled(label: Span<'static>, indent: usize, words: &str, width: u16) -> Vec<Line<'static>> {
+pub fn labelled(
+    label: Span<'static>,
+    indent: usize,
+    words: &str,
+    width: u16,
+) -> Vec<Line<'static>> {
     let mut label = Some(label);
     let line = |words: String| {
         let label = label.take().unwrap_or_default();
-        Line::from(vec![Span::styled(super::fit(&label.content, indent), label.style), words.into()])
+        Line::from(vec![
+            Span::styled(super::fit(&label.content, indent), label.style),
+            words.into(),
+        ])
     };
-    fold(words, usize::from(width).saturating_sub(indent)).into_iter().map(line).collect()
+    fold(words, usize::from(width).saturating_sub(indent))
+        .into_iter()
+        .map(line)
+        .collect()
 }
 
 pub fn problems(problems: &[Problem]) -> Text<'static> {
     let mut all = Text::default();
     for alike in problems.chunk_by(|a, b| a.hint == b.hint) {
         for problem in alike {
-            all.extend(prose(&format!("✗ {}", sentence(&text::redact(&problem.message))), theme::BAD));
+            all.extend(prose(
+                &format!("✗ {}", sentence(&text::redact(&problem.message))),
+                theme::BAD,
+            ));
         }
-        all.extend(alike.iter().take(1).flat_map(|problem| &problem.hint).flat_map(|hint| prose(hint, theme::PLAIN)));
+        all.extend(
+            alike
+                .iter()
+                .take(1)
+                .flat_map(|problem| &problem.hint)
+                .flat_map(|hint| prose(hint, theme::PLAIN)),
+        );
     }
     all
 }
 
 /// An upright line to the right of `area`, where its scrollbar goes.
 pub fn divide(frame: &mut Frame, area: Rect) {
-    let line = Rect { x: area.right() + 1, width: 1, ..area }.intersection(frame.area());
+    let line = Rect {
+        x: area.right() + 1,
+        width: 1,
+        ..area
+    }
+    .intersection(frame.area());
     frame.render_widget(Block::new().borders(Borders::LEFT), line);
 }

@@ -46,7 +46,12 @@ pub fn pointer(is_here: bool) -> ratatui::text::Span<'static> {
 
 /// Sends a page to the background of a dialog.
 pub fn fade(buffer: &mut Buffer, area: Rect) {
-    buffer.set_style(area, QUIET.fg(Color::Reset).remove_modifier(Modifier::REVERSED | Modifier::BOLD));
+    buffer.set_style(
+        area,
+        QUIET
+            .fg(Color::Reset)
+            .remove_modifier(Modifier::REVERSED | Modifier::BOLD),
+    );
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +67,8 @@ impl Palette {
         let given = |name| variable(name).filter(|value| !value.is_empty());
         let is_light = match given("DIMWIZ_BACKGROUND") {
             Some(background) => background.trim().eq_ignore_ascii_case("light"),
-            None => given("COLORFGBG").is_some_and(|colours| matches!(colours.rsplit(';').next(), Some("7" | "15"))),
+            None => given("COLORFGBG")
+                .is_some_and(|colours| matches!(colours.rsplit(';').next(), Some("7" | "15"))),
         };
         match (given("NO_COLOR"), is_light) {
             (Some(_), _) => Self::NoColour,
@@ -75,8 +81,13 @@ impl Palette {
     pub fn apply(self, buffer: &mut Buffer) {
         match self {
             Self::Terminal => {}
-            Self::OnLight => buffer.content.iter_mut().for_each(|cell| cell.fg = darkened(cell.fg)),
-            Self::NoColour => buffer.set_style(buffer.area, PLAIN.fg(Color::Reset).bg(Color::Reset)),
+            Self::OnLight => buffer
+                .content
+                .iter_mut()
+                .for_each(|cell| cell.fg = darkened(cell.fg)),
+            Self::NoColour => {
+                buffer.set_style(buffer.area, PLAIN.fg(Color::Reset).bg(Color::Reset))
+            }
         }
     }
 }

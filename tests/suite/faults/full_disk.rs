@@ -20,32 +20,47 @@ enum AtTheLimit {
 
 /// For `sh -c`: runs its arguments with files of at most 32 KiB.
 fn limiting(at_the_limit: AtTheLimit) -> String {
-    let trap = if at_the_limit == AtTheLimit::Fails { "trap '' XFSZ;" } else { "" };
+    let trap = if at_the_limit == AtTheLimit::Fails {
+        "trap '' XFSZ;"
+    } else {
+        ""
+    };
     format!("{trap} ulimit -c 0; ulimit -f 64; exec \"$0\" \"$@\"")
 }
 
 fn limited(w: &Warehouse, command: &Command, at_the_limit: AtTheLimit) -> Outcome {
     let mut shell = Command::new("sh");
-    shell.args(["-c", &limiting(at_the_limit)]).arg(command.get_program()).args(command.get_args());
-    shell.current_dir(w.path("")).env("WAREHOUSE", w.connection());
+    shell
+        .args(["-c", &limiting(at_the_limit)])
+        .arg(command.get_program())
+        .args(command.get_args());
+    shell
+        .current_dir(w.path(""))
+        .env("WAREHOUSE", w.connection());
     outcome(shell)
 }
 
 fn many_new_stores(w: &Warehouse) {
     w.stores_in_use("");
-    let new: Vec<String> = (0..ROWS).map(|number| format!("N{number},2001-05-01,Mia,North")).collect();
+    let new: Vec<String> = (0..ROWS)
+        .map(|number| format!("N{number},2001-05-01,Mia,North"))
+        .collect();
     w.write_stores(&["S2,2010-09-15,Raj,West", &new.join("\n")]);
 }
 
 /// One new version, which makes the database grow past the limit.
 fn heavy_new_store(w: &Warehouse) {
-    w.stores_with("live boolean, ballast blob default (zeroblob(100000))", "history.flag = 'live'");
+    w.stores_with(
+        "live boolean, ballast blob default (zeroblob(100000))",
+        "history.flag = 'live'",
+    );
     w.before("code | region | live | ballast \n S1 | North | 1 | none");
     w.write_stores(&["S1,,,West"]);
 }
 
 fn names_in(w: &Warehouse, folder: &str) -> Vec<String> {
-    let name = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().file_name().into_string().unwrap();
+    let name =
+        |entry: std::io::Result<fs::DirEntry>| entry.unwrap().file_name().into_string().unwrap();
     let mut names: Vec<_> = fs::read_dir(w.path(folder)).unwrap().map(name).collect();
     names.sort();
     names
@@ -57,8 +72,13 @@ fn a_database_that_cannot_grow_is_left_as_it_was() {
     heavy_new_store(w);
     let before = fs::read(w.path("warehouse.db")).unwrap();
     for engine in ENGINES {
-        limited(w, &load(w, engine), AtTheLimit::Fails).exits(3).says(&["free space"]);
-        assert!(fs::read(w.path("warehouse.db")).unwrap() == before, "{engine}");
+        limited(w, &load(w, engine), AtTheLimit::Fails)
+            .exits(3)
+            .says(&["free space"]);
+        assert!(
+            fs::read(w.path("warehouse.db")).unwrap() == before,
+            "{engine}"
+        );
     }
     w.run(&["dim.toml"]).gives("historical 1");
 }
@@ -71,8 +91,12 @@ fn a_dry_run_after_a_kill_in_the_commit_sees_the_table_as_it_was() {
     let before = bytes();
     for engine in ENGINES {
         assert_eq!(limited(w, &load(w, engine), AtTheLimit::Dies).status, None);
-        assert!(bytes() != before && w.path("warehouse.db-journal").exists(), "the kill must tear the file");
-        w.call(&["run", "dim.toml", "--json", "--dry-run", "--engine", engine]).gives("historical 1");
+        assert!(
+            bytes() != before && w.path("warehouse.db-journal").exists(),
+            "the kill must tear the file"
+        );
+        w.call(&["run", "dim.toml", "--json", "--dry-run", "--engine", engine])
+            .gives("historical 1");
         assert!(bytes() == before, "{engine}");
     }
     w.run(&["dim.toml"]).gives("historical 1");
@@ -128,7 +152,12 @@ fn a_report_that_does_not_fit_leaves_the_status_true() {
     crate::servers::stores_with_every_write(w);
     let mut run = load(w, "local");
     run.stdout(fs::File::options().write(true).open("/dev/full").unwrap());
-    assert!(outcome(run).exits(0).stderr.contains("cannot write to standard output"));
+    assert!(
+        outcome(run)
+            .exits(0)
+            .stderr
+            .contains("cannot write to standard output")
+    );
     super::assert_loaded(w);
 }
 
@@ -139,20 +168,36 @@ fn a_config_that_cannot_be_saved_whole_stays_as_it_was() {
     let config = w.read("dim.toml") + &"# A long note.\n".repeat(3000);
     w.write("dim.toml", &config);
     for at_the_limit in [AtTheLimit::Fails, AtTheLimit::Dies] {
-        let terminal = native_pty_system().openpty(PtySize { rows: 40, cols: 200, ..PtySize::default() }).unwrap();
+        let terminal = native_pty_system()
+            .openpty(PtySize {
+                rows: 40,
+                cols: 200,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut edit = CommandBuilder::new("sh");
-        edit.args(["-c", &limiting(at_the_limit), env!("CARGO_BIN_EXE_dimwiz"), "edit", "dim.toml"]);
+        edit.args([
+            "-c",
+            &limiting(at_the_limit),
+            env!("CARGO_BIN_EXE_dimwiz"),
+            "edit",
+            "dim.toml",
+        ]);
         edit.cwd(w.path(""));
         edit.env("WAREHOUSE", w.connection());
         edit.env("DIMWIZ_CONFIG_DIR", w.path("settings"));
         let mut wizard = terminal.slave.spawn_command(edit).unwrap();
         drop(terminal.slave);
-        let (mut output, mut keyboard) =
-            (terminal.master.try_clone_reader().unwrap(), terminal.master.take_writer().unwrap());
+        let (mut output, mut keyboard) = (
+            terminal.master.try_clone_reader().unwrap(),
+            terminal.master.take_writer().unwrap(),
+        );
         let (mut screen, mut bytes) = (vt100::Parser::new(40, 200, 0), [0; 4096]);
         let mut shows = |words: &str| {
             while !screen.screen().contents().contains(words) {
-                let Ok(length @ 1..) = output.read(&mut bytes) else { return false };
+                let Ok(length @ 1..) = output.read(&mut bytes) else {
+                    return false;
+                };
                 screen.process(&bytes[..length]);
             }
             true

@@ -7,8 +7,7 @@ use std::process::Command;
 use crate::harness::{Kind, Running, Warehouse, until};
 
 const KEY: &str = "'$dim'::regclass::oid::bigint";
-const ENDLESS: &str =
-    "(with recursive turn(n) as (select 1 from $closed union all select n from turn) select count(*) from turn)";
+const ENDLESS: &str = "(with recursive turn(n) as (select 1 from $closed union all select n from turn) select count(*) from turn)";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
@@ -64,8 +63,9 @@ impl<'a> Gate<'a> {
         if w.kind() == Kind::Postgres {
             w.execute(&format!("select pg_advisory_lock({KEY})"));
             let load = Running::start(&mut load);
-            let waiting =
-                format!("select 1 from pg_locks where locktype = 'advisory' and objid = {KEY} and not granted");
+            let waiting = format!(
+                "select 1 from pg_locks where locktype = 'advisory' and objid = {KEY} and not granted"
+            );
             until(|| !w.query(&waiting).is_empty());
             return load;
         }

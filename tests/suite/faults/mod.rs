@@ -12,7 +12,9 @@ use crate::harness::{ENGINES, Kind, Outcome, Running, TODAY, Warehouse};
 use crate::servers::{EVERY_WRITE, assert_loaded, stores_with_every_write};
 
 pub fn load(w: &Warehouse, engine: &str) -> Command {
-    w.command(&["run", "dim.toml", "--json", "--as-of", TODAY, "--engine", engine])
+    w.command(&[
+        "run", "dim.toml", "--json", "--as-of", TODAY, "--engine", engine,
+    ])
 }
 
 fn outcome(mut command: Command) -> Outcome {
@@ -121,7 +123,9 @@ fn the_lock_timeout_also_holds_where_sqlite_cannot_even_be_read() {
     stores_with_every_write(w);
     w.configure("dimension.lock_timeout = 0");
     w.execute("begin exclusive");
-    outcome(load(w, "local")).exits(3).says(&["after 0 s", "lock_timeout"]);
+    outcome(load(w, "local"))
+        .exits(3)
+        .says(&["after 0 s", "lock_timeout"]);
     w.execute("rollback");
     assert_rerun_completes(w);
 }

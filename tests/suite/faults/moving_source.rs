@@ -13,13 +13,25 @@ const CHANGES: [fn(&Warehouse); 4] = [
     |w| w.write_stores(&["S1,2001-05-01,Tom,East"]),
     |w| w.write("source.csv", w.read("source.csv").replace("West", "Nord")),
     |w| w.write("source.csv", w.read("source.csv").replace("West", "\"We")),
-    |w| fs::File::options().append(true).open(w.path("source.csv")).unwrap().write_all(b"S4,,,\n").unwrap(),
+    |w| {
+        fs::File::options()
+            .append(true)
+            .open(w.path("source.csv"))
+            .unwrap()
+            .write_all(b"S4,,,\n")
+            .unwrap()
+    },
 ];
 
 /// Dated long ago, so that a change shows however coarse the file system's clock.
 fn restore_source(w: &Warehouse, text: &str) {
     w.write("source.csv", text);
-    fs::File::options().write(true).open(w.path("source.csv")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    fs::File::options()
+        .write(true)
+        .open(w.path("source.csv"))
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
 }
 
 /// The run opens its source, and then waits for a lookup's database.
@@ -31,19 +43,29 @@ fn a_file_that_changes_before_its_last_row_is_read_is_refused() {
     let (w, other) = (&Warehouse::sqlite(), Warehouse::sqlite());
     stores_with_every_write(w);
     other.execute("create table notes (code text, note text)");
-    let lookup = "table = 'notes', match = { code = 'code' }, take = { note = 'note' }, no_match = 'null'";
+    let lookup =
+        "table = 'notes', match = { code = 'code' }, take = { note = 'note' }, no_match = 'null'";
     w.configure(&format!(
         "missing.action = 'expire' \n lookup = [{{ connection = '{}', {lookup} }}]",
         other.connection()
     ));
-    let (source, before, awaited) =
-        (w.read("source.csv"), w.snapshot(), other.path("warehouse.db").canonicalize().unwrap());
+    let (source, before, awaited) = (
+        w.read("source.csv"),
+        w.snapshot(),
+        other.path("warehouse.db").canonicalize().unwrap(),
+    );
     for change in CHANGES {
         restore_source(w, &source);
         other.execute("begin exclusive");
         let load = Running::start(&mut load(w, "local"));
-        let open_files = || fs::read_dir(format!("/proc/{}/fd", load.id())).unwrap().flatten();
-        until(|| open_files().any(|file| fs::read_link(file.path()).is_ok_and(|path| path == awaited)));
+        let open_files = || {
+            fs::read_dir(format!("/proc/{}/fd", load.id()))
+                .unwrap()
+                .flatten()
+        };
+        until(|| {
+            open_files().any(|file| fs::read_link(file.path()).is_ok_and(|path| path == awaited))
+        });
         change(w);
         other.execute("rollback");
         load.finish().exits(1).says(&["source.csv changed"]);

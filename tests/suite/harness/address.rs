@@ -21,8 +21,14 @@ pub struct Address {
 
 impl Address {
     pub fn of(kind: Kind) -> Self {
-        let variable = if kind == Kind::Postgres { "DIMWIZ_TEST_POSTGRES" } else { "DIMWIZ_TEST_SQLSERVER" };
-        let wanted = format!("set {variable} to a URL of the form scheme://user:password@host:port/database?settings");
+        let variable = if kind == Kind::Postgres {
+            "DIMWIZ_TEST_POSTGRES"
+        } else {
+            "DIMWIZ_TEST_SQLSERVER"
+        };
+        let wanted = format!(
+            "set {variable} to a URL of the form scheme://user:password@host:port/database?settings"
+        );
         let url = std::env::var(variable).expect(&wanted);
         let form = Regex::new(r"^(\w+)://([^:]+):(.*)@([^:]+):(\d+)/([^?]+)\??(.*)$").unwrap();
         let (_, [scheme, user, password, host, port, database, settings]) =
@@ -42,8 +48,20 @@ impl Address {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { scheme, user, password, host, port, database, settings } = self;
-        let [user, password] = [user, password].map(|text| utf8_percent_encode(text, NON_ALPHANUMERIC));
-        write!(f, "{scheme}://{user}:{password}@{host}:{port}/{database}?{settings}")
+        let Self {
+            scheme,
+            user,
+            password,
+            host,
+            port,
+            database,
+            settings,
+        } = self;
+        let [user, password] =
+            [user, password].map(|text| utf8_percent_encode(text, NON_ALPHANUMERIC));
+        write!(
+            f,
+            "{scheme}://{user}:{password}@{host}:{port}/{database}?{settings}"
+        )
     }
 }

@@ -14,7 +14,10 @@ pub fn dimension_of(w: &Warehouse, column_type: &str, settings: &str) -> Warehou
 /// Loads the cells as `v` of the members 1, 2, and so on.
 #[track_caller]
 pub fn load_cells(w: &Warehouse, cells: &[&str]) -> Outcome {
-    let rows = cells.iter().zip(1..).map(|(cell, nr)| format!("{nr},\"{}\"\n", cell.replace('"', "\"\"")));
+    let rows = cells
+        .iter()
+        .zip(1..)
+        .map(|(cell, nr)| format!("{nr},\"{}\"\n", cell.replace('"', "\"\"")));
     w.write("source.csv", format!("nr,v\n{}", rows.collect::<String>()));
     w.run(&["dim.toml", "--as-of", TODAY])
 }
@@ -24,14 +27,19 @@ pub fn load_cells(w: &Warehouse, cells: &[&str]) -> Outcome {
 pub fn assert_stored(w: &Warehouse, cases: &[(&str, &str)]) {
     let cells: Vec<_> = cases.iter().map(|(cell, _)| *cell).collect();
     load_cells(w, &cells).gives(&format!("new {}", cases.len()));
-    let rows = cases.iter().zip(1..).map(|((_, stored), nr)| format!("{nr} | {stored}\n"));
+    let rows = cases
+        .iter()
+        .zip(1..)
+        .map(|((_, stored), nr)| format!("{nr} | {stored}\n"));
     w.after(&format!("nr | v\n{}", rows.collect::<String>()));
 }
 
 #[track_caller]
 pub fn assert_rejected(w: &Warehouse, cells: &[&str]) {
     for cell in cells {
-        load_cells(w, &[cell]).refuses("rejected 1").says(&["line 2"]);
+        load_cells(w, &[cell])
+            .refuses("rejected 1")
+            .says(&["line 2"]);
     }
 }
 

@@ -12,28 +12,45 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn parse(text: &str) -> Self {
-        let mut lines = text.trim().lines().map(|line| line.split('|').map(str::trim));
+        let mut lines = text
+            .trim()
+            .lines()
+            .map(|line| line.split('|').map(str::trim));
         let columns = lines.next().unwrap().collect::<Vec<_>>().join(", ");
-        Self { columns, rows: lines.map(|line| line.map(cell).collect()).collect() }
+        Self {
+            columns,
+            rows: lines.map(|line| line.map(cell).collect()).collect(),
+        }
     }
 }
 
 fn cell(text: &str) -> Option<String> {
-    let unquoted = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+    let unquoted = text
+        .strip_prefix('\'')
+        .and_then(|rest| rest.strip_suffix('\''));
     (text != "NULL").then(|| unquoted.unwrap_or(text).into())
 }
 
 /// Rows in sorted order, a line each, for a failure message.
 pub fn draw(rows: &[Row]) -> String {
-    let cell = |cell: &Option<String>| cell.as_ref().map_or("NULL".into(), |text| format!("{text:?}"));
-    let mut lines: Vec<_> = rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" | ")).collect();
+    let cell = |cell: &Option<String>| {
+        cell.as_ref()
+            .map_or("NULL".into(), |text| format!("{text:?}"))
+    };
+    let mut lines: Vec<_> = rows
+        .iter()
+        .map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" | "))
+        .collect();
     lines.sort();
     lines.join("\n")
 }
 
 /// Text written as an indented block, without the indentation and the blank first line.
 pub fn unindent(text: &str) -> String {
-    text.trim().lines().map(|line| format!("{}\n", line.trim_start())).collect()
+    text.trim()
+        .lines()
+        .map(|line| format!("{}\n", line.trim_start()))
+        .collect()
 }
 
 /// A drawn date or timestamp.

@@ -26,6 +26,9 @@ impl Warehouse {
     }
 
     pub fn write_feed(&self, rows: &[&str]) {
-        self.write("source.csv", format!("changed,op,{STORES_HEADER}\n{}\n", rows.join("\n")));
+        self.write(
+            "source.csv",
+            format!("changed,op,{STORES_HEADER}\n{}\n", rows.join("\n")),
+        );
     }
 }

@@ -16,13 +16,21 @@ pub struct Outcome {
 impl From<Output> for Outcome {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\nexit status {:?}\n{}\n{}", self.status, self.stdout, self.stderr)
+        write!(
+            f,
+            "\nexit status {:?}\n{}\n{}",
+            self.status, self.stdout, self.stderr
+        )
     }
 }
 
@@ -37,12 +45,22 @@ impl Outcome {
     #[track_caller]
     pub fn counts(&self) -> Vec<BTreeMap<String, u64>> {
         let of_load = |load: &Value| {
-            let mut counts: BTreeMap<String, u64> = serde_json::from_value(load["outputs"].clone()).unwrap();
-            assert_eq!(Some(counts.values().sum()), load["read"].as_u64(), "the outputs must add up to `read`{self}");
+            let mut counts: BTreeMap<String, u64> =
+                serde_json::from_value(load["outputs"].clone()).unwrap();
+            assert_eq!(
+                Some(counts.values().sum()),
+                load["read"].as_u64(),
+                "the outputs must add up to `read`{self}"
+            );
             counts.retain(|_, count| *count > 0);
             counts
         };
-        self.json()["loads"].as_array().into_iter().flatten().map(of_load).collect()
+        self.json()["loads"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(of_load)
+            .collect()
     }
 
     #[track_caller]
@@ -66,10 +84,18 @@ impl Outcome {
     #[track_caller]
     fn counted(&self, counts: &str) -> &Self {
         let of_load = |load: &str| -> BTreeMap<String, u64> {
-            let pairs = load.split(',').filter_map(|pair| pair.trim().split_once(' '));
-            pairs.map(|(output, count)| (output.into(), count.parse().unwrap())).collect()
+            let pairs = load
+                .split(',')
+                .filter_map(|pair| pair.trim().split_once(' '));
+            pairs
+                .map(|(output, count)| (output.into(), count.parse().unwrap()))
+                .collect()
         };
-        assert_eq!(self.counts(), counts.split(';').map(of_load).collect::<Vec<_>>(), "{self}");
+        assert_eq!(
+            self.counts(),
+            counts.split(';').map(of_load).collect::<Vec<_>>(),
+            "{self}"
+        );
         self
     }
 
@@ -82,7 +108,12 @@ impl Outcome {
 
     #[track_caller]
     pub fn warns(&self, words: &str) -> &Self {
-        assert!(self.warnings().iter().any(|warning| warning.contains(words)), "no warning has {words:?}{self}");
+        assert!(
+            self.warnings()
+                .iter()
+                .any(|warning| warning.contains(words)),
+            "no warning has {words:?}{self}"
+        );
         self
     }
 
@@ -90,7 +121,11 @@ impl Outcome {
     #[track_caller]
     pub fn says(&self, words: &[&str]) -> &Self {
         let error = &self.json()["error"];
-        let said = format!("{} {}", error["message"].as_str().unwrap(), error["hint"].as_str().unwrap_or_default());
+        let said = format!(
+            "{} {}",
+            error["message"].as_str().unwrap(),
+            error["hint"].as_str().unwrap_or_default()
+        );
         for word in words {
             assert!(said.contains(word), "the error lacks {word:?}{self}");
         }
@@ -100,7 +135,10 @@ impl Outcome {
     /// Neither stream holds this text.
     #[track_caller]
     pub fn never_shows(&self, text: &str) -> &Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "{text:?} is shown{self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "{text:?} is shown{self}"
+        );
         self
     }
 

@@ -13,8 +13,15 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        Self { log: BufReader::new(child.stderr.take().unwrap()), child }
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            log: BufReader::new(child.stderr.take().unwrap()),
+            child,
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -26,18 +33,31 @@ impl Running {
     pub fn reaches(&mut self, phase: &str) {
         let mut log = String::new();
         while !log.contains(phase) {
-            assert!(self.log.read_line(&mut log).unwrap() > 0, "it ended before {phase:?}\n{log}");
+            assert!(
+                self.log.read_line(&mut log).unwrap() > 0,
+                "it ended before {phase:?}\n{log}"
+            );
         }
     }
 
     pub fn signal(&self, name: &str) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -s {name} {}", self.id())]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -s {name} {}", self.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn finish(mut self) -> Outcome {
         let stdout = io::read_to_string(self.child.stdout.take().unwrap()).unwrap();
         let stderr = io::read_to_string(&mut self.log).unwrap();
-        Outcome { status: self.child.wait().unwrap().code(), stdout, stderr }
+        Outcome {
+            status: self.child.wait().unwrap().code(),
+            stdout,
+            stderr,
+        }
     }
 }
 

@@ -10,7 +10,8 @@ pub const TODAY: &str = "2025-03-10";
 impl Warehouse {
     /// Creates the dimension, empty, with these columns besides the mapped ones. The config has no `[history]` yet.
     pub fn stores_with(&self, columns: &str, settings: &str) {
-        let mapped = "code varchar(8) not null, opened date, manager varchar(12), region varchar(12)";
+        let mapped =
+            "code varchar(8) not null, opened date, manager varchar(12), region varchar(12)";
         self.create("$dim", &format!("id identity, {mapped}, {columns}"));
         self.configure(r#"columns = { code = "key", opened = "fixed", manager = "changing", region = "historical" }"#);
         self.configure(settings);
@@ -18,7 +19,10 @@ impl Warehouse {
 
     /// Creates the dimension, empty, with its history in the timestamps `starts` and `ends`.
     pub fn stores(&self, settings: &str) {
-        self.stores_with("starts timestamp, ends timestamp", r#"history = { start = "starts", end = "ends" }"#);
+        self.stores_with(
+            "starts timestamp, ends timestamp",
+            r#"history = { start = "starts", end = "ends" }"#,
+        );
         self.configure(settings);
     }
 
@@ -41,6 +45,9 @@ impl Warehouse {
 
     /// Saves such rows as the source, for a test that makes its own calls.
     pub fn write_stores(&self, rows: &[&str]) {
-        self.write("source.csv", format!("{STORES_HEADER}\n{}\n", rows.join("\n")));
+        self.write(
+            "source.csv",
+            format!("{STORES_HEADER}\n{}\n", rows.join("\n")),
+        );
     }
 }

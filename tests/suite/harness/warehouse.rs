@@ -42,10 +42,20 @@ impl Warehouse {
 
     pub fn on(kind: Kind) -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
-        let prefix = format!("t{}_{}_", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
+        let prefix = format!(
+            "t{}_{}_",
+            std::process::id(),
+            NEXT.fetch_add(1, Ordering::Relaxed)
+        );
         let folder = TempDir::new().unwrap();
         let database = Database::open(kind, folder.path());
-        Self { database, folder, prefix, tables: RefCell::default(), cleanups: RefCell::default() }
+        Self {
+            database,
+            folder,
+            prefix,
+            tables: RefCell::default(),
+            cleanups: RefCell::default(),
+        }
     }
 
     pub fn kind(&self) -> Kind {
@@ -54,7 +64,11 @@ impl Warehouse {
 
     /// The first on PostgreSQL, the second on SQL Server.
     pub fn either<T>(&self, postgres: T, sqlserver: T) -> T {
-        if self.kind() == Kind::Postgres { postgres } else { sqlserver }
+        if self.kind() == Kind::Postgres {
+            postgres
+        } else {
+            sqlserver
+        }
     }
 
     /// Whether the checks that multiply the number of runs are made. Each run takes seconds on Babelfish.
@@ -67,7 +81,11 @@ impl Warehouse {
         let mut parts = text.split('$');
         let first = parts.next().unwrap().to_string();
         parts.fold(first, |done, part| {
-            done + if part.starts_with(char::is_alphabetic) { &self.prefix } else { "$" } + part
+            done + if part.starts_with(char::is_alphabetic) {
+                &self.prefix
+            } else {
+                "$"
+            } + part
         })
     }
 
@@ -85,7 +103,14 @@ impl Warehouse {
     pub fn create_native(&self, table: &str, columns: &str) {
         self.execute(&format!("create table {table} ({columns})"));
         self.tables.borrow_mut().push(table.into());
-        self.afterwards(&format!("drop table {table}{}", if self.kind() == Kind::Postgres { " cascade" } else { "" }));
+        self.afterwards(&format!(
+            "drop table {table}{}",
+            if self.kind() == Kind::Postgres {
+                " cascade"
+            } else {
+                ""
+            }
+        ));
     }
 
     /// Runs this on a server when the test ends, before what was asked for earlier.
@@ -99,7 +124,9 @@ impl Warehouse {
 
     /// Runs a script that has its own transaction.
     pub fn try_script(&self, script: &str) -> Result<(), String> {
-        self.database.try_execute(script).inspect_err(|_| drop(self.database.try_execute("rollback")))
+        self.database
+            .try_execute(script)
+            .inspect_err(|_| drop(self.database.try_execute("rollback")))
     }
 
     pub fn query(&self, sql: &str) -> Vec<Row> {
@@ -113,9 +140,20 @@ impl Warehouse {
 
     pub fn fill(&self, table: &str, drawing: &str) {
         let Drawing { columns, rows } = Drawing::parse(drawing);
-        let values = |row: &Row| row.iter().map(|cell| self.database.literal(cell.as_deref())).collect::<Vec<_>>();
-        let rows: Vec<_> = rows.iter().map(|row| format!("({})", values(row).join(", "))).collect();
-        self.database.execute(&format!("insert into {} ({columns}) values {}", self.expand(table), rows.join(", ")));
+        let values = |row: &Row| {
+            row.iter()
+                .map(|cell| self.database.literal(cell.as_deref()))
+                .collect::<Vec<_>>()
+        };
+        let rows: Vec<_> = rows
+            .iter()
+            .map(|row| format!("({})", values(row).join(", ")))
+            .collect();
+        self.database.execute(&format!(
+            "insert into {} ({columns}) values {}",
+            self.expand(table),
+            rows.join(", ")
+        ));
     }
 
     /// The dimension has exactly the drawn rows, in any order.
@@ -127,13 +165,23 @@ impl Warehouse {
     #[track_caller]
     pub fn holds(&self, table: &str, drawing: &str) {
         let Drawing { columns, rows } = Drawing::parse(drawing);
-        let (found, wanted) = (draw(&self.query(&format!("select {columns} from {table}"))), draw(&rows));
-        assert!(found == wanted, "{columns}\nfound:\n{found}\nwanted:\n{wanted}");
+        let (found, wanted) = (
+            draw(&self.query(&format!("select {columns} from {table}"))),
+            draw(&rows),
+        );
+        assert!(
+            found == wanted,
+            "{columns}\nfound:\n{found}\nwanted:\n{wanted}"
+        );
     }
 
     /// All that the tables hold.
     pub fn snapshot(&self) -> Vec<String> {
-        self.tables.borrow().iter().map(|table| draw(&self.query(&format!("select * from {table}")))).collect()
+        self.tables
+            .borrow()
+            .iter()
+            .map(|table| draw(&self.query(&format!("select * from {table}"))))
+            .collect()
     }
 
     pub fn while_locked<T>(&self, job: impl FnOnce() -> T) -> T {
@@ -150,8 +198,12 @@ impl Warehouse {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
-        let file = fs::File::options().write(true).open(self.path(name)).unwrap();
-        file.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+        let file = fs::File::options()
+            .write(true)
+            .open(self.path(name))
+            .unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(60))
+            .unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -164,7 +216,8 @@ impl Warehouse {
     }
 
     pub fn configure_file(&self, name: &str, settings: &str) {
-        let so_far = fs::read_to_string(self.path(name)).unwrap_or_else(|_| self.expand(BASE_CONFIG));
+        let so_far =
+            fs::read_to_string(self.path(name)).unwrap_or_else(|_| self.expand(BASE_CONFIG));
         let mut config: Table = so_far.parse().unwrap();
         merge(&mut config, self.expand(settings).parse().unwrap());
         self.write(name, config.to_string());
@@ -175,7 +228,10 @@ impl Warehouse {
     /// The binary, started in the folder, with the connection in `WAREHOUSE`.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dimwiz"));
-        command.current_dir(self.folder.path()).env("WAREHOUSE", self.connection()).args(arguments);
+        command
+            .current_dir(self.folder.path())
+            .env("WAREHOUSE", self.connection())
+            .args(arguments);
         command
     }
 
@@ -199,14 +255,21 @@ impl Warehouse {
         let before = self.snapshot();
         if !self.is_thorough() {
             let real = run(&[]);
-            assert!(real.status == Some(0) || self.snapshot() == before, "a failed run wrote{real}");
+            assert!(
+                real.status == Some(0) || self.snapshot() == before,
+                "a failed run wrote{real}"
+            );
             return real;
         }
         let dry = run(&["--dry-run"]);
         assert_eq!(self.snapshot(), before, "the dry run wrote{dry}");
 
         let real = run(&[]);
-        assert_eq!((dry.status, dry.counts()), (real.status, real.counts()), "dry run:{dry}\nreal run:{real}");
+        assert_eq!(
+            (dry.status, dry.counts()),
+            (real.status, real.counts()),
+            "dry run:{dry}\nreal run:{real}"
+        );
         let statuses = [&dry, &real].map(|outcome| outcome.json()["status"].clone());
         if real.status != Some(0) {
             assert_eq!(statuses, ["failed", "failed"], "{real}");
@@ -222,20 +285,30 @@ impl Warehouse {
         let is_dated = arguments.iter().any(|name| self.is_dated_config(name));
         for counts in again.exits(0).counts().iter().filter(|_| !is_dated) {
             let writes = ["new", "changing", "historical", "inferred"];
-            assert!(!writes.iter().any(|output| counts.contains_key(*output)), "the rerun found changes{again}");
+            assert!(
+                !writes.iter().any(|output| counts.contains_key(*output)),
+                "the rerun found changes{again}"
+            );
         }
         real
     }
 
     fn is_dated_config(&self, name: &str) -> bool {
-        let config = fs::read_to_string(self.path(name)).ok().and_then(|text| text.parse::<Table>().ok());
-        config.is_some_and(|config| config.get("history").is_some_and(|history| history.get("effective").is_some()))
+        let config = fs::read_to_string(self.path(name))
+            .ok()
+            .and_then(|text| text.parse::<Table>().ok());
+        config.is_some_and(|config| {
+            config
+                .get("history")
+                .is_some_and(|history| history.get("effective").is_some())
+        })
     }
 }
 
 impl Drop for Warehouse {
     fn drop(&mut self) {
-        self.database.clean_up(self.cleanups.take().into_iter().rev());
+        self.database
+            .clean_up(self.cleanups.take().into_iter().rev());
     }
 }
 

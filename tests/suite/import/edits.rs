@@ -11,8 +11,18 @@ const NULL_TEST: &str = r#"ISNULL(boss) ? "vacant" : boss"#;
 fn assert_carried(package: &str, edits: &[(&str, &str)], section: &str, setting: &str) {
     let w = &Warehouse::sqlite();
     import(w, package, edits).never_shows("unsettled:");
-    let (name, value) = setting.parse::<toml::Table>().unwrap().into_iter().next().unwrap();
-    assert_eq!(config(w)[section].get(&name), Some(&value), "{}", w.read("dim.toml"));
+    let (name, value) = setting
+        .parse::<toml::Table>()
+        .unwrap()
+        .into_iter()
+        .next()
+        .unwrap();
+    assert_eq!(
+        config(w)[section].get(&name),
+        Some(&value),
+        "{}",
+        w.read("dim.toml")
+    );
 }
 
 /// The summary and the config name it, and nothing loads.
@@ -21,15 +31,36 @@ fn assert_unsettled(package: &str, edit: (&str, &str), component: &str, expressi
     let w = &Warehouse::sqlite();
     let summary = import(w, package, &[edit]).stdout;
     let is_it = |text: &str| text.contains(component) && text.contains(expression);
-    assert!(summary.lines().any(|line| line.contains("unsettled") && is_it(line)), "{summary}");
-    assert!(config(w)["unsettled"].as_array().unwrap().iter().any(|entry| is_it(&entry.to_string())));
-    w.call(&["run", "dim.toml", "--json"]).exits(2).says(&[component, expression, "dimwiz edit"]);
-    assert!(w.call(&["sql", "dim.toml"]).exits(2).stderr.contains("unsettled"));
+    assert!(
+        summary
+            .lines()
+            .any(|line| line.contains("unsettled") && is_it(line)),
+        "{summary}"
+    );
+    assert!(
+        config(w)["unsettled"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|entry| is_it(&entry.to_string()))
+    );
+    w.call(&["run", "dim.toml", "--json"])
+        .exits(2)
+        .says(&[component, expression, "dimwiz edit"]);
+    assert!(
+        w.call(&["sql", "dim.toml"])
+            .exits(2)
+            .stderr
+            .contains("unsettled")
+    );
 }
 
 #[test]
 fn each_spelling_of_a_null_replacement_is_a_default() {
-    for spelling in [r#"REPLACENULL(boss,"vacant")"#, r#"!ISNULL([boss]) ? [boss] : (DT_WSTR,9)"vacant""#] {
+    for spelling in [
+        r#"REPLACENULL(boss,"vacant")"#,
+        r#"!ISNULL([boss]) ? [boss] : (DT_WSTR,9)"vacant""#,
+    ] {
         let setting = "manager = { role = 'changing', from = 'boss', default = 'vacant' }";
         assert_carried(DATED, &[(NULL_TEST, spelling)], "columns", setting);
     }
@@ -37,21 +68,43 @@ fn each_spelling_of_a_null_replacement_is_a_default() {
 
 #[test]
 fn the_time_of_a_version_keeps_its_clock_and_its_gap() {
-    assert_carried(DATED, &[(START_TIME, "GETUTCDATE()")], "history", "clock = 'utc'");
-    assert_carried(DATED, &[(START_TIME, "(DT_DBDATE)GETDATE()")], "history", "as_of = 'today'");
+    assert_carried(
+        DATED,
+        &[(START_TIME, "GETUTCDATE()")],
+        "history",
+        "clock = 'utc'",
+    );
+    assert_carried(
+        DATED,
+        &[(START_TIME, "(DT_DBDATE)GETDATE()")],
+        "history",
+        "as_of = 'today'",
+    );
     let earlier = ("SET [ends] = ?", "SET [ends] = DATEADD(second, -1, ?)");
     assert_carried(DATED, &[earlier], "history", "end_gap = '1 second'");
 }
 
 #[test]
 fn placeholders_without_an_indicator_are_all_null() {
-    let edits = [(">guessed<", "><"), (",[guessed] = '0'", ""), (" AND [guessed] = '1'", "")];
-    assert_carried("stores-2014.dtsx", &edits, "inferred", "detect = 'all-null'");
+    let edits = [
+        (">guessed<", "><"),
+        (",[guessed] = '0'", ""),
+        (" AND [guessed] = '1'", ""),
+    ];
+    assert_carried(
+        "stores-2014.dtsx",
+        &edits,
+        "inferred",
+        "detect = 'all-null'",
+    );
 }
 
 #[test]
 fn a_flat_file_without_a_header_gets_its_names() {
-    let edit = ("ColumnNamesInFirstDataRow\">-1", "ColumnNamesInFirstDataRow\">0");
+    let edit = (
+        "ColumnNamesInFirstDataRow\">-1",
+        "ColumnNamesInFirstDataRow\">0",
+    );
     let names = "header = ['Store No', 'Opened', 'Manager', 'Region', 'Phone']";
     assert_carried("stores-2005.dtsx", &[edit], "source", names);
 }
@@ -59,12 +112,38 @@ fn a_flat_file_without_a_header_gets_its_names() {
 #[test]
 fn what_a_config_cannot_say_stops_the_load() {
     assert_unsettled(DATED, (NULL_TEST, "UPPER(boss)"), "Clean", "UPPER(boss)");
-    assert_unsettled(DATED, ("NoMatchBehavior\">0", "NoMatchBehavior\">1"), "Find region", "no match");
-    assert_unsettled(DATED, ("[live] = 0,", "[live] = 0, [visits] = [visits] + 1,"), "Expire", "[visits] + 1");
-    assert_unsettled(DATED, ("WHERE [code] = ?<", "WHERE [region] = ?<"), "Overwrite", "[region] = ?");
-    assert_unsettled(DATED, (START_TIME, "@[User::FirstArea]"), "Start date", "FirstArea");
-    assert_unsettled("stores-2005.dtsx", (">Delimited<", ">FixedWidth<"), "Stores", "FixedWidth");
-    let filtered = r#"2</property><property name="SqlCommand">SELECT * FROM [Tiendas 2025$] WHERE code > 0<"#;
+    assert_unsettled(
+        DATED,
+        ("NoMatchBehavior\">0", "NoMatchBehavior\">1"),
+        "Find region",
+        "no match",
+    );
+    assert_unsettled(
+        DATED,
+        ("[live] = 0,", "[live] = 0, [visits] = [visits] + 1,"),
+        "Expire",
+        "[visits] + 1",
+    );
+    assert_unsettled(
+        DATED,
+        ("WHERE [code] = ?<", "WHERE [region] = ?<"),
+        "Overwrite",
+        "[region] = ?",
+    );
+    assert_unsettled(
+        DATED,
+        (START_TIME, "@[User::FirstArea]"),
+        "Start date",
+        "FirstArea",
+    );
+    assert_unsettled(
+        "stores-2005.dtsx",
+        (">Delimited<", ">FixedWidth<"),
+        "Stores",
+        "FixedWidth",
+    );
+    let filtered =
+        r#"2</property><property name="SqlCommand">SELECT * FROM [Tiendas 2025$] WHERE code > 0<"#;
     assert_unsettled(
         "stores-2014.dtsx",
         (r#""AccessMode">0<"#, &format!(r#""AccessMode">{filtered}"#)),
@@ -75,15 +154,28 @@ fn what_a_config_cannot_say_stops_the_load() {
 
 #[test]
 fn a_block_of_a_sheet_is_a_range() {
-    assert_carried("stores-2014.dtsx", &[("2025$", "2025$A3:D9")], "source", "range = 'A3:D9'");
+    assert_carried(
+        "stores-2014.dtsx",
+        &[("2025$", "2025$A3:D9")],
+        "source",
+        "range = 'A3:D9'",
+    );
 }
 
 #[test]
 fn a_config_loads_once_it_is_settled() {
     let w = &Warehouse::sqlite();
     w.create("$dim", super::FLAGGED);
-    w.write("stores.txt", "Store No;Opened;Manager;Region;Phone\nS1;;;;\n");
-    import(w, "stores-2005.dtsx", &[("FailOnLookupFailure\">false", "FailOnLookupFailure\">true")]).exits(0);
+    w.write(
+        "stores.txt",
+        "Store No;Opened;Manager;Region;Phone\nS1;;;;\n",
+    );
+    import(
+        w,
+        "stores-2005.dtsx",
+        &[("FailOnLookupFailure\">false", "FailOnLookupFailure\">true")],
+    )
+    .exits(0);
     w.configure("dimension.connection = '${WAREHOUSE}'");
     w.run(&["dim.toml"]).exits(2).says(&["FailOnLookupFailure"]);
     w.configure("unsettled = '-'");
@@ -92,20 +184,39 @@ fn a_config_loads_once_it_is_settled() {
 
 #[test]
 fn no_password_reaches_the_config_or_the_summary() {
-    let linked =
-        "FROM OPENROWSET('MSOLEDBSQL', 'Server=erp.invalid;UID=me;PWD=hunter2;', 'select 1') AS s, [dbo].[Shops]";
+    let linked = "FROM OPENROWSET('MSOLEDBSQL', 'Server=erp.invalid;UID=me;PWD=hunter2;', 'select 1') AS s, [dbo].[Shops]";
     let built = r#"<DTS:PropertyExpression DTS:Name="ConnectionString">"Data Source=" + UPPER("a") + ";Password=" + "hunter2"</DTS:PropertyExpression>"#;
     let name = r#"<DTS:Property DTS:Name="ObjectName">Warehouse</DTS:Property>"#;
     for (package, old, new) in [
         (DATED, "FROM [dbo].[Shops]", linked),
-        (DATED, "FROM [dbo].[Shops]", "FROM OPENROWSET('MSOLEDBSQL', 'erp';'me';'hunter2', 'select 1') AS s"),
-        ("stores-2005.dtsx", "Password=plain-secret", "Pwd='hunter2;x'"),
-        ("stores-2005.dtsx", "Password=plain-secret", "Password=hunter2;Unheard Of=1"),
+        (
+            DATED,
+            "FROM [dbo].[Shops]",
+            "FROM OPENROWSET('MSOLEDBSQL', 'erp';'me';'hunter2', 'select 1') AS s",
+        ),
+        (
+            "stores-2005.dtsx",
+            "Password=plain-secret",
+            "Pwd='hunter2;x'",
+        ),
+        (
+            "stores-2005.dtsx",
+            "Password=plain-secret",
+            "Password=hunter2;Unheard Of=1",
+        ),
         ("stores-2005.dtsx", name, &format!("{name}{built}")),
-        ("stores-2014.dtsx", "stores.xlsx;", "stores.xlsx;Jet OLEDB:Database Password=hunter2;"),
+        (
+            "stores-2014.dtsx",
+            "stores.xlsx;",
+            "stores.xlsx;Jet OLEDB:Database Password=hunter2;",
+        ),
     ] {
         let w = &Warehouse::sqlite();
         import(w, package, &[(old, new)]).never_shows("hunter2");
-        assert!(!w.read("dim.toml").contains("hunter2"), "{}", w.read("dim.toml"));
+        assert!(
+            !w.read("dim.toml").contains("hunter2"),
+            "{}",
+            w.read("dim.toml")
+        );
     }
 }

@@ -12,15 +12,30 @@ use crate::harness::{Kind, Outcome, TODAY, Warehouse};
 /// Copies a package with these replacements, and with the test's own names for its tables.
 #[track_caller]
 fn lay_out(w: &Warehouse, name: &str, edits: &[(&str, &str)]) {
-    let mut text =
-        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/packages").join(name)).unwrap();
+    let mut text = std::fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/packages")
+            .join(name),
+    )
+    .unwrap();
     for (old, new) in edits {
         assert!(text.contains(old), "{name} has no {old:?}");
         text = text.replace(old, new);
     }
-    let schema = if w.kind() == Kind::SqlServer { "[dbo]." } else { "" };
-    for (table, own) in [("DimStore", "$dim"), ("Shops", "$shops"), ("Areas", "$areas")] {
-        text = text.replace(&format!("[dbo].[{table}]"), &format!("{schema}{}", w.expand(own)));
+    let schema = if w.kind() == Kind::SqlServer {
+        "[dbo]."
+    } else {
+        ""
+    };
+    for (table, own) in [
+        ("DimStore", "$dim"),
+        ("Shops", "$shops"),
+        ("Areas", "$areas"),
+    ] {
+        text = text.replace(
+            &format!("[dbo].[{table}]"),
+            &format!("{schema}{}", w.expand(own)),
+        );
     }
     w.write(name, text);
 }
@@ -51,15 +66,23 @@ database_tests!(
              S2   | 2010-09-15 | Raj     | South  | 222   | Current",
         );
         import(w, "stores-2005.dtsx", &[]).never_shows("plain-secret");
-        let connection = "Server=dw.invalid;Database=Sales;User ID=loader;Password=${WAREHOUSE_PASSWORD}";
-        assert_eq!(config(w)["dimension"]["connection"].as_str(), Some(connection));
-        assert!(!w.read("dim.toml").contains("plain-secret") && !w.read("dim.toml").contains("Q2lwaGVy"));
+        let connection =
+            "Server=dw.invalid;Database=Sales;User ID=loader;Password=${WAREHOUSE_PASSWORD}";
+        assert_eq!(
+            config(w)["dimension"]["connection"].as_str(),
+            Some(connection)
+        );
+        assert!(
+            !w.read("dim.toml").contains("plain-secret")
+                && !w.read("dim.toml").contains("Q2lwaGVy")
+        );
 
         w.configure("dimension.connection = '${WAREHOUSE}'");
         let rows = "Store No;Opened;Manager;Region;Phone\r\nS1;03.04.2001;Zoë;North;999\r\n\
                     S2;15.09.2010;Raj;West;333\r\nS3;01.02.2025;Ann;East;444\r\n";
         w.write("stores.txt", encoding_rs::WINDOWS_1252.encode(rows).0);
-        w.run(&["dim.toml"]).gives("changing 1, historical 1, new 1");
+        w.run(&["dim.toml"])
+            .gives("changing 1, historical 1, new 1");
         w.after(
             "code | opened     | manager | region | phone | status
              S1   | 2001-04-03 | Zoë     | North  | 111   | Current
@@ -67,13 +90,19 @@ database_tests!(
              S2   | 2010-09-15 | Raj     | West   | 333   | Current
              S3   | 2025-02-01 | Ann     | East   | 444   | Current",
         );
-        w.write("stores.txt", "Store No;Opened;Manager;Region;Phone\r\nS3;02.02.2025;Ann;East;444\r\n");
+        w.write(
+            "stores.txt",
+            "Store No;Opened;Manager;Region;Phone\r\nS3;02.02.2025;Ann;East;444\r\n",
+        );
         w.run(&["dim.toml"]).refuses("fixed 1");
     }
 
     fn a_package_of_2012_loads_its_query_and_keeps_its_hand_edits(w: &Warehouse) {
         w.create("$shops", "shop varchar(8), boss varchar(12), area integer");
-        w.fill("$shops", "shop | boss | area \n S1 | NULL | 2 \n S2 | Raj | 9 \n S3 | Ann | 0");
+        w.fill(
+            "$shops",
+            "shop | boss | area \n S1 | NULL | 2 \n S2 | Raj | 9 \n S3 | Ann | 0",
+        );
         w.create("$areas", "id integer, name varchar(12)");
         w.fill("$areas", "id | name \n 1 | North \n 2 | West");
         w.create(
@@ -83,19 +112,30 @@ database_tests!(
         );
         w.before("code | manager | region | starts | ends | live \n S1 | Mia | North | 2020-01-01 | 9999-12-31 | 1");
         lay_out(w, "Warehouse.conmgr", &[]);
-        assert!(import(w, "stores-2012.dtsx", &[]).stdout.contains("--set FirstArea="));
+        assert!(
+            import(w, "stores-2012.dtsx", &[])
+                .stdout
+                .contains("--set FirstArea=")
+        );
         let connection = r"Server=dw.invalid\MART;Database=Sales;Integrated Security=true";
-        assert_eq!(config(w)["dimension"]["connection"].as_str(), Some(connection));
+        assert_eq!(
+            config(w)["dimension"]["connection"].as_str(),
+            Some(connection)
+        );
 
         w.configure("dimension.connection = '${WAREHOUSE}'");
-        w.run(&["dim.toml", "--as-of", TODAY, "--set", "FirstArea=1"]).gives("historical 1, new 1");
+        w.run(&["dim.toml", "--as-of", TODAY, "--set", "FirstArea=1"])
+            .gives("historical 1, new 1");
         w.after(
             "code | manager | region | origin | starts     | ends       | live
              S1   | vacant  | North  | NULL   | 2020-01-01 | 2025-03-10 | 0
              S1   | vacant  | West   | ERP    | 2025-03-10 | 9999-12-31 | 1
              S2   | Raj     | NULL   | ERP    | 2025-03-10 | 9999-12-31 | 1",
         );
-        assert!(w.query("select code from $dim where modified is null").is_empty());
+        assert!(
+            w.query("select code from $dim where modified is null")
+                .is_empty()
+        );
     }
 
     fn a_package_of_2014_loads_its_workbook_and_fills_placeholders(w: &Warehouse) {
@@ -119,13 +159,19 @@ database_tests!(
             "S3,2010-09-15,Raj,West",
         ];
         let sheet = workbook.add_worksheet().set_name("Tiendas 2025").unwrap();
-        sheet.write_row_matrix(0, 0, rows.map(|row| row.split(','))).unwrap();
+        sheet
+            .write_row_matrix(0, 0, rows.map(|row| row.split(',')))
+            .unwrap();
         workbook.save(w.path("stores.xlsx")).unwrap();
 
         // Its .conmgr file is absent, so the connection is a variable that is named after the manager.
         let summary = import(w, "stores-2014.dtsx", &[]).stdout;
-        assert!(summary.contains("System::CreationDate") && summary.contains("never advances"), "{summary}");
-        w.run(&["dim.toml", "--as-of", TODAY]).gives("fixed 1, inferred 1, historical 1");
+        assert!(
+            summary.contains("System::CreationDate") && summary.contains("never advances"),
+            "{summary}"
+        );
+        w.run(&["dim.toml", "--as-of", TODAY])
+            .gives("fixed 1, inferred 1, historical 1");
         w.after(
             "code | opened     | manager | region | starts     | ends       | guessed
              S1   | 2001-05-01 | Mia     | North  | 2020-01-01 | NULL       | 0
@@ -145,11 +191,21 @@ fn a_project_gives_a_config_for_each_component_and_spares_edited_ones() {
     w.write("obj/Development/copy.dtsx", w.read("stores-2014.dtsx"));
     w.write("Stores.dtproj", "<Project />");
     for project in [".", "Stores.dtproj"] {
-        assert!(w.call(&["import", project, "--out", "out"]).exits(0).stdout.contains("Wrote 3 configs: 3 complete"));
+        assert!(
+            w.call(&["import", project, "--out", "out"])
+                .exits(0)
+                .stdout
+                .contains("Wrote 3 configs: 3 complete")
+        );
     }
 
     let second = w.expand("out/$dim-2.toml");
     w.write(&second, "# Mine.");
-    assert!(w.call(&["import", ".", "--out", "out"]).exits(2).stderr.contains("--force"));
+    assert!(
+        w.call(&["import", ".", "--out", "out"])
+            .exits(2)
+            .stderr
+            .contains("--force")
+    );
     assert_eq!(w.read(&second), "# Mine.");
 }

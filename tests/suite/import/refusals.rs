@@ -8,15 +8,27 @@ fn assert_refused(text: impl AsRef<[u8]>, words: &str) {
     let w = &Warehouse::sqlite();
     w.write("p.dtsx", text);
     let outcome = w.call(&["import", "p.dtsx", "--out", "out"]);
-    assert!(outcome.exits(2).stderr.contains(words) && outcome.stderr.contains("hint:"), "{outcome}");
+    assert!(
+        outcome.exits(2).stderr.contains(words) && outcome.stderr.contains("hint:"),
+        "{outcome}"
+    );
     assert!(!w.path("out").exists());
 }
 
 #[test]
 fn a_package_with_nothing_to_import_says_why() {
-    assert_refused(r#"<EncryptedData Salt="AA=="><CipherData /></EncryptedData>"#, "is encrypted");
-    assert_refused(r#"<Executable ProtectionLevel="3" Encrypted="1">QUJD</Executable>"#, "is encrypted");
-    assert_refused("<Executable><pipeline /></Executable>", "no Slowly Changing Dimension component");
+    assert_refused(
+        r#"<EncryptedData Salt="AA=="><CipherData /></EncryptedData>"#,
+        "is encrypted",
+    );
+    assert_refused(
+        r#"<Executable ProtectionLevel="3" Encrypted="1">QUJD</Executable>"#,
+        "is encrypted",
+    );
+    assert_refused(
+        "<Executable><pipeline /></Executable>",
+        "no Slowly Changing Dimension component",
+    );
     let unconfigured = r#"<Executable><component name="SCD"><properties>
         <property name="UpdateChangingAttributeHistory">false</property></properties></component></Executable>"#;
     assert_refused(unconfigured, "was never configured");
@@ -41,6 +53,11 @@ fn a_damaged_package_does_not_hold_up_the_others() {
     let w = &Warehouse::sqlite();
     lay_out(w, "stores-2014.dtsx", &[]);
     w.write("broken.dtsx", "<Executable");
-    assert!(w.call(&["import", "."]).exits(2).stderr.contains("broken.dtsx"));
+    assert!(
+        w.call(&["import", "."])
+            .exits(2)
+            .stderr
+            .contains("broken.dtsx")
+    );
     assert!(w.path(&w.expand("$dim.toml")).exists());
 }

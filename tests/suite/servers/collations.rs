@@ -11,7 +11,12 @@ fn keyed_by(w: &Warehouse, strength: &str, collation: &str) {
         w.afterwards("drop collation $loose");
     }
     let collation = w.either("$loose", collation);
-    w.create("$dim", &format!("id identity, code varchar(9) collate {collation}, region varchar(9), live boolean"));
+    w.create(
+        "$dim",
+        &format!(
+            "id identity, code varchar(9) collate {collation}, region varchar(9), live boolean"
+        ),
+    );
     w.configure("columns = { code = 'key', region = 'historical' } \n history.flag = 'live'");
     w.before("code | region | live \n Café | North | 1");
 }

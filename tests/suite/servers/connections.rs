@@ -8,7 +8,13 @@ use crate::harness::{Address, ENGINES, Warehouse};
 /// Parts of the statements that both engines send before the commit, in their order.
 fn statements(w: &Warehouse) -> &'static [&'static str] {
     w.either(
-        &["BEGIN", "LOCK TABLE", "COPY ", "UPDATE \"", "SET CONSTRAINTS"][..],
+        &[
+            "BEGIN",
+            "LOCK TABLE",
+            "COPY ",
+            "UPDATE \"",
+            "SET CONSTRAINTS",
+        ][..],
         &["TABLOCK", "UPDATE d", "INSERT INTO ["],
     )
 }
@@ -18,7 +24,10 @@ fn commit(w: &Warehouse) -> &'static str {
 }
 
 fn with_settings(w: &Warehouse, settings: &str) -> Address {
-    Address { settings: settings.into(), ..Address::of(w.kind()) }
+    Address {
+        settings: settings.into(),
+        ..Address::of(w.kind())
+    }
 }
 
 tests_on!([postgres, sqlserver]
@@ -107,7 +116,8 @@ mod interrupted {
     fn held_at(w: &Warehouse, engine: &str, statement: &str) -> (Running, Receiver<()>) {
         let (address, held) = proxy::watching_for(w, statement, Fate::Held);
         let load = Running::start(load(w, engine).env("WAREHOUSE", address.to_string()));
-        held.recv_timeout(Duration::from_secs(120)).expect(statement);
+        held.recv_timeout(Duration::from_secs(120))
+            .expect(statement);
         (load, held)
     }
 

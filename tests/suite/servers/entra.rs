@@ -24,13 +24,26 @@ fn answer(stream: impl Read + Write, token: &str, seen: &Sender<String>) -> std:
     let mut stream = BufReader::new(stream);
     let mut request = String::new();
     while !request.ends_with("\r\n\r\n") && stream.read_line(&mut request)? > 0 {}
-    let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    stream.by_ref().take(length.unwrap_or(0)).read_to_string(&mut request)?;
+    let length = request
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    stream
+        .by_ref()
+        .take(length.unwrap_or(0))
+        .read_to_string(&mut request)?;
     let (status, body) = if request.contains("wrong") {
-        (400, r#"{"error_description": "AADSTS7000215: Invalid client secret"}"#.to_string())
+        (
+            400,
+            r#"{"error_description": "AADSTS7000215: Invalid client secret"}"#.to_string(),
+        )
     } else {
         let times = r#""expires_in": 3600, "ext_expires_in": 3600, "expires_on": "4102444800""#;
-        (200, format!(r#"{{"access_token": "{token}", "token_type": "Bearer", "resource": "r", {times}}}"#))
+        (
+            200,
+            format!(
+                r#"{{"access_token": "{token}", "token_type": "Bearer", "resource": "r", {times}}}"#
+            ),
+        )
     };
     drop(seen.send(request));
     write!(
@@ -46,7 +59,11 @@ impl Azure {
         let (seen, requests) = channel();
         let listen = |token: &'static str, is_secure: bool| {
             let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-            let url = format!("http{}://{}/", if is_secure { "s" } else { "" }, listener.local_addr().unwrap());
+            let url = format!(
+                "http{}://{}/",
+                if is_secure { "s" } else { "" },
+                listener.local_addr().unwrap()
+            );
             let seen = seen.clone();
             thread::spawn(move || {
                 for socket in listener.incoming().flatten() {
@@ -63,15 +80,26 @@ impl Azure {
         let w = Warehouse::sqlite();
         w.write("authority.pem", LOOPBACK_PEM);
         let server = Mock::new(vec![mock::refusal(18_456)]);
-        Self { w, server, authority: listen("of-principal", true), machine: listen("of-machine", false), requests }
+        Self {
+            w,
+            server,
+            authority: listen("of-principal", true),
+            machine: listen("of-machine", false),
+            requests,
+        }
     }
 
     fn command(&self, settings: &str) -> Command {
-        let mut command =
-            self.server.command(&self.w, &format!("sslmode=disable;Authentication=Active Directory {settings}"));
+        let mut command = self.server.command(
+            &self.w,
+            &format!("sslmode=disable;Authentication=Active Directory {settings}"),
+        );
         for (name, _) in std::env::vars_os() {
             let upper = name.to_string_lossy().to_uppercase();
-            if upper.starts_with("AZURE_") || upper.starts_with("IDENTITY_") || upper.ends_with("_PROXY") {
+            if upper.starts_with("AZURE_")
+                || upper.starts_with("IDENTITY_")
+                || upper.ends_with("_PROXY")
+            {
                 command.env_remove(name);
             }
         }
@@ -86,7 +114,10 @@ impl Azure {
 
     #[track_caller]
     fn assert_logs_in_with(&self, command: &mut Command, token: &str) {
-        Outcome::from(command.output().unwrap()).exits(3).says(&["FROM EXTERNAL PROVIDER"]).never_shows(token);
+        Outcome::from(command.output().unwrap())
+            .exits(3)
+            .says(&["FROM EXTERNAL PROVIDER"])
+            .never_shows(token);
         assert_eq!(self.server.logins_with(token), [true]);
     }
 }
@@ -94,9 +125,15 @@ impl Azure {
 #[test]
 fn a_managed_identity_gets_its_token_from_the_machine() {
     let azure = Azure::new();
-    azure.assert_logs_in_with(&mut azure.command("Managed Identity;User ID=app-7"), "of-machine");
+    azure.assert_logs_in_with(
+        &mut azure.command("Managed Identity;User ID=app-7"),
+        "of-machine",
+    );
     let request = azure.requests.try_recv().unwrap();
-    assert!(request.contains("client_id=app-7") && request.contains("database.windows.net"), "{request}");
+    assert!(
+        request.contains("client_id=app-7") && request.contains("database.windows.net"),
+        "{request}"
+    );
 }
 
 // Elsewhere, only the system's own store can make the mock's certificate trusted.
@@ -109,9 +146,20 @@ fn a_service_principal_gets_its_token_from_its_tenant() {
         "of-principal",
     );
     let request = azure.requests.try_recv().unwrap();
-    assert!(request.starts_with("POST /t-1/") && request.contains("client_secret=s3"), "{request}");
-    let refused = Outcome::from(azure.command("Service Principal;User ID=app@t-1;Password=wrong").output().unwrap());
-    refused.exits(3).says(&["AADSTS7000215"]).never_shows("wrong");
+    assert!(
+        request.starts_with("POST /t-1/") && request.contains("client_secret=s3"),
+        "{request}"
+    );
+    let refused = Outcome::from(
+        azure
+            .command("Service Principal;User ID=app@t-1;Password=wrong")
+            .output()
+            .unwrap(),
+    );
+    refused
+        .exits(3)
+        .says(&["AADSTS7000215"])
+        .never_shows("wrong");
 }
 
 #[cfg(target_os = "linux")]
@@ -122,9 +170,19 @@ fn the_default_takes_the_environment_then_the_azure_cli_then_the_machine() {
     let azure = Azure::new();
     azure.assert_logs_in_with(&mut azure.command("Default"), "of-machine");
     let said = r#"{"accessToken": "of-cli", "expires_on": 4102444800, "tokenType": "Bearer"}"#;
-    azure.w.write("tools/az", format!("#!/bin/sh\necho '{said}'\n"));
-    std::fs::set_permissions(azure.w.path("tools/az"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    azure
+        .w
+        .write("tools/az", format!("#!/bin/sh\necho '{said}'\n"));
+    std::fs::set_permissions(
+        azure.w.path("tools/az"),
+        std::fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
     azure.assert_logs_in_with(&mut azure.command("Default"), "of-cli");
-    let principal = [("AZURE_TENANT_ID", "t-1"), ("AZURE_CLIENT_ID", "app"), ("AZURE_CLIENT_SECRET", "s3")];
+    let principal = [
+        ("AZURE_TENANT_ID", "t-1"),
+        ("AZURE_CLIENT_ID", "app"),
+        ("AZURE_CLIENT_SECRET", "s3"),
+    ];
     azure.assert_logs_in_with(azure.command("Default").envs(principal), "of-principal");
 }

@@ -8,12 +8,19 @@ use crate::harness::{Address, Outcome, Warehouse};
 fn command(w: &Warehouse, address: &Address) -> Command {
     w.write_stores(&["S1,,,"]);
     let mut command = w.command(&["run", "dim.toml", "--json", "--dry-run"]);
-    command.env("WAREHOUSE", address.to_string()).env("PGPASSFILE", w.path("pgpass")).env_remove("PGPASSWORD");
+    command
+        .env("WAREHOUSE", address.to_string())
+        .env("PGPASSFILE", w.path("pgpass"))
+        .env_remove("PGPASSWORD");
     command
 }
 
 fn run(w: &Warehouse, host: &str, settings: &str) -> Outcome {
-    let address = Address { host: host.into(), settings: settings.into(), ..Address::of(w.kind()) };
+    let address = Address {
+        host: host.into(),
+        settings: settings.into(),
+        ..Address::of(w.kind())
+    };
     command(w, &address).output().unwrap().into()
 }
 
@@ -78,15 +85,27 @@ fn a_client_certificate_is_shown_to_a_server_that_asks() {
     let certificate = CertificateDer::from_pem_slice(LOOPBACK_PEM).unwrap();
     let mut roots = rustls::RootCertStore::empty();
     roots.add(certificate.clone()).unwrap();
-    let clients = rustls::server::WebPkiClientVerifier::builder_with_provider(roots.into(), super::mock::provider());
+    let clients = rustls::server::WebPkiClientVerifier::builder_with_provider(
+        roots.into(),
+        super::mock::provider(),
+    );
     let tls = super::mock::tls_builder()
         .with_client_cert_verifier(clients.build().unwrap())
-        .with_single_cert(vec![certificate.clone()], PrivateKeyDer::from_pem_slice(LOOPBACK_PEM).unwrap());
+        .with_single_cert(
+            vec![certificate.clone()],
+            PrivateKeyDer::from_pem_slice(LOOPBACK_PEM).unwrap(),
+        );
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("postgres://clerk@{}/dw?sslcert=me.pem&sslkey=me.pem", listener.local_addr().unwrap());
+    let url = format!(
+        "postgres://clerk@{}/dw?sslcert=me.pem&sslkey=me.pem",
+        listener.local_addr().unwrap()
+    );
     let server = std::thread::spawn(move || {
         let (mut socket, _) = listener.accept().unwrap();
-        socket.read_exact(&mut [0; 8]).and_then(|()| socket.write_all(b"S")).unwrap();
+        socket
+            .read_exact(&mut [0; 8])
+            .and_then(|()| socket.write_all(b"S"))
+            .unwrap();
         let mut connection = rustls::ServerConnection::new(tls.unwrap().into()).unwrap();
         connection.complete_io(&mut socket).unwrap();
         connection.peer_certificates().map(<[_]>::to_vec)
@@ -94,6 +113,12 @@ fn a_client_certificate_is_shown_to_a_server_that_asks() {
     let w = Warehouse::sqlite();
     w.stores("");
     w.write("me.pem", LOOPBACK_PEM);
-    Outcome::from(w.command(&["run", "dim.toml"]).env("WAREHOUSE", url).output().unwrap()).exits(3);
+    Outcome::from(
+        w.command(&["run", "dim.toml"])
+            .env("WAREHOUSE", url)
+            .output()
+            .unwrap(),
+    )
+    .exits(3);
     assert_eq!(server.join().unwrap(), Some(vec![certificate]));
 }

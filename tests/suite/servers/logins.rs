@@ -9,13 +9,18 @@ pub fn login_that_may(w: &Warehouse, rights: &str) -> Address {
     let password = address.password.replace('\'', "''");
     w.execute(&w.either(
         format!("create role $clerk login password '{password}'"),
-        format!("create login $clerk with password = '{password}'; create user $clerk for login $clerk"),
+        format!(
+            "create login $clerk with password = '{password}'; create user $clerk for login $clerk"
+        ),
     ));
     w.afterwards(w.either("drop role $clerk", "drop user $clerk; drop login $clerk"));
     stores_with_every_write(w);
     w.execute(&format!("grant {rights} on $dim to $clerk"));
     w.afterwards(&format!("revoke {rights} on $dim from $clerk"));
-    Address { user: w.expand("$clerk"), ..address }
+    Address {
+        user: w.expand("$clerk"),
+        ..address
+    }
 }
 
 tests_on!([postgres, sqlserver]

@@ -10,7 +10,9 @@ fn a_masked_column_is_refused_until_the_login_may_unmask() {
     let w = &Warehouse::on(Kind::SqlServer);
     let login = login_that_may(w, "select, insert, update");
     w.execute("alter table $dim alter column manager add masked with (function = 'default()')");
-    run_through(w, &login, &[]).exits(2).says(&["manager", "UNMASK"]);
+    run_through(w, &login, &[])
+        .exits(2)
+        .says(&["manager", "UNMASK"]);
     w.execute("grant unmask to $clerk");
     run_through(w, &login, &[]).gives(EVERY_WRITE);
 }
@@ -60,7 +62,8 @@ fn a_stale_view_and_a_synonym_are_read_by_the_types_of_their_table() {
             "source = {{ file = '-', table = '{table}' }} \n columns = {{ nr = 'key', city = 'changing' }}"
         ));
         for engine in ENGINES {
-            w.run(&["dim.toml", "--engine", engine]).refuses("new 1, rejected 1");
+            w.run(&["dim.toml", "--engine", engine])
+                .refuses("new 1, rejected 1");
         }
     }
 }

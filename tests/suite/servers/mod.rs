@@ -20,7 +20,11 @@ use crate::harness::{Address, Outcome, TODAY, Warehouse};
 /// One run of `dim.toml` through another connection.
 fn run_through(w: &Warehouse, address: &Address, more: &[&str]) -> Outcome {
     let arguments = [&["run", "dim.toml", "--json", "--as-of", TODAY], more].concat();
-    w.command(&arguments).env("WAREHOUSE", address.to_string()).output().unwrap().into()
+    w.command(&arguments)
+        .env("WAREHOUSE", address.to_string())
+        .output()
+        .unwrap()
+        .into()
 }
 
 /// Stores, and a source that overwrites one, gives one a new version and adds one.
@@ -46,5 +50,8 @@ pub fn assert_loaded(w: &Warehouse) {
 
 /// Babelfish lacks a few of SQL Server's features.
 fn is_babelfish(w: &Warehouse) -> bool {
-    w.query(w.either("select version()", "select @@version"))[0][0].as_ref().unwrap().contains("Babelfish")
+    w.query(w.either("select version()", "select @@version"))[0][0]
+        .as_ref()
+        .unwrap()
+        .contains("Babelfish")
 }

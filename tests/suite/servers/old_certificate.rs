@@ -15,9 +15,15 @@ use crate::harness::{Outcome, Warehouse};
 const PEM: &[u8] = include_bytes!("version_1.pem");
 
 /// Answers a login that reaches it through TLS with an error.
-fn serve(mut socket: TcpStream, version: &'static SupportedProtocolVersion) -> std::io::Result<u64> {
+fn serve(
+    mut socket: TcpStream,
+    version: &'static SupportedProtocolVersion,
+) -> std::io::Result<u64> {
     let key = aws_lc_rs::sign::any_supported_type(&PrivateKeyDer::from_pem_slice(PEM).unwrap());
-    let identity = CertifiedKey::new(vec![CertificateDer::from_pem_slice(PEM).unwrap()], key.unwrap());
+    let identity = CertifiedKey::new(
+        vec![CertificateDer::from_pem_slice(PEM).unwrap()],
+        key.unwrap(),
+    );
     let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
         .with_protocol_versions(&[version])
         .unwrap()
@@ -33,17 +39,31 @@ fn serve(mut socket: TcpStream, version: &'static SupportedProtocolVersion) -> s
 }
 
 fn run_against_mock(version: &'static SupportedProtocolVersion, mode: &str) -> Outcome {
-    let (w, listener) = (Warehouse::sqlite(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let url = format!("postgres://clerk@{}/dw?sslmode={mode}", listener.local_addr().unwrap());
+    let (w, listener) = (
+        Warehouse::sqlite(),
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let url = format!(
+        "postgres://clerk@{}/dw?sslmode={mode}",
+        listener.local_addr().unwrap()
+    );
     std::thread::spawn(move || serve(listener.accept()?.0, version));
     w.stores("");
-    w.command(&["run", "dim.toml", "--json"]).env("WAREHOUSE", url).output().unwrap().into()
+    w.command(&["run", "dim.toml", "--json"])
+        .env("WAREHOUSE", url)
+        .output()
+        .unwrap()
+        .into()
 }
 
 #[test]
 fn it_can_be_trusted_but_not_checked() {
     for version in rustls::ALL_VERSIONS {
-        run_against_mock(version, "require").exits(3).says(&["the login arrived"]);
-        run_against_mock(version, "verify-full").exits(3).says(&["version 1", "sslmode=require"]);
+        run_against_mock(version, "require")
+            .exits(3)
+            .says(&["the login arrived"]);
+        run_against_mock(version, "verify-full")
+            .exits(3)
+            .says(&["version 1", "sslmode=require"]);
     }
 }

@@ -27,7 +27,15 @@ pub enum Fate {
 fn listen(w: &Warehouse) -> (TcpListener, Address) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (host, port) = ("127.0.0.1".into(), listener.local_addr().unwrap().port());
-    (listener, Address { host, port, settings: "sslmode=disable".into(), ..Address::of(w.kind()) })
+    (
+        listener,
+        Address {
+            host,
+            port,
+            settings: "sslmode=disable".into(),
+            ..Address::of(w.kind())
+        },
+    )
 }
 
 /// Passes connections on to the server. The receiver hears when the statement has met its fate, and when a
@@ -55,13 +63,18 @@ fn relay(
 ) -> io::Result<()> {
     client.set_nodelay(true).and(server.set_nodelay(true))?;
     let (mut answers, mut back) = (server.try_clone()?, client.try_clone()?);
-    let answering =
-        thread::spawn(move || io::copy(&mut answers, &mut back).and_then(|_| back.shutdown(Shutdown::Both)));
+    let answering = thread::spawn(move || {
+        io::copy(&mut answers, &mut back).and_then(|_| back.shutdown(Shutdown::Both))
+    });
     let mut buffer = vec![0; 1 << 16];
     while let Ok(length @ 1..) = client.read(&mut buffer) {
-        let is_watched = buffer[..length].windows(watched.len()).any(|window| window == watched);
+        let is_watched = buffer[..length]
+            .windows(watched.len())
+            .any(|window| window == watched);
         if is_watched && fate == Fate::Held {
-            seen.send(()).and_then(|()| seen.send(())).map_err(io::Error::other)?;
+            seen.send(())
+                .and_then(|()| seen.send(()))
+                .map_err(io::Error::other)?;
         } else if is_watched && fate != Fate::Passed {
             client.shutdown(Shutdown::Both)?;
             if fate == Fate::AnswerLost {

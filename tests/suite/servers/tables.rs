@@ -6,13 +6,17 @@ use crate::harness::{Kind, TODAY, Warehouse};
 /// Runs the statement after each write to the dimension. On PostgreSQL, the row written is `new`.
 fn after_each_write(w: &Warehouse, postgres: &str, sqlserver: &str) {
     if w.kind() == Kind::SqlServer {
-        return w.execute(&format!("create trigger $hook on $dim after insert, update as begin {sqlserver} end"));
+        return w.execute(&format!(
+            "create trigger $hook on $dim after insert, update as begin {sqlserver} end"
+        ));
     }
     w.execute(&format!(
         "create function $hook() returns trigger language plpgsql as 'begin {postgres}; return null; end'"
     ));
     w.afterwards("drop function $hook cascade");
-    w.execute("create trigger $hook after insert or update on $dim for each row execute function $hook()");
+    w.execute(
+        "create trigger $hook after insert or update on $dim for each row execute function $hook()",
+    );
 }
 
 tests_on!([postgres, sqlserver]

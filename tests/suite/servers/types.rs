@@ -22,14 +22,46 @@ const LONG_BYTES: &str = "0x([0-9a-f]{2}){8001,8100}";
 
 const COMMON: &[Case] = &[
     ("smallint", "-?[1-9][0-9]{0,3}", &["-32768", "32767"]),
-    ("integer", "-?[1-9][0-9]{0,8}", &["-2147483648", "2147483647"]),
-    ("bigint", "-?[1-9][0-9]{0,17}", &["-9223372036854775808", "9223372036854775807"]),
-    ("decimal(9,2)", r"-?[1-9][0-9]{0,5}\.[0-9]{1,5}", &["9999999.99", "-0.01", "0", "10.005"]),
-    ("decimal(38,0)", "-?[1-9][0-9]{0,37}", &["99999999999999999999999999999999999999"]),
-    ("numeric(38,10)", r"-?[1-9][0-9]{0,27}\.[0-9]{10}", &["-0.0000000001", "10000", "0.0001"]),
-    ("decimal(38,38)", r"-?0\.[0-9]{38}", &["-0.99999999999999999999999999999999999999"]),
-    ("real", r"-?[1-9]\.[0-9]{1,8}e-?[12]?[0-9]", &["3.4e38", "0.1", "0"]),
-    ("double precision", r"-?[1-9]\.[0-9]{1,16}e-?[12]?[0-9]{2}", &["1.7976931348623157e308", "0.1"]),
+    (
+        "integer",
+        "-?[1-9][0-9]{0,8}",
+        &["-2147483648", "2147483647"],
+    ),
+    (
+        "bigint",
+        "-?[1-9][0-9]{0,17}",
+        &["-9223372036854775808", "9223372036854775807"],
+    ),
+    (
+        "decimal(9,2)",
+        r"-?[1-9][0-9]{0,5}\.[0-9]{1,5}",
+        &["9999999.99", "-0.01", "0", "10.005"],
+    ),
+    (
+        "decimal(38,0)",
+        "-?[1-9][0-9]{0,37}",
+        &["99999999999999999999999999999999999999"],
+    ),
+    (
+        "numeric(38,10)",
+        r"-?[1-9][0-9]{0,27}\.[0-9]{10}",
+        &["-0.0000000001", "10000", "0.0001"],
+    ),
+    (
+        "decimal(38,38)",
+        r"-?0\.[0-9]{38}",
+        &["-0.99999999999999999999999999999999999999"],
+    ),
+    (
+        "real",
+        r"-?[1-9]\.[0-9]{1,8}e-?[12]?[0-9]",
+        &["3.4e38", "0.1", "0"],
+    ),
+    (
+        "double precision",
+        r"-?[1-9]\.[0-9]{1,16}e-?[12]?[0-9]{2}",
+        &["1.7976931348623157e308", "0.1"],
+    ),
     ("date", "<d>", &["0001-01-01", "9999-12-31", "2024-02-29"]),
     ("time(0)", "<t>", &["00:00:00", "23:59:59"]),
     ("time(6)", r"<t>\.[0-9]{6}", &["23:59:59.999999"]),
@@ -40,12 +72,20 @@ const COMMON: &[Case] = &[
 const OF_POSTGRES: &[Case] = &[
     ("boolean", "[01]", &[]),
     ("numeric", r"-?[1-9][0-9]{0,15}\.[0-9]{1,15}", &["0"]),
-    ("money", r"-?[1-9][0-9]{0,15}\.[0-9]{2}", &["92233720368547758.07", "-92233720368547758.08"]),
+    (
+        "money",
+        r"-?[1-9][0-9]{0,15}\.[0-9]{2}",
+        &["92233720368547758.07", "-92233720368547758.08"],
+    ),
     ("varchar(8)", TEXT, &[]),
     ("text", LONG_TEXT, &[]),
     ("bytea", BYTES, &[]),
     ("bytea", LONG_BYTES, &[]),
-    ("timestamp", r"<d> <t>\.[0-9]{6}", &["0001-01-01 00:00:00", "9999-12-31 23:59:59.999999"]),
+    (
+        "timestamp",
+        r"<d> <t>\.[0-9]{6}",
+        &["0001-01-01 00:00:00", "9999-12-31 23:59:59.999999"],
+    ),
     ("timestamp(0)", "<d> <t>", &[]),
     ("timestamptz", r"<d> <t>\.[0-9]{6}[+-]0[0-9]:[03]0", &[]),
     ("uuid", UUID, &[]),
@@ -56,8 +96,16 @@ const OF_POSTGRES: &[Case] = &[
 const OF_SQL_SERVER: &[Case] = &[
     ("bit", "[01]", &[]),
     ("tinyint", "1?[1-9][0-9]?", &["0", "255"]),
-    ("money", r"-?[1-9][0-9]{0,13}\.[0-9]{4}", &["922337203685477.5807", "-922337203685477.5808"]),
-    ("smallmoney", r"-?[1-9][0-9]{0,4}\.[0-9]{4}", &["214748.3647", "-214748.3648"]),
+    (
+        "money",
+        r"-?[1-9][0-9]{0,13}\.[0-9]{4}",
+        &["922337203685477.5807", "-922337203685477.5808"],
+    ),
+    (
+        "smallmoney",
+        r"-?[1-9][0-9]{0,4}\.[0-9]{4}",
+        &["214748.3647", "-214748.3648"],
+    ),
     ("nchar(16)", TEXT, &[]),
     ("nvarchar(16)", TEXT, &[]),
     ("nvarchar(max)", LONG_TEXT, &[]),
@@ -65,11 +113,27 @@ const OF_SQL_SERVER: &[Case] = &[
     ("binary(8)", BYTES, &[]),
     ("varbinary(8)", BYTES, &[]),
     ("varbinary(max)", LONG_BYTES, &[]),
-    ("datetime", r"<d> <t>\.[0-9]{2}[037]", &["1753-01-01 00:00:00", "9999-12-31 23:59:59.997"]),
-    ("smalldatetime", "(19[0-9]|20[0-6])[0-9]-0[1-9]-1[0-9] 1[0-9]:[0-5][0-9]:00", &["2079-06-06 23:59:00"]),
+    (
+        "datetime",
+        r"<d> <t>\.[0-9]{2}[037]",
+        &["1753-01-01 00:00:00", "9999-12-31 23:59:59.997"],
+    ),
+    (
+        "smalldatetime",
+        "(19[0-9]|20[0-6])[0-9]-0[1-9]-1[0-9] 1[0-9]:[0-5][0-9]:00",
+        &["2079-06-06 23:59:00"],
+    ),
     ("datetime2(0)", "<d> <t>", &["0001-01-01 00:00:00"]),
-    ("datetime2(6)", r"<d> <t>\.[0-9]{6}", &["9999-12-31 23:59:59.999999"]),
-    ("datetimeoffset(6)", r"<d> <t>\.[0-9]{6}[+-]0[0-9]:[03]0", &[]),
+    (
+        "datetime2(6)",
+        r"<d> <t>\.[0-9]{6}",
+        &["9999-12-31 23:59:59.999999"],
+    ),
+    (
+        "datetimeoffset(6)",
+        r"<d> <t>\.[0-9]{6}[+-]0[0-9]:[03]0",
+        &[],
+    ),
     ("uniqueidentifier", UUID, &[]),
     ("$amount", r"[1-9][0-9]{0,5}\.[0-9]{1,5}", &[]),
     ("$label", TEXT, &[]),
@@ -78,8 +142,16 @@ const OF_SQL_SERVER: &[Case] = &[
 /// Babelfish keeps six digits of a second.
 const BEYOND_BABELFISH: &[Case] = &[
     ("time(7)", r"<t>\.[0-9]{7}", &["23:59:59.9999999"]),
-    ("datetime2(7)", r"<d> <t>\.[0-9]{7}", &["9999-12-31 23:59:59.9999999"]),
-    ("datetimeoffset(7)", r"<d> <t>\.[0-9]{7}[+-]0[0-9]:[03]0", &[]),
+    (
+        "datetime2(7)",
+        r"<d> <t>\.[0-9]{7}",
+        &["9999-12-31 23:59:59.9999999"],
+    ),
+    (
+        "datetimeoffset(7)",
+        r"<d> <t>\.[0-9]{7}[+-]0[0-9]:[03]0",
+        &[],
+    ),
 ];
 
 /// Rows of values for columns `c0`, `c1` and so on. An empty value is NULL.
@@ -90,24 +162,46 @@ struct Sample {
 
 impl Sample {
     fn new(cases: Vec<Case>, seed: u64) -> Self {
-        let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() });
+        let mut runner = TestRunner::new(Config {
+            rng_seed: RngSeed::Fixed(seed),
+            ..Config::default()
+        });
         let mut value = |(_, pattern, extremes): &Case, row: usize| {
             let pattern = pattern
-                .replace("<d>", "(1[89]|[2-8][0-9])[0-9]{2}-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])")
+                .replace(
+                    "<d>",
+                    "(1[89]|[2-8][0-9])[0-9]{2}-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])",
+                )
                 .replace("<t>", "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]");
             let values = prop_oneof![1 => Just(String::new()), 7 => proptest::string::string_regex(&pattern).unwrap()];
-            extremes.get(row).map_or_else(|| values.new_tree(&mut runner).unwrap().current(), ToString::to_string)
+            extremes.get(row).map_or_else(
+                || values.new_tree(&mut runner).unwrap().current(),
+                ToString::to_string,
+            )
         };
-        let rows = (0..ROWS).map(|row| cases.iter().map(|case| value(case, row)).collect()).collect();
+        let rows = (0..ROWS)
+            .map(|row| cases.iter().map(|case| value(case, row)).collect())
+            .collect();
         Self { cases, rows }
     }
 
     fn each_column(&self, spelled: impl Fn(usize, &str) -> String) -> String {
-        self.cases.iter().enumerate().map(|(at, (ty, ..))| spelled(at, ty)).collect::<Vec<_>>().join(", ")
+        self.cases
+            .iter()
+            .enumerate()
+            .map(|(at, (ty, ..))| spelled(at, ty))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn create(&self, w: &Warehouse, table: &str) {
-        w.create_native(table, &format!("nr integer, {}", self.each_column(|at, ty| format!("c{at} {ty} null"))));
+        w.create_native(
+            table,
+            &format!(
+                "nr integer, {}",
+                self.each_column(|at, ty| format!("c{at} {ty} null"))
+            ),
+        );
     }
 
     fn configure(&self, w: &Warehouse) {
@@ -119,9 +213,11 @@ impl Sample {
 
     fn write_csv(&self, w: &Warehouse) {
         let mut csv = csv::Writer::from_path(w.path("source.csv")).unwrap();
-        csv.write_record(format!("nr, {}", self.each_column(|at, _| format!("c{at}"))).split(", ")).unwrap();
+        csv.write_record(format!("nr, {}", self.each_column(|at, _| format!("c{at}"))).split(", "))
+            .unwrap();
         for (nr, row) in self.rows.iter().enumerate() {
-            csv.write_record([&nr.to_string()].into_iter().chain(row)).unwrap();
+            csv.write_record([&nr.to_string()].into_iter().chain(row))
+                .unwrap();
         }
     }
 
@@ -149,29 +245,43 @@ impl Sample {
             true => format!("cast(c{at} as decimal(21,4))"),
             false => format!("c{at}"),
         });
-        let [found, wanted] =
-            [table, reference].map(|table| w.query(&format!("select {columns} from {table} order by nr")));
+        let [found, wanted] = [table, reference]
+            .map(|table| w.query(&format!("select {columns} from {table} order by nr")));
         assert_eq!(found.len(), wanted.len());
-        let cells = found.iter().flatten().zip(wanted.iter().flatten()).zip(self.cases.iter().cycle());
+        let cells = found
+            .iter()
+            .flatten()
+            .zip(wanted.iter().flatten())
+            .zip(self.cases.iter().cycle());
         let wrong = cells.filter(|((found, wanted), _)| found != wanted);
-        let wrong: Vec<_> =
-            wrong.map(|((found, wanted), (ty, ..))| format!("{ty}: {found:?}, not {wanted:?}")).collect();
+        let wrong: Vec<_> = wrong
+            .map(|((found, wanted), (ty, ..))| format!("{ty}: {found:?}, not {wanted:?}"))
+            .collect();
         assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     }
 }
 
 /// A dimension with a column of every type, and `$reference`, which holds the sample.
 fn every_type(w: &Warehouse) -> Sample {
-    for (name, postgres, sqlserver) in
-        [("$amount", "decimal(9,2)", "decimal(9,2)"), ("$label", "varchar(8)", "nvarchar(16)")]
-    {
-        w.execute(
-            &w.either(format!("create domain {name} as {postgres}"), format!("create type {name} from {sqlserver}")),
-        );
+    for (name, postgres, sqlserver) in [
+        ("$amount", "decimal(9,2)", "decimal(9,2)"),
+        ("$label", "varchar(8)", "nvarchar(16)"),
+    ] {
+        w.execute(&w.either(
+            format!("create domain {name} as {postgres}"),
+            format!("create type {name} from {sqlserver}"),
+        ));
         w.afterwards(&format!("drop type {name}"));
     }
-    let more = if w.kind() == Kind::SqlServer && !is_babelfish(w) { BEYOND_BABELFISH } else { &[] };
-    let sample = Sample::new([COMMON, w.either(OF_POSTGRES, OF_SQL_SERVER), more].concat(), SEED);
+    let more = if w.kind() == Kind::SqlServer && !is_babelfish(w) {
+        BEYOND_BABELFISH
+    } else {
+        &[]
+    };
+    let sample = Sample::new(
+        [COMMON, w.either(OF_POSTGRES, OF_SQL_SERVER), more].concat(),
+        SEED,
+    );
     sample.create(w, "$dim");
     sample.create(w, "$reference");
     sample.insert(w, "$reference");
@@ -181,12 +291,15 @@ fn every_type(w: &Warehouse) -> Sample {
 
 #[track_caller]
 fn load(w: &Warehouse, output: &str) {
-    w.call(&["run", "dim.toml", "--json"]).gives(&format!("{output} {ROWS}"));
+    w.call(&["run", "dim.toml", "--json"])
+        .gives(&format!("{output} {ROWS}"));
 }
 
 fn read_from(w: &Warehouse, source: &Warehouse, table: &str) {
     let (table, connection) = (source.expand(table), source.connection());
-    w.configure(&format!("source = {{ file = '-', table = '{table}', connection = '{connection}' }}"));
+    w.configure(&format!(
+        "source = {{ file = '-', table = '{table}', connection = '{connection}' }}"
+    ));
 }
 
 tests_on!([postgres, sqlserver]
@@ -241,7 +354,10 @@ tests_on!([postgres, sqlserver]
 #[test]
 #[ignore = "needs both DIMWIZ_TEST_POSTGRES and DIMWIZ_TEST_SQLSERVER"]
 fn each_server_feeds_the_other() {
-    let (one, other) = (Warehouse::on(Kind::Postgres), Warehouse::on(Kind::SqlServer));
+    let (one, other) = (
+        Warehouse::on(Kind::Postgres),
+        Warehouse::on(Kind::SqlServer),
+    );
     let sample = Sample::new(COMMON.to_vec(), SEED);
     for w in [&one, &other] {
         sample.create(w, "$dim");

@@ -12,7 +12,8 @@ fn assert_each_engine_loads(w: &Warehouse, alter: impl Fn(&Warehouse)) {
         let w = &w.another();
         stores_with_every_write(w);
         alter(w);
-        w.run(&["dim.toml", "--as-of", TODAY, "--engine", engine]).gives(EVERY_WRITE);
+        w.run(&["dim.toml", "--as-of", TODAY, "--engine", engine])
+            .gives(EVERY_WRITE);
         assert_loaded(w);
     }
 }
@@ -20,7 +21,9 @@ fn assert_each_engine_loads(w: &Warehouse, alter: impl Fn(&Warehouse)) {
 fn row_trigger(w: &Warehouse, when: &str, body: &str) {
     w.execute(&format!("create function $hook() returns trigger language plpgsql as 'begin {body}; return null; end'"));
     w.afterwards("drop function $hook cascade");
-    w.execute(&format!("create trigger $hook {when} on $dim for each row execute function $hook()"));
+    w.execute(&format!(
+        "create trigger $hook {when} on $dim for each row execute function $hook()"
+    ));
 }
 
 tests_on!([postgres, sqlserver]
