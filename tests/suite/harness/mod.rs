@@ -32,7 +32,7 @@ macro_rules! database_tests {
 
 /// The same for the databases listed, as in `tests_on!([postgres] fn …)`.
 macro_rules! tests_on {
-    ($databases:tt $(fn $name:ident($warehouse:ident: &Warehouse) $body:block)+) => {$(
+    ($databases:tt $(fn $name:ident($warehouse:ident: &Warehouse $(,)?) $body:block)+) => {$(
         fn $name($warehouse: &Warehouse) $body
 
         mod $name {
