@@ -59,18 +59,29 @@ fn is_large(cell: &ColumnData<'_>) -> bool {
 }
 
 async fn insert(client: &mut Client, stage: &Stage, cells: TokenRow<'static>) -> Result<()> {
-    let cells: Vec<Staged> = cells.into_iter().map(Staged).collect();
-    let names: Vec<String> = (1..=cells.len())
-        .map(|number| DIALECT.parameter(number))
-        .collect();
-    let parameters: Vec<&dyn ToSql> = cells.iter().map(|cell| cell as &dyn ToSql).collect();
-    client
-        .execute(
-            format!("INSERT INTO {} VALUES ({})", stage.name, names.join(", ")),
-            &parameters,
-        )
-        .await?;
+    let mut values = Vec::new();
+    let mut bound = Vec::new();
+    for cell in cells {
+        // The driver sends a NULL parameter without a type, which not every server takes.
+        if is_null(&cell) {
+            values.push("NULL".into());
+        } else {
+            bound.push(Staged(cell));
+            values.push(DIALECT.parameter(bound.len()));
+        }
+    }
+    let parameters: Vec<&dyn ToSql> = bound.iter().map(|cell| cell as &dyn ToSql).collect();
+    let sql = format!("INSERT INTO {} VALUES ({})", stage.name, values.join(", "));
+    client.execute(sql, &parameters).await?;
     Ok(())
+}
+
+fn is_null(cell: &ColumnData<'_>) -> bool {
+    use ColumnData::{Binary, Bit, F64, I64, String};
+    matches!(
+        cell,
+        Binary(None) | Bit(None) | F64(None) | I64(None) | String(None)
+    )
 }
 
 struct Staged(ColumnData<'static>);

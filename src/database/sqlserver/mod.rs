@@ -67,10 +67,8 @@ impl SqlServer {
         };
         sql_server.last_value(&Query::new(SESSION_OPTIONS))?;
         if let Some(language) = &server.language {
-            sql_server.last_value(&Query::new(format!(
-                "SET LANGUAGE {}",
-                DIALECT.literal(&Value::text(language))
-            )))?;
+            let name = DIALECT.quote(language);
+            sql_server.last_value(&Query::new(format!("SET LANGUAGE {name}")))?;
         }
         let mut session = (&mut sql_server as &mut dyn Database)
             .fields(&Query::new(SESSION))?
