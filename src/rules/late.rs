@@ -1,84 +1,62 @@
-//! Rows that act on the past: late changes, and deletions.
+//! Late rows, which act on a member's past.
 
-use super::edit::is_from_source;
+use super::member::VersionsAround;
 use super::{LateChange, Member, Reason, Rules, SourceRow, Verdict, Version};
-use crate::choices::{OnFixedChange, Role};
-use crate::value::Ticks;
+use crate::choices::Role;
 
 impl Rules {
+    #[inline]
+    pub(super) fn is_late(&self, member: &Member<'_>, row: &SourceRow<'_>) -> bool {
+        self.is_dated && member.has_moved_past(row.time)
+    }
+
     pub(super) fn apply_late<'a>(
         &self,
         member: &mut Member<'a>,
         row: &SourceRow<'a>,
     ) -> Verdict<'a> {
-        let place = member.place_of(row.time);
-        let Some(reference) = place.covering.or(place.next) else {
+        let around = member.versions_around(row.time);
+        let Some(reference) = around.covering.or(around.next) else {
             return Reason::Covered.into();
         };
-        let differences = self.differences(&member.versions[reference].cells, &row.cells, |role| {
+        let stored = &member.versions[reference].cells;
+        let differences = self.differences(stored, &row.cells, |role| {
             matches!(role, Role::Fixed | Role::Historical)
         });
-        let changes_history =
-            place.covering.is_none() || self.any_has_role(&differences, Role::Historical);
-        if self.any_has_role(&differences, Role::Fixed)
-            && !(self.on_fixed_change == OnFixedChange::Keep && changes_history)
-        {
-            return Reason::FixedDiffers {
-                drops_changes: changes_history,
-            }
-            .with(differences);
+        let is_in_gap = around.covering.is_none();
+        let changes_history = is_in_gap || self.any_has_role(&differences, Role::Historical);
+
+        if let Some(refusal) = self.refuse_fixed_change(&differences, changes_history) {
+            return refusal.with(differences);
         }
         if !changes_history {
             return Reason::Covered.into();
         }
-        if let Some(refusal) = self
-            .copy_misfit(&differences)
-            .filter(|_| place.covering.is_some())
-        {
+        if !is_in_gap && let Some(refusal) = self.refuse_previous_value(&differences) {
             return refusal.with(differences);
         }
-        // With all_versions, every version already has the newest changing values.
-        let is_written = |role| {
-            is_from_source(role)
-                && role != Role::Fixed
-                && !(self.all_versions && role == Role::Changing)
-        };
+
         let mut late = LateChange {
             from: row.time,
-            until: place.until,
+            until: around.until,
         };
-        let reason = match place.covering.map(|at| &mut member.versions[at]) {
-            Some(version) if self.is_too_young_to_end(version, row.time) => {
-                late.from = version.start.unwrap_or(row.time);
-                self.write(version, &row.cells, is_written);
-                Reason::CorrectsVersion
-            }
-            _ if place
-                .until
-                .is_none_or(|until| self.is_too_short(row.time, until)) =>
-            {
-                return Reason::NoRoom.with(differences);
-            }
-            _ => {
-                let version = self.late_version(
-                    member,
-                    reference,
-                    place.covering.or(place.preceding),
-                    row,
-                    is_written,
-                );
-                place
-                    .covering
-                    .into_iter()
-                    .for_each(|at| self.end(&mut member.versions[at], row.time));
-                member.versions.push(Version {
-                    end: place.until.filter(|_| self.has_end),
-                    ..version
-                });
-                Reason::Inserted
-            }
+        let has_room = around
+            .until
+            .is_some_and(|until| !self.is_too_short(row.time, until));
+        let reason = if let Some(covering) = around.covering
+            && self.is_too_young_to_end(&member.versions[covering], row.time)
+        {
+            let version = &mut member.versions[covering];
+            late.from = version.start.unwrap_or(row.time);
+            self.write_late(version, row);
+            Reason::CorrectsVersion
+        } else if has_room {
+            self.insert_version(member, &around, reference, row);
+            Reason::Inserted
+        } else {
+            return Reason::NoRoom.with(differences);
         };
-        self.spread_newest_values(member);
+        self.update_current_columns(member);
         Verdict {
             reason,
             differences,
@@ -86,90 +64,70 @@ impl Rules {
         }
     }
 
-    /// It has the fixed values of `reference`, and follows on from the version `before` it, where there is one.
-    fn late_version<'a>(
+    fn write_late<'a>(&self, version: &mut Version<'a>, row: &SourceRow<'a>) {
+        self.write(version, row, |role| match role {
+            // With `all_versions`, every version has the newest changing values already.
+            Role::Changing => !self.all_versions,
+            _ => role.is_updatable(),
+        });
+    }
+
+    /// Adds a version in the past, with the fixed values of the one at `reference`. It follows on
+    /// from the version before it, and cuts that short.
+    fn insert_version<'a>(
         &self,
-        member: &Member<'a>,
+        member: &mut Member<'a>,
+        around: &VersionsAround,
         reference: usize,
-        before: Option<usize>,
         row: &SourceRow<'a>,
-        is_written: impl Fn(Role) -> bool,
-    ) -> Version<'a> {
-        let cells_of = |at: usize| &member.versions[at].cells[..];
+    ) {
+        let before = around.covering.or(around.preceding);
         let mut version = Version {
-            cells: cells_of(before.unwrap_or(reference)).to_vec(),
+            cells: member.versions[before.unwrap_or(reference)].cells.clone(),
             start: Some(row.time),
+            end: if self.has_end { around.until } else { None },
             ..Version::default()
         };
-        self.write(&mut version, &row.cells, is_written);
-        let newest = member.in_order().last().copied().unwrap_or(reference);
+        self.write_late(&mut version, row);
+
+        let newest = &member.versions[member.newest().unwrap_or(reference)];
+        let reference = &member.versions[reference];
         for (at, attribute) in self.attributes.iter().enumerate() {
             match attribute.role {
-                Role::Fixed => version.cells[at] = cells_of(reference)[at],
-                Role::Changing if self.all_versions => version.cells[at] = cells_of(newest)[at],
+                Role::Fixed => version.cells[at] = reference.cells[at],
+                Role::Changing if self.all_versions => version.cells[at] = newest.cells[at],
                 _ => {}
             }
-            if let (Some(previous), None) = (&attribute.previous, before) {
+            // A first version has no previous values.
+            if before.is_none()
+                && let Some(previous) = &attribute.previous
+            {
                 version.cells[previous.at] = row.cells[previous.at];
             }
         }
-        version
+
+        if let Some(covering) = around.covering {
+            self.end(&mut member.versions[covering], row.time);
+        }
+        member.versions.push(version);
     }
 
-    /// Whether both rows are late and would correct the same version in place. Only the second then applies, or a
-    /// rerun would bring back the first one's changing values.
-    pub(super) fn corrects_again(
+    /// Whether both rows are late and would correct the same version in place. Only the second
+    /// then applies, or a rerun would bring back the first one's changing values.
+    pub(super) fn correct_the_same_version(
         &self,
         member: &Member<'_>,
         row: &SourceRow<'_>,
         next: &SourceRow<'_>,
     ) -> bool {
-        let covering = || {
-            member
-                .place_of(row.time)
-                .covering
-                .map(|at| &member.versions[at])
-        };
-        let is_near =
-            self.is_too_short(row.time, next.time) && !row.is_deletion && !next.is_deletion;
-        is_near
-            && member.is_late(next.time)
-            && covering().is_some_and(|version| self.is_too_young_to_end(version, next.time))
-    }
-
-    pub(super) fn apply_deletion<'a>(
-        &self,
-        member: &mut Member<'a>,
-        row: &SourceRow<'a>,
-    ) -> Verdict<'a> {
-        let at = if self.is_dated {
-            member.place_of(row.time).covering
-        } else {
-            member.current()
-        };
-        self.delete(member, at, row.time)
-    }
-
-    /// Ends the version at `at`, if there is one.
-    pub(super) fn delete<'a>(
-        &self,
-        member: &mut Member<'a>,
-        at: Option<usize>,
-        time: Ticks,
-    ) -> Verdict<'a> {
-        let Some(at) = at else {
-            return Reason::NothingToEnd.into();
-        };
-        let until = member.place_of(time).until;
-        let version = &mut member.versions[at];
-        if self.is_too_young_to_end(version, time) {
-            return Reason::TooYoungToEnd.into();
+        if row.is_deletion || next.is_deletion {
+            return false;
         }
-        let late = (!version.current).then_some(LateChange { from: time, until });
-        self.end(version, time);
-        Verdict {
-            late,
-            ..Reason::Deletes.into()
+        if !self.is_too_short(row.time, next.time) || !member.has_moved_past(next.time) {
+            return false;
         }
+        member
+            .covering(row.time)
+            .is_some_and(|version| self.is_too_young_to_end(version, next.time))
     }
 }

@@ -1,7 +1,5 @@
 //! A member's versions, and what can be asked of them.
 
-use super::{Reason, Rules};
-use crate::choices::Detect;
 use crate::value::{Cell, Ticks};
 
 /// One row of the dimension table.
@@ -13,7 +11,9 @@ pub struct Version<'a> {
     /// The first time that it no longer covers: the stored end plus the end gap.
     pub end: Option<Ticks>,
     pub number: Option<i64>,
+    /// Its flag says that it is a placeholder.
     pub flagged_inferred: bool,
+    /// Its flag says that the source lacks it.
     pub flagged_missing: bool,
     /// Its current flag holds neither of its two values.
     pub has_unknown_flag: bool,
@@ -34,20 +34,36 @@ pub enum Fault {
     Unreadable,
 }
 
-/// Versions keep their positions, and added ones follow, so that a copy from before a load lines up with it.
+/// All the versions of one business key. They keep their positions, and added ones follow, so that
+/// a copy from before a load lines up with it.
 #[derive(Clone, Debug, Default)]
 pub struct Member<'a> {
     pub versions: Vec<Version<'a>>,
 }
 
-/// Where a time falls among a member's versions, by their positions.
-#[derive(Default)]
-pub(super) struct Place {
+/// The positions of the versions at and next to a time.
+pub(super) struct VersionsAround {
     pub covering: Option<usize>,
+    /// The last one that has started by then.
     pub preceding: Option<usize>,
+    /// The first one that has not.
     pub next: Option<usize>,
     /// The end of the covering version, or of the gap.
     pub until: Option<Ticks>,
+}
+
+/// A version's start or end.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Boundary {
+    pub time: Ticks,
+    pub is_end: bool,
+}
+
+impl Version<'_> {
+    /// Sorts older versions first.
+    fn order(&self) -> impl Ord + use<> {
+        (self.start, self.current, self.end, self.number)
+    }
 }
 
 impl Member<'_> {
@@ -60,14 +76,17 @@ impl Member<'_> {
         if current == 0 && self.latest().is_some_and(|latest| latest.has_unknown_flag) {
             return Some(Fault::UnknownFlag);
         }
-        let of_version = self.versions.iter().find_map(|version| version.fault);
-        of_version.or((current > 1).then_some(Fault::SeveralCurrent(current)))
+        if let Some(fault) = self.versions.iter().find_map(|version| version.fault) {
+            return Some(fault);
+        }
+        (current > 1).then_some(Fault::SeveralCurrent(current))
     }
 
     pub fn current(&self) -> Option<usize> {
         self.versions.iter().position(|version| version.current)
     }
 
+    /// The current version or, without one, the one that started last.
     pub fn latest(&self) -> Option<&Version<'_>> {
         self.versions.iter().max_by_key(|version| {
             (
@@ -80,25 +99,23 @@ impl Member<'_> {
         })
     }
 
-    /// The positions of the versions, oldest first. Without dates or numbers, the table's order has to serve.
+    /// The positions of the versions, oldest first. Without dates or numbers, the table's order has
+    /// to serve.
     pub fn in_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.versions.len()).collect();
-        order.sort_by_key(|&at| {
-            let version = &self.versions[at];
-            (version.start, version.current, version.end, version.number)
-        });
+        order.sort_by_key(|&at| self.versions[at].order());
         order
     }
 
+    /// The last of [`Self::in_order`].
+    pub(super) fn newest(&self) -> Option<usize> {
+        (0..self.versions.len()).max_by_key(|&at| self.versions[at].order())
+    }
+
     pub(super) fn next_number(&self) -> i64 {
-        let highest = self
-            .versions
-            .iter()
-            .filter_map(|version| version.number)
-            .max();
-        highest
-            .unwrap_or(self.versions.len() as i64)
-            .saturating_add(1)
+        let numbers = self.versions.iter().filter_map(|version| version.number);
+        let highest = numbers.max().unwrap_or(self.versions.len() as i64);
+        highest.saturating_add(1)
     }
 
     pub(super) fn renumber(&mut self) {
@@ -107,92 +124,76 @@ impl Member<'_> {
         }
     }
 
-    /// Before the current version, or within or before the last where none is current.
-    pub(super) fn is_late(&self, time: Ticks) -> bool {
-        match self.current() {
-            Some(at) => Some(time) < self.versions[at].start,
-            None => self
-                .versions
-                .iter()
-                .any(|version| Some(time) <= version.start || Some(time) < version.end),
+    /// Whether `time` is before the current version or, without one, within or before the last.
+    pub(super) fn has_moved_past(&self, time: Ticks) -> bool {
+        if let Some(current) = self.current() {
+            return self.versions[current]
+                .start
+                .is_some_and(|start| time < start);
         }
+        self.versions.iter().any(|version| {
+            version.start.is_some_and(|start| time <= start)
+                || version.end.is_some_and(|end| time < end)
+        })
     }
 
     pub fn covering(&self, time: Ticks) -> Option<&Version<'_>> {
-        self.place_of(time).covering.map(|at| &self.versions[at])
+        let at = self.versions_around(time).covering?;
+        Some(&self.versions[at])
     }
 
-    pub(super) fn place_of(&self, time: Ticks) -> Place {
+    pub(super) fn versions_around(&self, time: Ticks) -> VersionsAround {
         let order = self.in_order();
-        let (begun, later) =
-            order.split_at(order.partition_point(|at| self.versions[*at].start <= Some(time)));
-        let next_start = later.first().and_then(|next| self.versions[*next].start);
-        let covers = |at: &&usize| match &self.versions[**at] {
-            Version { end: Some(end), .. } => time < *end,
-            // Without an end of its own, an expired version runs to the next start.
-            version => {
-                version.current
-                    || (begun.last() == Some(at)
-                        && (next_start.is_some() || version.start == Some(time)))
+        let begun = order.partition_point(|&at| self.versions[at].start <= Some(time));
+        let preceding = order[..begun].last().copied();
+        let next = order.get(begun).copied();
+        let next_start = next.and_then(|next| self.versions[next].start);
+
+        let covering = order[..begun].iter().copied().rfind(|&at| {
+            let version = &self.versions[at];
+            match version.end {
+                Some(end) => time < end,
+                None if version.current => true,
+                // Without an end of its own, an expired version runs to the next start.
+                None => {
+                    preceding == Some(at) && (next_start.is_some() || version.start == Some(time))
+                }
             }
-        };
-        let covering = begun.iter().rfind(covers).copied();
-        let until = covering
-            .and_then(|at| self.versions[at].end)
-            .into_iter()
-            .chain(next_start)
-            .min();
-        Place {
+        });
+        let covered_until = covering.and_then(|at| self.versions[at].end);
+        let until = [covered_until, next_start].into_iter().flatten().min();
+        VersionsAround {
             covering,
-            preceding: begun.last().copied(),
-            next: later.first().copied(),
+            preceding,
+            next,
             until,
         }
     }
 
-    /// Why no version can start at `time`, if so.
-    pub(super) fn forbids_start(&self, time: Ticks) -> Option<Reason> {
-        let limits = self.versions.iter().flat_map(|version| {
-            // Without an end of its own, a version runs to the next start, and must keep some length.
-            let endless = !version.current && version.end.is_none();
-            let start = version
-                .start
-                .filter(|start| time < *start || (endless && time == *start));
-            [
-                start.map(|start| (start, false)),
-                version.end.filter(|end| time < *end).map(|end| (end, true)),
-            ]
-        });
-        limits
-            .flatten()
-            .max()
-            .map(|(latest, is_end)| Reason::Backwards {
-                time,
-                latest,
-                is_end,
-            })
-    }
-
-    pub fn is_placeholder(&self, at: usize, rules: &Rules) -> bool {
-        let version = &self.versions[at];
-        match rules.detect {
-            Detect::Off => false,
-            Detect::Flag => version.flagged_inferred,
-            Detect::AllNull => {
-                let mut tracked = rules
-                    .attributes
-                    .iter()
-                    .zip(&version.cells)
-                    .filter(|(each, _)| each.role.is_tracked());
-                self.versions.len() == 1
-                    && tracked.all(|(attribute, cell)| {
-                        cell.is_null()
-                            || attribute
-                                .placeholder
-                                .as_ref()
-                                .is_some_and(|value| value.cell().same(*cell))
-                    })
+    /// The latest start or end that keeps a version from starting at `time`.
+    pub(super) fn last_boundary_after(&self, time: Ticks) -> Option<Boundary> {
+        let mut last = None;
+        for version in &self.versions {
+            // Without an end of its own, a version runs to the next start, and must keep some
+            // length.
+            let runs_to_next = !version.current && version.end.is_none();
+            if let Some(start) = version.start
+                && (time < start || (runs_to_next && time == start))
+            {
+                last = last.max(Some(Boundary {
+                    time: start,
+                    is_end: false,
+                }));
+            }
+            if let Some(end) = version.end
+                && time < end
+            {
+                last = last.max(Some(Boundary {
+                    time: end,
+                    is_end: true,
+                }));
             }
         }
+        last
     }
 }

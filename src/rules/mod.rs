@@ -1,66 +1,39 @@
-//! The rules of a load: a member's versions and its source rows go in, verdicts and new versions come out.
-//! Nothing here knows a database, a file or a terminal.
+//! The rules of a load: a member's versions and its source rows go in, and verdicts and new
+//! versions come out. [`Rules::classify`] does so for a member that the source has, and
+//! [`Rules::miss`] for one that it lacks.
+//!
+//! - Nothing here knows a database, a file, a terminal or the time of day.
+//! - Each source row gets exactly one verdict. A row that is rejected changes nothing.
+//! - No version is removed or moved. Added ones follow the stored ones.
+//! - No version is given zero or negative length.
+//!
+//! `classify` orders a member's rows and hands each to the file for its case: `new_member`,
+//! `current`, `placeholders`, `late` or `deletions`. Those change versions through `edit` and
+//! `mirrors`. `tests` shows each rule on a drawn member.
 
 mod classify;
+mod compare;
+mod current;
+mod deletions;
+mod duplicates;
 mod edit;
 mod late;
 mod member;
+mod mirrors;
 mod missing;
+mod new_member;
 mod output;
+mod placeholders;
+mod row;
+mod settings;
 mod stamps;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
-pub use classify::{LoadMoment, SourceRow};
 pub use member::{Fault, Member, Version};
 pub use missing::Missed;
 pub use output::{Counts, Output};
+pub use row::{LoadMoment, SourceRow};
+pub use settings::{Attribute, Mirror, Rules};
 pub use verdict::{Difference, LateChange, Reason, Verdict};
-
-use crate::choices::{Detect, Duplicates, Holds, MissingAction, OnFixedChange, Role};
-use crate::value::{ColumnType, OwnedCell, Ticks};
-
-#[derive(Clone, Debug, Default)]
-pub struct Rules {
-    /// One per cell of a source row or a version.
-    pub attributes: Vec<Attribute>,
-    pub duplicates: Duplicates,
-    pub on_fixed_change: OnFixedChange,
-    pub all_versions: bool,
-    pub detect: Detect,
-    /// The members that it adds are placeholders.
-    pub adds_placeholders: bool,
-    pub missing: MissingAction,
-    /// The source gives each row its time.
-    pub is_dated: bool,
-    /// What such a source holds, where that is known.
-    pub holds: Option<Holds>,
-    pub has_start: bool,
-    pub has_end: bool,
-    pub end_gap: Ticks,
-    pub first_start: Option<Ticks>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Attribute {
-    pub role: Role,
-    pub placeholder: Option<OwnedCell>,
-    /// Type 3.
-    pub previous: Option<Mirror>,
-    /// Type 6.
-    pub current: Option<Mirror>,
-}
-
-/// An attribute that holds copies of another's values.
-#[derive(Clone, Debug)]
-pub struct Mirror {
-    pub at: usize,
-    pub ty: ColumnType,
-    pub nullable: bool,
-}
-
-impl Role {
-    /// Whether a difference in such a column decides a row's output.
-    pub fn is_tracked(self) -> bool {
-        matches!(self, Self::Fixed | Self::Changing | Self::Historical)
-    }
-}

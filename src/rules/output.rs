@@ -67,9 +67,9 @@ impl IndexMut<Output> for Counts {
 
 impl AddAssign<&Counts> for Counts {
     fn add_assign(&mut self, other: &Counts) {
-        Output::ALL
-            .into_iter()
-            .for_each(|output| self[output] += other[output]);
+        for output in Output::ALL {
+            self[output] += other[output];
+        }
     }
 }
 

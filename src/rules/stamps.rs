@@ -9,22 +9,23 @@ impl Rules {
         if self.holds != Some(Holds::State) {
             return false;
         }
-        match member.current() {
-            // A placeholder's start is only when a fact first named it.
-            Some(at)
-                if member.versions.len() == 1
-                    && member.is_placeholder(at, self)
-                    && !newest.is_deletion =>
-            {
-                false
-            }
-            Some(at) => Some(newest.time) <= member.versions[at].start,
-            None => member.is_late(newest.time),
+        let Some(current) = member.current() else {
+            return member.has_moved_past(newest.time);
+        };
+        // A placeholder's start is only when a fact first named it.
+        let is_only_placeholder =
+            member.versions.len() == 1 && member.is_placeholder(current, self);
+        if is_only_placeholder && !newest.is_deletion {
+            return false;
         }
+        member.versions[current]
+            .start
+            .is_some_and(|start| newest.time <= start)
     }
 
-    /// A row at a stored version's very start may correct that version, or have a stale stamp. Only `source.holds` can
-    /// tell, unless the version began on the load's own day. The first `stored` versions are those of the table.
+    /// Rejects a row at a stored version's very start: it may correct that version, or have a
+    /// stale stamp. Only `source.holds` can tell, unless the version began on the load's own day.
+    /// The first `stored` versions are those of the table.
     pub(super) fn doubt_stamp<'a>(
         &self,
         member: &Member<'a>,
@@ -33,13 +34,15 @@ impl Rules {
         next: Option<&SourceRow<'a>>,
         load: LoadMoment,
     ) -> Option<Verdict<'a>> {
-        if !self.is_dated || self.holds.is_some() || row.is_deletion || row.time >= load.day {
+        let may_be_stale = self.is_dated && self.holds.is_none() && row.time < load.day;
+        if !may_be_stale || row.is_deletion {
             return None;
         }
-        let at = member.versions[..stored]
+        let stored = &member.versions[..stored];
+        let at = stored
             .iter()
             .rposition(|version| version.start == Some(row.time))?;
-        let version = &member.versions[at];
+        let version = &stored[at];
         // On a rerun, the version has the values of a row that follows within the end gap.
         let is_corrected_again = next
             .is_some_and(|next| !next.is_deletion && self.is_too_young_to_end(version, next.time));
@@ -48,6 +51,9 @@ impl Rules {
         }
         let differences =
             self.differences(&version.cells, &row.cells, |role| role == Role::Historical);
-        (!differences.is_empty()).then(|| Reason::DoubtfulStamp.with(differences))
+        if differences.is_empty() {
+            return None;
+        }
+        Some(Reason::DoubtfulStamp.with(differences))
     }
 }

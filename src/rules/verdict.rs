@@ -7,6 +7,7 @@ use crate::value::{Cell, Ticks};
 pub struct Verdict<'a> {
     pub reason: Reason,
     pub differences: Vec<Difference<'a>>,
+    /// Set where the row changed the past.
     pub late: Option<LateChange>,
 }
 
@@ -24,9 +25,11 @@ pub struct Difference<'a> {
     pub new: Cell<'a>,
 }
 
-/// Unless it says otherwise, a reason's `usize` is the position of another of the member's source rows.
+/// Unless it says otherwise, a reason's `usize` is the position of another of the member's source
+/// rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reason {
+    /// The member's history needs repair first.
     Broken(Fault),
     /// A version would start before `latest`, which is the member's latest start or end.
     Backwards {
@@ -38,33 +41,49 @@ pub enum Reason {
     PreviousMisfit(usize),
     /// A late row is so near the next start that its version would have no length.
     NoRoom,
+    /// A deletion would leave its version without length.
     TooYoungToEnd,
     /// It is dated at a stored version's start, and has other historical values.
     DoubtfulStamp,
+
+    /// It equals another row.
     Repeats(usize),
     /// By a later row, whose time the table cannot tell from this one's.
     Overtaken(usize),
+    /// By the row that `source.duplicates` chose.
     Superseded(usize),
-    /// Fails the load.
+    /// It differs from another row of its time, which fails the load.
     Conflicts(usize),
+
     FirstVersion,
+    /// The member had only expired versions.
     Returns,
+
     FillsPlaceholder,
+
     FixedDiffers {
+        /// The row has other changes, which are not applied either.
         drops_changes: bool,
     },
+
+    /// The current version ends, and another starts.
     NextVersion,
+    /// The version would have no length if it ended, so it is changed in place.
     CorrectsVersion,
     /// A late row adds a version in the past.
     Inserted,
     Deletes,
+
     Overwrites,
+    /// Its only change is that the member is no longer flagged as missing.
     Unflagged,
+
     Same,
     /// A late row agrees with the version of its time.
     Covered,
     /// In a source of states, a newer row says how the member is now.
     Outdated(usize),
+    /// No version covers a deletion's time.
     NothingToEnd,
 }
 

@@ -1,9 +1,9 @@
 //! The first rows of a source, as they will be read.
 
-use std::ops::ControlFlow;
+use super::row::break_if;
 
 use super::{Expected, Reader, Wanted};
-use crate::config::{Config, Context, Source};
+use crate::config::{Config, Context};
 use crate::error::Result;
 use crate::value::{ColumnType, Spellings, Value};
 
@@ -21,23 +21,17 @@ pub struct Preview {
 }
 
 pub fn preview(config: &Config, context: Context<'_>, limit: usize) -> Result<Preview> {
-    let of_dimension =
-        Some(config.dimension.connection.clone()).filter(|connection| !connection.is_empty());
-    let source = Source {
-        connection: config.source.connection.clone().or(of_dimension),
-        ..config.source.clone()
-    };
+    let mut source = config.source.clone();
+    if source.connection.is_none() && !config.dimension.connection.is_empty() {
+        source.connection = Some(config.dimension.connection.clone());
+    }
     // The header that a run would find, or else the likeliest one.
     let names = config.source_columns();
-    let mut reader = Reader::open(
-        &source,
-        Wanted {
-            names: &names,
-            ..Wanted::ALL
-        },
-        context,
-        None,
-    )?;
+    let wanted = Wanted {
+        names: &names,
+        ..Wanted::ALL
+    };
+    let mut reader = Reader::open(&source, wanted, context, None)?;
     reader.settle(|_| Expected::Anything, context.cancel)?;
     let mut preview = Preview {
         columns: reader.columns.clone(),
@@ -51,11 +45,7 @@ pub fn preview(config: &Config, context: Context<'_>, limit: usize) -> Result<Pr
         preview.rows.push(row.cells.values());
         preview.faults.push(row.fault);
         context.cancel.check()?;
-        Ok(if preview.rows.len() < limit {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        })
+        Ok(break_if(preview.rows.len() >= limit))
     })?;
     Ok(preview)
 }

@@ -1,4 +1,5 @@
-//! Values packed as bytes, so that millions of rows need no allocation per cell and compare by `memcmp`.
+//! Values packed as bytes, so that millions of rows need no allocation per cell and compare by
+//! `memcmp`.
 //!
 //! A cell is a tag and a payload, and a row is its cells end to end.
 
@@ -30,9 +31,11 @@ const LONG_TEXT: u8 = 21;
 /// This tag and those above it hold the length of a text.
 const SHORT_TEXT: u8 = 32;
 
-/// The payload's length, by tag. Every pass over a row needs it for every cell, and a table takes no branch.
+/// The payload's length, by tag. Every pass over a row needs it for every cell, and a table takes
+/// no branch.
 static PAYLOADS: [u8; 256] = {
-    let (mut lengths, mut tag) = ([0; 256], 0);
+    let mut lengths = [0; 256];
+    let mut tag = 0;
     while tag < lengths.len() {
         lengths[tag] = match tag as u8 {
             short @ SHORT_TEXT.. => short - SHORT_TEXT,
@@ -50,6 +53,7 @@ static PAYLOADS: [u8; 256] = {
     lengths
 };
 
+/// One packed value.
 #[derive(Clone, Copy, Debug)]
 pub struct Cell<'a>(&'a [u8]);
 
@@ -81,10 +85,10 @@ impl<'a> Cell<'a> {
 
     #[inline]
     pub fn short_text(self) -> Option<&'a [u8]> {
-        self.0
-            .split_first()
-            .filter(|(tag, _)| **tag >= SHORT_TEXT)
-            .map(|(_, text)| text)
+        match self.0 {
+            [SHORT_TEXT..=u8::MAX, text @ ..] => Some(text),
+            _ => None,
+        }
     }
 
     pub fn is_pending(self) -> bool {
@@ -108,61 +112,65 @@ impl<'a> Cell<'a> {
 
     #[inline]
     pub fn value(self) -> Value<'a> {
-        fn at<const N: usize>(payload: &[u8], start: usize) -> [u8; N] {
-            payload
-                .get(start..)
-                .and_then(|rest| rest.first_chunk())
-                .copied()
-                .unwrap_or([0; N])
-        }
-        let text = |bytes| Value::text(str::from_utf8(bytes).unwrap_or_default());
         let Some((&tag, payload)) = self.0.split_first() else {
             return Value::Null;
         };
-        let eight = || i64::from_le_bytes(at(payload, 0));
-        let decimal = |units| {
-            Value::Decimal(Decimal {
-                units,
-                scale: at::<1>(payload, 0)[0],
-            })
-        };
         match tag {
-            SHORT_TEXT.. => text(payload),
-            LONG_TEXT => text(payload.get(4..).unwrap_or_default()),
-            BYTES => Value::Bytes(payload.get(4..).unwrap_or_default().into()),
+            SHORT_TEXT.. => unpack_text(payload),
+            LONG_TEXT => unpack_text(after_length(payload)),
+            BYTES => Value::Bytes(after_length(payload).into()),
             BLANK => Value::Blank,
             FALSE | TRUE => Value::Bool(tag == TRUE),
-            INT_2 => Value::Int(i16::from_le_bytes(at(payload, 0)).into()),
-            INT_4 => Value::Int(i32::from_le_bytes(at(payload, 0)).into()),
-            INT_8 => Value::Int(eight()),
-            DECIMAL_4 => decimal(i32::from_le_bytes(at(payload, 1)).into()),
-            DECIMAL_16 => decimal(i128::from_le_bytes(at(payload, 1))),
-            REAL => Value::Real(f32::from_le_bytes(at(payload, 0))),
-            DOUBLE => Value::Double(f64::from_le_bytes(at(payload, 0))),
-            DATE => Value::Date(i64::from(i32::from_le_bytes(at(payload, 0))).saturating_mul(DAY)),
-            TIME => Value::Time(eight()),
-            TIMESTAMP => Value::Timestamp(eight()),
-            ZONED => Value::Zoned(eight(), i16::from_le_bytes(at(payload, 8))),
-            PENDING => Value::Pending(eight() as u64),
-            UUID => Value::Uuid(u128::from_le_bytes(at(payload, 0))),
+            INT_2 => Value::Int(i16::from_le_bytes(field(payload, 0)).into()),
+            INT_4 => Value::Int(i32::from_le_bytes(field(payload, 0)).into()),
+            INT_8 => Value::Int(i64::from_le_bytes(field(payload, 0))),
+            DECIMAL_4 => Value::Decimal(Decimal {
+                scale: u8::from_le_bytes(field(payload, 0)),
+                units: i32::from_le_bytes(field(payload, 1)).into(),
+            }),
+            DECIMAL_16 => Value::Decimal(Decimal {
+                scale: u8::from_le_bytes(field(payload, 0)),
+                units: i128::from_le_bytes(field(payload, 1)),
+            }),
+            REAL => Value::Real(f32::from_le_bytes(field(payload, 0))),
+            DOUBLE => Value::Double(f64::from_le_bytes(field(payload, 0))),
+            DATE => {
+                let days = i32::from_le_bytes(field(payload, 0));
+                Value::Date(i64::from(days).saturating_mul(DAY))
+            }
+            TIME => Value::Time(i64::from_le_bytes(field(payload, 0))),
+            TIMESTAMP => Value::Timestamp(i64::from_le_bytes(field(payload, 0))),
+            ZONED => Value::Zoned(
+                i64::from_le_bytes(field(payload, 0)),
+                i16::from_le_bytes(field(payload, 8)),
+            ),
+            PENDING => Value::Pending(u64::from_le_bytes(field(payload, 0))),
+            UUID => Value::Uuid(u128::from_le_bytes(field(payload, 0))),
             _ => Value::Null,
         }
     }
+}
+
+#[inline]
+fn field<const N: usize>(payload: &[u8], start: usize) -> [u8; N] {
+    let bytes = payload.get(start..).and_then(|rest| rest.first_chunk());
+    bytes.copied().unwrap_or([0; N])
+}
+
+#[inline]
+fn after_length(payload: &[u8]) -> &[u8] {
+    payload.get(size_of::<u32>()..).unwrap_or_default()
+}
+
+#[inline]
+fn unpack_text(bytes: &[u8]) -> Value<'_> {
+    Value::text(str::from_utf8(bytes).unwrap_or_default())
 }
 
 impl Value<'_> {
     /// Appends this value to a row.
     #[inline(always)]
     pub fn pack(&self, row: &mut Vec<u8>) {
-        #[inline]
-        fn put(row: &mut Vec<u8>, head: &[u8], payload: &[u8]) {
-            row.extend_from_slice(head);
-            row.extend_from_slice(payload);
-        }
-        fn put_long(row: &mut Vec<u8>, tag: u8, bytes: &[u8]) {
-            put(row, &[tag], &(bytes.len() as u32).to_le_bytes());
-            row.extend_from_slice(bytes);
-        }
         match self {
             Self::Null => row.push(NULL),
             Self::Blank => row.push(BLANK),
@@ -202,7 +210,19 @@ impl Value<'_> {
     }
 }
 
-/// Appends short ASCII text to a row, as most text is, without the cost of decoding it. Gives false for other text.
+#[inline]
+fn put(row: &mut Vec<u8>, head: &[u8], payload: &[u8]) {
+    row.extend_from_slice(head);
+    row.extend_from_slice(payload);
+}
+
+fn put_long(row: &mut Vec<u8>, tag: u8, bytes: &[u8]) {
+    put(row, &[tag], &(bytes.len() as u32).to_le_bytes());
+    row.extend_from_slice(bytes);
+}
+
+/// Appends short ASCII text to a row, as most text is, without the cost of decoding it. Gives false
+/// for other text.
 #[inline]
 pub fn pack_ascii(text: &[u8], row: &mut Vec<u8>) -> bool {
     text.is_ascii() && pack_short_text(text, row)
@@ -274,63 +294,6 @@ impl<'a> Iterator for Row<'a> {
     }
 }
 
-/// Rows end to end in one allocation.
-#[derive(Clone, Debug, Default)]
-pub struct RowStore {
-    /// Cells appended here belong to the row that [`Self::end_row`] ends next.
-    pub bytes: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl RowStore {
-    pub fn with_capacity(rows: usize, bytes: usize) -> Self {
-        Self {
-            bytes: Vec::with_capacity(bytes),
-            ends: Vec::with_capacity(rows),
-        }
-    }
-
-    /// About how much memory it takes.
-    pub fn size(&self) -> usize {
-        self.bytes.len() + size_of_val(&self.ends[..])
-    }
-
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.ends.clear();
-    }
-
-    #[inline]
-    pub fn end_row(&mut self) {
-        self.ends.push(self.bytes.len());
-    }
-
-    pub fn push(&mut self, row: Row<'_>) {
-        self.bytes.extend_from_slice(row.0);
-        self.end_row();
-    }
-
-    pub fn append(&mut self, rows: &Self) {
-        self.ends
-            .extend(rows.ends.iter().map(|end| self.bytes.len() + end));
-        self.bytes.extend_from_slice(&rows.bytes);
-    }
-
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    #[inline]
-    pub fn row(&self, index: usize) -> Row<'_> {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        Row(&self.bytes[start..self.ends[index]])
-    }
-
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..self.len()).map(|index| self.row(index))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -366,13 +329,18 @@ mod tests {
             Value::Uuid(u128::MAX),
         ];
         let mut row = Vec::new();
-        values.iter().for_each(|value| value.pack(&mut row));
+        for value in &values {
+            value.pack(&mut row);
+        }
         assert_eq!(Row(&row).values(), values);
+    }
+
+    fn same(a: Value<'_>, b: Value<'_>) -> bool {
+        OwnedCell::from(a).cell().same(OwnedCell::from(b).cell())
     }
 
     #[test]
     fn a_blank_equals_null_and_the_empty_string_which_differ() {
-        let same = |a: Value, b: Value| OwnedCell::from(a).cell().same(OwnedCell::from(b).cell());
         assert!(same(Value::Blank, Value::Null) && same(Value::text(""), Value::Blank));
         assert!(!same(Value::Null, Value::text("")));
         assert!(same(Value::Zoned(5, 60), Value::Zoned(5, 0)));

@@ -18,7 +18,7 @@ impl CodePage {
 
     /// By Windows' number for it.
     pub fn numbered(number: i64) -> Option<Self> {
-        Some(Self::Encoded(match number {
+        let encoding = match number {
             437 => return Some(Self::Listed(DOS_US)),
             850 => return Some(Self::Listed(DOS_WESTERN)),
             932 => SHIFT_JIS,
@@ -27,10 +27,12 @@ impl CodePage {
             950 => BIG5,
             65001 => encoding_rs::UTF_8,
             _ => Encoding::for_label(format!("windows-{number}").as_bytes())?,
-        }))
+        };
+        Some(Self::Encoded(encoding))
     }
 
-    /// The bytes that the text takes, or the first character that would not come back as it went in.
+    /// The bytes that the text takes, or the first character that would not come back as it went
+    /// in.
     pub fn measure(self, text: &str) -> Result<usize, char> {
         text.chars()
             .map(|letter| self.bytes_of(letter).ok_or(letter))
@@ -41,12 +43,13 @@ impl CodePage {
         match self {
             _ if letter.is_ascii() => Some(1),
             Self::Listed(letters) => letters.contains(letter).then_some(1),
-            Self::Latin1 => u8::try_from(letter).ok().map(|_| 1),
+            Self::Latin1 => u8::try_from(letter).is_ok().then_some(1),
             Self::Encoded(encoding) => {
                 let mut buffer = [0; 4];
                 let text = &*letter.encode_utf8(&mut buffer);
                 let (bytes, ..) = encoding.encode(text);
-                (encoding.decode_without_bom_handling(&bytes).0 == text).then_some(bytes.len())
+                let (decoded, _) = encoding.decode_without_bom_handling(&bytes);
+                (decoded == text).then_some(bytes.len())
             }
         }
     }
@@ -56,9 +59,12 @@ impl CodePage {
 mod tests {
     use super::*;
 
+    fn measure(number: i64, text: &str) -> Result<usize, char> {
+        CodePage::numbered(number).unwrap().measure(text)
+    }
+
     #[test]
     fn text_is_measured_in_the_code_page() {
-        let measure = |number, text| CodePage::numbered(number).unwrap().measure(text);
         assert_eq!(
             [
                 measure(1252, "€é"),

@@ -1,5 +1,6 @@
 //! Which texts a column finds equal.
 
+use itertools::Itertools;
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 use super::Value;
@@ -31,12 +32,9 @@ impl Collation {
             text
         };
         if self.case == Case::IgnoredInTurkish || !text.is_ascii() {
-            return Value::text(
-                text.chars()
-                    .map(|letter| self.fold(letter))
-                    .collect::<String>(),
-            )
-            .pack(key);
+            let folded: String = text.chars().map(|letter| self.fold(letter)).collect();
+            Value::text(folded).pack(key);
+            return;
         }
         Value::text(text).pack(key);
         if self.case != Case::Counts {
@@ -45,27 +43,42 @@ impl Collation {
         }
     }
 
-    /// Errs towards keeping letters apart: the database is asked about keys that look new, but not about matches.
+    /// Errs towards keeping letters apart: the database is asked about keys that look new, but not
+    /// about matches.
     fn fold(self, letter: char) -> char {
-        let letter = match (self.case, letter) {
-            (Case::Counts, _) => letter,
-            (Case::IgnoredInAscii, _) => letter.to_ascii_lowercase(),
-            (Case::IgnoredInTurkish, 'I') => 'ı',
-            (Case::IgnoredInTurkish, 'İ') => 'i',
-            _ if letter.to_lowercase().len() == 1 => letter.to_lowercase().next().unwrap_or(letter),
-            _ => letter,
-        };
-        let mut plain = letter;
+        let letter = self.case.fold(letter);
         if self.ignores_accents {
-            decompose_canonical(letter, |part| {
-                plain = if is_combining_mark(part) { plain } else { part }
-            });
-        }
-        if plain.is_ascii_alphabetic() {
-            plain
+            without_accents(letter)
         } else {
             letter
         }
+    }
+}
+
+impl Case {
+    fn fold(self, letter: char) -> char {
+        match (self, letter) {
+            (Self::Counts, _) => letter,
+            (Self::IgnoredInAscii, _) => letter.to_ascii_lowercase(),
+            (Self::IgnoredInTurkish, 'I') => 'ı',
+            (Self::IgnoredInTurkish, 'İ') => 'i',
+            _ => letter.to_lowercase().exactly_one().unwrap_or(letter),
+        }
+    }
+}
+
+/// Only for Latin letters: in other alphabets, a mark can make another letter.
+fn without_accents(letter: char) -> char {
+    let mut base = letter;
+    decompose_canonical(letter, |part| {
+        if !is_combining_mark(part) {
+            base = part;
+        }
+    });
+    if base.is_ascii_alphabetic() {
+        base
+    } else {
+        letter
     }
 }
 
@@ -73,19 +86,21 @@ impl Collation {
 mod tests {
     use super::*;
 
+    fn equal(case: Case, ignores_accents: bool, a: &str, b: &str) -> bool {
+        let collation = Collation {
+            case,
+            ignores_accents,
+            ..Collation::default()
+        };
+        let mut first = Vec::new();
+        let mut second = Vec::new();
+        collation.pack_folded(a, &mut first);
+        collation.pack_folded(b, &mut second);
+        first == second
+    }
+
     #[test]
     fn each_collation_ignores_only_what_it_says() {
-        let equal = |case, ignores_accents, a, b| {
-            let [mut first, mut second] = [Vec::new(), Vec::new()];
-            let collation = Collation {
-                case,
-                ignores_accents,
-                ..Collation::default()
-            };
-            collation.pack_folded(a, &mut first);
-            collation.pack_folded(b, &mut second);
-            first == second
-        };
         assert!(
             equal(Case::Ignored, false, "CAFÉ", "café")
                 && !equal(Case::Ignored, false, "cafe", "café")

@@ -1,5 +1,6 @@
 //! Exact decimals of up to 38 digits.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 /// `units` / 10^`scale`.
@@ -24,13 +25,13 @@ impl Decimal {
         10_i128.pow(digits.min(Self::MAX_DIGITS).into()) - 1
     }
 
-    /// Reads `[-]digits[.digits][e[±]digits]`, rounded half away from zero to `scale`, or as written without one.
+    /// Reads `[-]digits[.digits][e[±]digits]`, rounded half away from zero to `scale`, or as
+    /// written without one.
     /// Gives `None` for other text and for more than 38 digits.
     pub fn parse(text: &str, scale: Option<u8>) -> Option<Self> {
-        let (negative, text) = text
-            .strip_prefix('-')
-            .map_or((false, text), |rest| (true, rest));
-        let (mantissa, exponent) = match text.bytes().position(|byte| byte | 0x20 == b'e') {
+        let negative = text.starts_with('-');
+        let text = text.strip_prefix('-').unwrap_or(text);
+        let (mantissa, exponent) = match text.bytes().position(|byte| matches!(byte, b'e' | b'E')) {
             Some(at) => (&text[..at], i64::from(text[at + 1..].parse::<i16>().ok()?)),
             None => (text, 0),
         };
@@ -39,10 +40,10 @@ impl Decimal {
         let written_scale = fraction.len() as i64 - exponent;
         let scale = match scale {
             Some(scale) => scale,
-            None => u8::try_from(written_scale.max(0))
-                .ok()
-                .filter(|scale| *scale <= Self::MAX_DIGITS)?,
+            None if written_scale > i64::from(Self::MAX_DIGITS) => return None,
+            None => written_scale.max(0) as u8,
         };
+        // How many digits make the units. The one after them rounds.
         let kept = length - written_scale + i64::from(scale);
         let mut units = 0_i128;
         for (at, digit) in (0..).zip(whole.bytes().chain(fraction.bytes())) {
@@ -59,7 +60,8 @@ impl Decimal {
             }
         }
         if kept > length && units != 0 {
-            units = units.checked_mul(10_i128.checked_pow(u32::try_from(kept - length).ok()?)?)?;
+            let zeros = u32::try_from(kept - length).ok()?;
+            units = units.checked_mul(10_i128.checked_pow(zeros)?)?;
         }
         let fits = length > 0 && units <= const { 10_i128.pow(38) - 1 };
         fits.then_some(Self {
@@ -72,9 +74,9 @@ impl Decimal {
     pub fn rescaled(self, scale: u8) -> Option<Self> {
         let factor = 10_i128.checked_pow(self.scale.abs_diff(scale).into())?;
         let units = match scale.cmp(&self.scale) {
-            std::cmp::Ordering::Equal => self.units,
-            std::cmp::Ordering::Greater => self.units.checked_mul(factor)?,
-            std::cmp::Ordering::Less => {
+            Ordering::Equal => self.units,
+            Ordering::Greater => self.units.checked_mul(factor)?,
+            Ordering::Less => {
                 let away = (self.units % factor).abs() >= factor / 2;
                 self.units / factor + if away { self.units.signum() } else { 0 }
             }
@@ -85,10 +87,8 @@ impl Decimal {
     /// Without trailing zeros.
     pub fn reduced(mut self) -> Self {
         while self.scale > 0 && self.units % 10 == 0 {
-            self = Self {
-                units: self.units / 10,
-                scale: self.scale - 1,
-            };
+            self.units /= 10;
+            self.scale -= 1;
         }
         self
     }
@@ -107,8 +107,9 @@ impl Decimal {
     /// The decimal that a float was written as: its shortest spelling, rounded to `scale`.
     pub fn of_double(value: f64, scale: Option<u8>) -> Option<Self> {
         if let Some(scale @ 0..=18) = scale {
+            let units = (value * 10_i64.pow(scale.into()) as f64).round() as i64;
             let guess = Self {
-                units: ((value * 10_i64.pow(scale.into()) as f64).round() as i64).into(),
+                units: units.into(),
                 scale,
             };
             if guess.units.abs() < 10_i128.pow(15) && guess.to_double() == value {
@@ -120,20 +121,21 @@ impl Decimal {
 
     pub fn to_int(self) -> Option<i64> {
         let reduced = self.reduced();
-        i64::try_from(reduced.units)
-            .ok()
-            .filter(|_| reduced.scale == 0)
+        if reduced.scale > 0 {
+            return None;
+        }
+        i64::try_from(reduced.units).ok()
     }
 }
 
 impl PartialEq for Decimal {
     fn eq(&self, other: &Self) -> bool {
-        let (a, b) = if self.scale == other.scale {
-            (*self, *other)
-        } else {
-            (self.reduced(), other.reduced())
-        };
-        (a.units, a.scale) == (b.units, b.scale)
+        if self.scale == other.scale {
+            return self.units == other.units;
+        }
+        let this = self.reduced();
+        let other = other.reduced();
+        this.units == other.units && this.scale == other.scale
     }
 }
 
@@ -142,12 +144,9 @@ impl fmt::Display for Decimal {
         let scale = usize::from(self.scale);
         let digits = format!("{:0width$}", self.units.unsigned_abs(), width = scale + 1);
         let (whole, fraction) = digits.split_at(digits.len() - scale);
-        write!(
-            f,
-            "{}{whole}{}{fraction}",
-            if self.units < 0 { "-" } else { "" },
-            if scale > 0 { "." } else { "" }
-        )
+        let sign = if self.units < 0 { "-" } else { "" };
+        let point = if scale > 0 { "." } else { "" };
+        write!(f, "{sign}{whole}{point}{fraction}")
     }
 }
 

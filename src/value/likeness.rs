@@ -1,4 +1,5 @@
-//! Texts that a bad extract makes of one another: by their case, their spaces or their leading zeros.
+//! Texts that a bad extract makes of one another: by their case, their spaces or their leading
+//! zeros.
 
 /// The spaces that SQL can name one by one too.
 pub const SPACES: [char; 3] = [' ', '\t', '\u{a0}'];

@@ -2,55 +2,72 @@
 
 use std::borrow::Cow;
 
-use super::convert::{Misfit, misfit};
+use super::error::{ConversionError, refuse};
 use super::likeness::ROUNDED_BY_EXCEL;
 use super::{Basis, Spelling};
 use crate::choices::DecimalMark;
 
+const NOT_A_NUMBER: &str = "is not a number";
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const GROUP_SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
-/// Rewrites a number as `[-]digits[.digits][e±digits]`. `whole` says that its column holds integers.
-pub fn plain<'a>(text: &'a str, spelling: &Spelling, whole: bool) -> Result<Cow<'a, str>, Misfit> {
+/// Rewrites a number as `[-]digits[.digits][e±digits]`. `whole` says that its column holds
+/// integers.
+pub fn plain<'a>(
+    text: &'a str,
+    spelling: &Spelling,
+    whole: bool,
+) -> Result<Cow<'a, str>, ConversionError> {
     if is_plain(text, spelling) {
         return Ok(text.into());
     }
     let (negative, unsigned) = split_sign(text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-    let is_part = |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_SPACES.contains(&c);
-    let (Ok(exponent), true, true) = (
-        exponent.parse::<i16>(),
-        mantissa.chars().all(is_part),
-        mantissa.contains(|c: char| c.is_ascii_digit()),
-    ) else {
-        return misfit("is not a number");
+    let Ok(exponent) = exponent.parse::<i16>() else {
+        return refuse(NOT_A_NUMBER);
     };
+    if !is_mantissa(mantissa) {
+        return refuse(NOT_A_NUMBER);
+    }
     let mark = decimal_mark(mantissa, spelling, whole && exponent == 0)?;
     let (grouped, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
     if !is_well_grouped(grouped) || !all_digits(fraction) {
-        return match (spelling.decimal, spelling.decimal_basis) {
-            (Some(mark), Basis::Setting) => {
-                misfit(format!("is not a number with source.decimal = \"{mark}\""))
-            }
-            (Some(mark), _) if marks(text) != Marks::None => misfit(format!(
-                "disagrees with the file's other numbers, whose decimal mark is \"{mark}\"; mend it, or set source.decimal"
-            )),
-            _ => misfit("is not a number"),
-        };
+        return refuse(why_malformed(text, spelling));
     }
-    // Excel writes 12 digits or more in this way, and leaves out zeros at the end of the six that it keeps.
-    if whole
-        && (fraction.len() >= 4 || exponent >= 11)
-        && i64::from(exponent) > fraction.len() as i64
-    {
-        return misfit(ROUNDED_BY_EXCEL);
+    if whole && has_lost_digits(fraction, exponent) {
+        return refuse(ROUNDED_BY_EXCEL);
     }
+    let sign = if negative { "-" } else { "" };
     let digits: String = grouped.chars().filter(char::is_ascii_digit).collect();
-    Ok(format!(
-        "{}0{digits}.{fraction}e{exponent}",
-        if negative { "-" } else { "" }
-    )
-    .into())
+    Ok(format!("{sign}0{digits}.{fraction}e{exponent}").into())
+}
+
+fn is_mantissa(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+        && text
+            .chars()
+            .all(|c| matches!(c, '0'..='9' | '.' | ',') || GROUP_SPACES.contains(&c))
+}
+
+fn why_malformed(text: &str, spelling: &Spelling) -> Cow<'static, str> {
+    match spelling.decimal {
+        Some(mark) if spelling.decimal_basis == Basis::Setting => {
+            format!("is not a number with source.decimal = \"{mark}\"").into()
+        }
+        Some(mark) if marks(text) != Marks::None => format!(
+            "disagrees with the file's other numbers, whose decimal mark is \"{mark}\"; \
+             mend it, or set source.decimal"
+        )
+        .into(),
+        _ => NOT_A_NUMBER.into(),
+    }
+}
+
+/// Excel writes 12 digits or more with an exponent, and leaves out zeros at the end of the six
+/// that it keeps.
+fn has_lost_digits(fraction: &str, exponent: i16) -> bool {
+    let is_in_excels_form = fraction.len() >= 4 || exponent >= 11;
+    is_in_excels_form && i64::from(exponent) > fraction.len() as i64
 }
 
 /// With which decimal marks a text is a number.
@@ -64,19 +81,18 @@ pub enum Marks {
     Any,
 }
 
-pub fn marks(text: &str) -> Marks {
-    let is_number = |mark| {
-        plain(
-            text,
-            &Spelling {
-                decimal: Some(mark),
-                ..Spelling::default()
-            },
-            false,
-        )
-        .is_ok()
+fn is_number_with(mark: DecimalMark, text: &str) -> bool {
+    let spelling = Spelling {
+        decimal: Some(mark),
+        ..Spelling::default()
     };
-    match (is_number(DecimalMark::Point), is_number(DecimalMark::Comma)) {
+    plain(text, &spelling, false).is_ok()
+}
+
+pub fn marks(text: &str) -> Marks {
+    let with_point = is_number_with(DecimalMark::Point, text);
+    let with_comma = is_number_with(DecimalMark::Comma, text);
+    match (with_point, with_comma) {
         (false, false) => Marks::None,
         (true, false) => Marks::Only(DecimalMark::Point),
         (false, true) => Marks::Only(DecimalMark::Comma),
@@ -114,41 +130,46 @@ fn is_plain(text: &str, spelling: &Spelling) -> bool {
     spelling.has_decimal_point(fraction.len()) && !fraction.is_empty() && all_digits(fraction)
 }
 
+/// Whether the number is negative, and the rest of it.
 fn split_sign(text: &str) -> (bool, &str) {
-    fn bare(text: &str) -> &str {
-        text.trim_matches(|c: char| c.is_whitespace() || CURRENCIES.contains(&c))
-    }
-    let text = bare(text);
-    let accounting = text
+    let text = without_currency(text);
+    let in_parentheses = text
         .strip_prefix('(')
         .and_then(|rest| rest.strip_suffix(')'));
-    match accounting
+    let negated = in_parentheses
         .or_else(|| text.strip_prefix(['-', '−']))
-        .or_else(|| text.strip_suffix('-'))
-    {
-        Some(rest) => (true, bare(rest)),
-        None => (false, bare(text.strip_prefix('+').unwrap_or(text))),
-    }
+        .or_else(|| text.strip_suffix('-'));
+    let unsigned = negated.or(text.strip_prefix('+')).unwrap_or(text);
+    (negated.is_some(), without_currency(unsigned))
 }
 
-fn decimal_mark(mantissa: &str, spelling: &Spelling, whole: bool) -> Result<char, Misfit> {
-    if let Some(mark) = spelling.decimal {
-        if spelling.decimal_basis == Basis::MostCells && marks(mantissa) == Marks::Either {
-            return misfit(
-                "has two readings, in a file with both decimal marks; set source.decimal to \".\" or \",\"",
-            );
-        }
-        return Ok(if mark == DecimalMark::Point { '.' } else { ',' });
+fn without_currency(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || CURRENCIES.contains(&c))
+}
+
+fn decimal_mark(mantissa: &str, spelling: &Spelling, whole: bool) -> Result<char, ConversionError> {
+    let Some(mark) = spelling.decimal else {
+        return infer_decimal_mark(mantissa, spelling.semicolons, whole);
+    };
+    if spelling.decimal_basis == Basis::MostCells && marks(mantissa) == Marks::Either {
+        return refuse(
+            "has two readings, in a file with both decimal marks; set source.decimal to \".\" or \",\"",
+        );
     }
-    let Some(at) = mantissa.rfind(['.', ',']) else {
+    Ok(if mark == DecimalMark::Point { '.' } else { ',' })
+}
+
+/// The last mark is the decimal one, unless it could separate thousands.
+fn infer_decimal_mark(
+    mantissa: &str,
+    semicolons: bool,
+    whole: bool,
+) -> Result<char, ConversionError> {
+    let Some((before, after)) = mantissa.rsplit_once(['.', ',']) else {
         return Ok('.');
     };
-    let (before, after) = (&mantissa[..at], &mantissa[at + 1..]);
-    let (last, other) = if mantissa[at..].starts_with('.') {
-        ('.', ',')
-    } else {
-        (',', '.')
-    };
+    let last = char::from(mantissa.as_bytes()[before.len()]);
+    let other = if last == '.' { ',' } else { '.' };
     if before.contains(last) {
         return Ok(other);
     }
@@ -156,13 +177,15 @@ fn decimal_mark(mantissa: &str, spelling: &Spelling, whole: bool) -> Result<char
         && (1..=3).contains(&before.len())
         && all_digits(before)
         && !before.starts_with('0');
-    match (last, spelling.semicolons) {
-        _ if !could_group => Ok(last),
+    if !could_group {
+        return Ok(last);
+    }
+    match (last, semicolons) {
         ('.', false) => Ok(last),
         // A fraction would not fit, which leaves one reading.
         (',', false) if whole => Ok(other),
         ('.', true) if whole && after != "000" => Ok(other),
-        _ => misfit(format!(
+        _ => refuse(format!(
             "could be {before}{after} or {before} and a fraction; set source.decimal to \".\" or \",\""
         )),
     }
@@ -177,12 +200,13 @@ fn is_well_grouped(text: &str) -> bool {
     let [first, middle @ .., last] = groups.as_slice() else {
         return false;
     };
-    let middle_of = |size| middle.iter().all(|group| group.len() == size);
+    let is_in_thousands = middle.iter().all(|group| group.len() == 3);
+    let is_in_lakhs = separator == ',' && middle.iter().all(|group| group.len() == 2);
     groups.iter().all(|group| all_digits(group))
         && (1..=3).contains(&first.len())
         && !first.starts_with('0')
         && last.len() == 3
-        && (middle_of(3) || (separator == ',' && middle_of(2)))
+        && (is_in_thousands || is_in_lakhs)
 }
 
 #[cfg(test)]
@@ -193,7 +217,7 @@ mod tests {
     fn read(text: &str, spelling: Spelling, whole: bool) -> String {
         match plain(text, &spelling, whole) {
             Ok(plain) => Decimal::parse(&plain, None).unwrap().reduced().to_string(),
-            Err(Misfit(reason)) => reason.into_owned(),
+            Err(ConversionError(reason)) => reason.into_owned(),
         }
     }
 

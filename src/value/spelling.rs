@@ -20,6 +20,15 @@ pub struct Spelling {
     pub semicolons: bool,
 }
 
+impl Spelling {
+    pub fn with_date_order(self, order: DateOrder) -> Self {
+        Self {
+            date_order: Some(order),
+            ..self
+        }
+    }
+}
+
 /// What a date order or a decimal mark rests on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Basis {

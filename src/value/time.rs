@@ -79,8 +79,8 @@ impl Precision {
             Self::Every(step) => self.cut(ticks.saturating_add(step / 2)),
             Self::ThreeHundredths => {
                 let fraction = ticks.rem_euclid(SECOND);
-                (ticks - fraction)
-                    .saturating_add(of_three_hundredths((fraction * 300 + SECOND / 2) / SECOND))
+                let steps = (fraction * 300 + SECOND / 2) / SECOND;
+                (ticks - fraction).saturating_add(of_three_hundredths(steps))
             }
         }
     }
@@ -101,25 +101,23 @@ pub fn of_three_hundredths(steps: i64) -> Ticks {
     (steps * 10 + 1) / 3 * MILLISECOND
 }
 
-/// Two digits for each number, after its separator unless that is NUL. `write!` would be most of a bulk write's time.
+/// Two digits for each number, after its separator unless that is NUL. `write!` would be most of a
+/// bulk write's time.
 fn write_pairs<const N: usize>(
     f: &mut fmt::Formatter<'_>,
     separators: &[u8; N],
     numbers: [u32; N],
 ) -> fmt::Result {
-    let (mut text, mut length) = ([0; 12], 0);
-    for (separator, number) in separators.iter().zip(numbers) {
-        for byte in [
-            *separator,
-            b'0' + (number / 10 % 10) as u8,
-            b'0' + (number % 10) as u8,
-        ]
-        .into_iter()
-        .filter(|byte| *byte != 0)
-        {
-            text[length] = byte;
+    let mut text = [0; 12];
+    let mut length = 0;
+    for (&separator, number) in separators.iter().zip(numbers) {
+        if separator != 0 {
+            text[length] = separator;
             length += 1;
         }
+        text[length] = b'0' + (number / 10 % 10) as u8;
+        text[length + 1] = b'0' + (number % 10) as u8;
+        length += 2;
     }
     f.write_str(str::from_utf8(&text[..length]).unwrap_or_default())
 }
@@ -130,28 +128,19 @@ pub(super) fn write_date(f: &mut fmt::Formatter<'_>, ticks: Ticks) -> fmt::Resul
         MINUS_INFINITY => f.write_str("-infinity"),
         YEAR_1..YEAR_10000 => {
             let date = to_timestamp(ticks).date();
-            write_pairs(
-                f,
-                b"\0\0--",
-                [
-                    date.year() as u32 / 100,
-                    date.year() as u32 % 100,
-                    date.month(),
-                    date.day(),
-                ],
-            )
+            let year = date.year() as u32;
+            let pairs = [year / 100, year % 100, date.month(), date.day()];
+            write_pairs(f, b"\0\0--", pairs)
         }
         _ => write!(f, "{:?}", to_timestamp(ticks).date()),
     }
 }
 
 pub(super) fn write_time(f: &mut fmt::Formatter<'_>, ticks: Ticks) -> fmt::Result {
-    let (seconds, fraction) = (ticks / SECOND, ticks % SECOND);
-    write_pairs(
-        f,
-        b"\0::",
-        [seconds / 3600, seconds / 60 % 60, seconds % 60].map(|part| part as u32),
-    )?;
+    let seconds = ticks / SECOND;
+    let pairs = [seconds / 3600, seconds / 60 % 60, seconds % 60];
+    write_pairs(f, b"\0::", pairs.map(|pair| pair as u32))?;
+    let fraction = ticks % SECOND;
     match fraction {
         0 => Ok(()),
         _ if fraction % MILLISECOND == 0 => write!(f, ".{:03}", fraction / MILLISECOND),
@@ -174,22 +163,25 @@ pub(super) fn write_zoned(f: &mut fmt::Formatter<'_>, ticks: Ticks, offset: i16)
     if is_infinite(ticks) {
         return Ok(());
     }
-    write!(
-        f,
-        "{}{:02}:{:02}",
-        if offset < 0 { '-' } else { '+' },
-        offset.abs() / 60,
-        offset.abs() % 60
-    )
+    let sign = if offset < 0 { '-' } else { '+' };
+    let minutes = offset.abs();
+    write!(f, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn rounded(milliseconds: Ticks) -> Ticks {
+        Precision::ThreeHundredths.round(milliseconds * MILLISECOND) / MILLISECOND
+    }
+
+    fn cut(milliseconds: Ticks) -> Ticks {
+        Precision::ThreeHundredths.cut(milliseconds * MILLISECOND) / MILLISECOND
+    }
+
     #[test]
     fn datetime_rounds_as_sql_server_documents() {
-        let rounded = |ms: Ticks| Precision::ThreeHundredths.round(ms * MILLISECOND) / MILLISECOND;
         assert_eq!(
             [990, 991, 992, 994, 995, 998, 999].map(rounded),
             [990, 990, 993, 993, 997, 997, 1000]
@@ -198,7 +190,6 @@ mod tests {
 
     #[test]
     fn cutting_never_moves_a_time_forward_and_is_stable() {
-        let cut = |ms: Ticks| Precision::ThreeHundredths.cut(ms * MILLISECOND) / MILLISECOND;
         assert_eq!([2, 3, 6, 7, 9, 999].map(cut), [0, 3, 3, 7, 7, 997]);
         assert_eq!(Precision::DAY.cut(-1), -DAY);
     }

@@ -19,7 +19,8 @@ pub enum Kind {
         min: i64,
         max: i64,
     },
-    /// `max` counts units of the scale. SQLite keeps decimals `as_double`, and so only some exactly.
+    /// `max` counts units of the scale. SQLite keeps decimals `as_double`, and so only some
+    /// exactly.
     Decimal {
         scale: Option<u8>,
         max: i128,
@@ -44,7 +45,8 @@ pub enum Kind {
         max: Ticks,
     },
     Uuid,
-    /// A SQLite column without a known type. A `numeric` one turns text that looks like a number into one.
+    /// A SQLite column without a known type. A `numeric` one turns text that looks like a number
+    /// into one.
     Untyped {
         numeric: bool,
     },
@@ -139,7 +141,8 @@ impl ColumnType {
         }
     }
 
-    /// Appends a form of `cell` that has the same bytes for all the values that this column finds equal.
+    /// Appends a form of `cell` that has the same bytes for all the values that this column finds
+    /// equal.
     #[inline]
     pub fn pack_key(&self, cell: Cell<'_>, key: &mut Vec<u8>) {
         match &self.kind {
@@ -158,12 +161,13 @@ impl ColumnType {
 
     /// Whether the database would find the two equal in this column.
     pub fn matches(&self, a: Cell<'_>, b: Cell<'_>) -> bool {
-        let folded = |cell| {
-            let mut key = Vec::new();
-            self.pack_key(cell, &mut key);
-            key
-        };
-        a.same(b) || (self.is_text() && folded(a) == folded(b))
+        a.same(b) || (self.is_text() && self.key_of(a) == self.key_of(b))
+    }
+
+    fn key_of(&self, cell: Cell<'_>) -> Vec<u8> {
+        let mut key = Vec::new();
+        self.pack_key(cell, &mut key);
+        key
     }
 }
 

@@ -8,7 +8,8 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 use super::time::{self, DAY, MINUTE, SECOND, Ticks, YEAR_1, YEAR_10000};
 use crate::text::suggest;
 
-/// Times in the first and the last year stand for "always" and "never". An offset could move them out of range.
+/// Times in the first and the last year stand for "always" and "never". An offset could move them
+/// out of range.
 const ORDINARY_TIMES: std::ops::Range<Ticks> = YEAR_1 + 365 * DAY..YEAR_10000 - 365 * DAY;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,16 +41,22 @@ impl FromStr for Zone {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let named = TZ_VARIANTS
-            .iter()
-            .find(|zone| zone.name().eq_ignore_ascii_case(name));
-        match (name.to_ascii_lowercase().as_str(), named) {
-            ("local", _) => Ok(Self::Local),
-            ("utc", _) => Ok(Self::Utc),
-            (_, Some(zone)) => Ok(Self::Named(*zone)),
-            _ if name.contains('/') => Err(suggest(name, TZ_VARIANTS.iter().map(|zone| zone.name()))),
-            _ => Err("Write \"local\", \"utc\", or a name such as \"Europe/Berlin\" or \"America/New_York\".".into()),
+        if name.eq_ignore_ascii_case("local") {
+            return Ok(Self::Local);
         }
+        if name.eq_ignore_ascii_case("utc") {
+            return Ok(Self::Utc);
+        }
+        let mut zones = TZ_VARIANTS.iter();
+        if let Some(zone) = zones.find(|zone| zone.name().eq_ignore_ascii_case(name)) {
+            return Ok(Self::Named(*zone));
+        }
+        if name.contains('/') {
+            return Err(suggest(name, TZ_VARIANTS.iter().map(|zone| zone.name())));
+        }
+        let hint = "Write \"local\", \"utc\", or a name such as \"Europe/Berlin\" or \
+                    \"America/New_York\".";
+        Err(hint.into())
     }
 }
 
@@ -77,17 +84,14 @@ impl Zone {
         }
     }
 
-    /// The offset with which the clock first shows `wall`. A time that it skips has the offset from before.
+    /// The offset with which the clock first shows `wall`. A time that it skips has the offset from
+    /// before.
     pub fn offset_of_wall(self, wall: Ticks) -> i16 {
-        fn first(zone: impl TimeZone, wall: NaiveDateTime) -> Option<i16> {
-            let offsets = zone.offset_from_local_datetime(&wall).map(minutes);
-            offsets.earliest().max(offsets.latest())
-        }
         let offset = match self {
             _ if !ORDINARY_TIMES.contains(&wall) => Some(0),
-            Self::Local => first(Local, time::to_timestamp(wall)),
+            Self::Local => first_offset(Local, time::to_timestamp(wall)),
             Self::Utc => Some(0),
-            Self::Named(zone) => first(zone, time::to_timestamp(wall)),
+            Self::Named(zone) => first_offset(zone, time::to_timestamp(wall)),
         };
         offset.unwrap_or_else(|| self.offset_at(wall - DAY))
     }
@@ -96,8 +100,8 @@ impl Zone {
         time::shifted(utc, self.offset_at(utc))
     }
 
-    /// As [`Self::wall_at`], but it never runs backwards: the hour that the clock repeats is fitted into the last
-    /// second before the clock is put back.
+    /// As [`Self::wall_at`], but it never runs backwards: the hour that the clock repeats is fitted
+    /// into the last second before the clock is put back.
     pub fn ordered_wall_at(self, utc: Ticks) -> Ticks {
         const LONGEST_REPEAT: Ticks = 180 * MINUTE;
         let nearby = self.transition(
@@ -107,8 +111,8 @@ impl Zone {
         match nearby {
             Some(back) if back.repeats() > 0 && utc < back.at + back.repeats() => {
                 let last_second = back.at - SECOND;
-                time::shifted(last_second, back.before)
-                    + (utc - last_second) / (back.repeats() / SECOND + 1)
+                let slowdown = back.repeats() / SECOND + 1;
+                time::shifted(last_second, back.before) + (utc - last_second) / slowdown
             }
             _ => self.wall_at(utc),
         }
@@ -116,7 +120,8 @@ impl Zone {
 
     /// The transition between two instants that are too close for there to be several.
     pub fn transition(self, mut earlier: Ticks, mut later: Ticks) -> Option<Transition> {
-        let (before, after) = (self.offset_at(earlier), self.offset_at(later));
+        let before = self.offset_at(earlier);
+        let after = self.offset_at(later);
         if before == after || !ORDINARY_TIMES.contains(&earlier) || !ORDINARY_TIMES.contains(&later)
         {
             return None;
@@ -135,6 +140,12 @@ impl Zone {
             after,
         })
     }
+}
+
+/// A clock that is put back has the greater offset first.
+fn first_offset(zone: impl TimeZone, wall: NaiveDateTime) -> Option<i16> {
+    let offsets = zone.offset_from_local_datetime(&wall).map(minutes);
+    offsets.earliest().max(offsets.latest())
 }
 
 fn minutes(offset: impl Offset) -> i16 {

@@ -12,7 +12,7 @@ pub struct Fiscal {
     pattern: Option<FiscalPattern>,
 }
 
-pub struct Place {
+pub struct FiscalDate {
     pub year: i64,
     pub period: i64,
     pub week: i64,
@@ -20,26 +20,26 @@ pub struct Place {
 
 impl Fiscal {
     pub fn new(calendar: &Calendar, week_start: Weekday) -> Result<Self> {
-        match calendar.fiscal_start_month.unwrap_or(1) {
-            start_month @ 1..=12 => Ok(Self {
-                start_month,
-                week_start,
-                name: calendar.fiscal_year_name,
-                pattern: calendar.fiscal_pattern,
-            }),
-            month => Err(
-                Error::config(format!("fiscal_start_month cannot be {month}"))
+        let start_month = calendar.fiscal_start_month.unwrap_or(1);
+        if !(1..=12).contains(&start_month) {
+            return Err(
+                Error::config(format!("fiscal_start_month cannot be {start_month}"))
                     .hint("Use a month's number, from 1 to 12."),
-            ),
+            );
         }
+        Ok(Self {
+            start_month,
+            week_start,
+            name: calendar.fiscal_year_name,
+            pattern: calendar.fiscal_pattern,
+        })
     }
 
-    pub fn place(&self, day: NaiveDate) -> Place {
+    pub fn date_of(&self, day: NaiveDate) -> FiscalDate {
         // A year of weeks may start in the last days of the calendar year before its own.
-        let has_begun = |year: &i32| self.first_day(*year) <= day;
         let year = [day.year() + 1, day.year()]
             .into_iter()
-            .find(has_begun)
+            .find(|year| self.first_day(*year) <= day)
             .unwrap_or(day.year() - 1);
         let week = week_number(day, self.first_day(year), self.week_start);
         let period = match self.pattern {
@@ -47,13 +47,14 @@ impl Fiscal {
             None => i64::from((day.month() + 12 - self.start_month) % 12) + 1,
         };
         let is_named_for_next = self.name == FiscalYearName::End && self.start_month > 1;
-        Place {
+        FiscalDate {
             year: i64::from(year) + i64::from(is_named_for_next),
             period,
             week,
         }
     }
 
+    /// A year of weeks starts on the week's first day that is nearest to the first of its month.
     fn first_day(&self, year: i32) -> NaiveDate {
         let first = NaiveDate::from_ymd_opt(year, self.start_month, 1).unwrap_or_default();
         let into_week = i64::from(first.weekday().days_since(self.week_start));
@@ -67,16 +68,22 @@ impl Fiscal {
 
 /// A 53rd week lengthens the last period.
 fn period_of(week: i64, pattern: FiscalPattern) -> i64 {
-    let (second, third) = match pattern {
-        FiscalPattern::FourFourFive => (4, 8),
-        FiscalPattern::FourFiveFour => (4, 9),
-        FiscalPattern::FiveFourFour => (5, 9),
+    let [first, second] = match pattern {
+        FiscalPattern::FourFourFive => [4, 4],
+        FiscalPattern::FourFiveFour => [4, 5],
+        FiscalPattern::FiveFourFour => [5, 4],
     };
-    let before = week.min(52) - 1;
-    before / 13 * 3 + 1 + i64::from(before % 13 >= second) + i64::from(before % 13 >= third)
+    let weeks_before = week.min(52) - 1;
+    let period_in_quarter = match weeks_before % 13 {
+        weeks if weeks < first => 1,
+        weeks if weeks < first + second => 2,
+        _ => 3,
+    };
+    weeks_before / 13 * 3 + period_in_quarter
 }
 
 /// Week 1 is the one that holds `first`.
 pub fn week_number(day: NaiveDate, first: NaiveDate, week_start: Weekday) -> i64 {
-    ((day - first).num_days() + i64::from(first.weekday().days_since(week_start))) / 7 + 1
+    let into_week = i64::from(first.weekday().days_since(week_start));
+    ((day - first).num_days() + into_week) / 7 + 1
 }

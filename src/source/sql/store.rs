@@ -2,14 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
 use rusqlite::Connection;
 
-use super::reading::Reading;
-use crate::database::{Dialect, bind_sqlite};
+use super::dialect::DIALECT;
+use super::inference::InferredType;
+use crate::database::bind_sqlite;
 use crate::error::{Error, ErrorKind, Result};
-use crate::source::Reader;
+use crate::source::local::LocalRows;
 use crate::text::counted;
-use crate::value::{Row, Value};
+use crate::value::{Row, Spellings, Value};
 
 /// SQLite's 2,000, less the line number.
 const MAX_COLUMNS: usize = 1999;
@@ -19,8 +21,25 @@ pub const FAULTY_ROWS: &str = "SELECT line, cells, fault FROM dimwiz_faults ORDE
 pub const CELL_OF_VALUE: &str =
     "SELECT cell FROM dimwiz_spellings WHERE position = ? AND value = ?";
 
+/// A row of [`FAULTY_ROWS`].
+pub struct FaultyRow {
+    pub line: u64,
+    pub cells: Vec<u8>,
+    pub fault: String,
+}
+
+impl FaultyRow {
+    pub fn read(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            line: row.get::<_, i64>(0)? as u64,
+            cells: row.get(1)?,
+            fault: row.get(2)?,
+        })
+    }
+}
+
 /// Gives the names of the columns of `source`, where a name that repeats is numbered.
-pub fn create(link: &Connection, columns: &[String]) -> Result<Vec<String>> {
+pub fn create(connection: &Connection, columns: &[String]) -> Result<Vec<String>> {
     if columns.len() > MAX_COLUMNS {
         let message = format!(
             "the source has {}, and a query can read 1,999",
@@ -29,114 +48,130 @@ pub fn create(link: &Connection, columns: &[String]) -> Result<Vec<String>> {
         return Err(Error::data(message)
             .hint("Remove the columns that are not needed, or load it without a query."));
     }
-    let mut names: Vec<String> = Vec::new();
+    let mut names = Vec::new();
     for column in columns {
-        let mut candidates =
-            std::iter::once(column.clone()).chain((2..).map(|number| format!("{column}_{number}")));
-        names.extend(
-            candidates.find(|name| !names.iter().any(|taken| taken.eq_ignore_ascii_case(name))),
-        );
+        names.push(unused_name(column, &names));
     }
-    let quoted: Vec<String> = names
-        .iter()
-        .map(|name| Dialect::Sqlite.quote(name).to_string())
-        .collect();
-    link.execute_batch(&format!(
+    connection.execute_batch(&format!(
         "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; BEGIN;
          CREATE TABLE dimwiz_rows (line INTEGER PRIMARY KEY, cells);
          CREATE TABLE dimwiz_faults (line INTEGER PRIMARY KEY, cells, fault);
          CREATE TABLE dimwiz_spellings (position, value, cell, PRIMARY KEY (position, value)) WITHOUT ROWID;
          CREATE TABLE source ({})",
-        quoted.join(", ")
+        quoted(&names)
     ))?;
     Ok(names)
 }
 
+fn unused_name(column: &str, taken: &[String]) -> String {
+    let mut name = column.to_string();
+    let mut number = 1;
+    while taken.iter().any(|taken| taken.eq_ignore_ascii_case(&name)) {
+        number += 1;
+        name = format!("{column}_{number}");
+    }
+    name
+}
+
+fn quoted(names: &[String]) -> String {
+    names.iter().map(|name| DIALECT.quote(name)).join(", ")
+}
+
 /// What is known only after the last row.
-pub struct Filled {
-    /// How each column was read.
-    pub readings: Vec<Reading>,
+pub struct Copied {
+    /// For each column.
+    pub types: Vec<InferredType>,
     /// The last row's line, and its cells that may be cut short.
     pub last_line: u64,
     pub open_cells: Vec<usize>,
 }
 
-pub fn fill(link: &Connection, rows: Reader, names: &[String]) -> Result<Filled> {
-    let readings = (0..names.len())
-        .map(|at| Reading::new(*rows.spellings.of(at)))
-        .collect();
-    let mut filled = Filled {
-        readings,
+/// In two passes, since a column's type shows only once all its cells are seen.
+pub fn fill(
+    connection: &Connection,
+    rows: LocalRows,
+    spellings: &Spellings,
+    names: &[String],
+) -> Result<Copied> {
+    let types = (0..names.len()).map(|at| InferredType::new(*spellings.of(at)));
+    let mut copied = Copied {
+        types: types.collect(),
         last_line: 0,
         open_cells: Vec::new(),
     };
-    let done =
-        copy(link, rows, &mut filled).and_then(|()| convert(link, names, &mut filled.readings));
-    done.map(|()| filled).map_err(|error| match error.kind {
-        ErrorKind::Database => {
-            error.hint("The query works on a copy of the source: make room for temporary files.")
-        }
-        _ => error,
-    })
+    copy_as_written(connection, rows, &mut copied).map_err(with_space_hint)?;
+    fill_source(connection, names, &mut copied.types).map_err(with_space_hint)?;
+    Ok(copied)
 }
 
-fn copy(link: &Connection, rows: Reader, filled: &mut Filled) -> Result<()> {
-    let mut keep = link.prepare("INSERT INTO dimwiz_rows VALUES (?, ?)")?;
-    let mut set_aside = link.prepare("INSERT INTO dimwiz_faults VALUES (?, ?, ?)")?;
-    rows.read(None, &mut |row| {
-        match &row.fault {
-            Some(fault) => set_aside.execute((row.line as i64, row.cells.0, fault))?,
-            None => {
-                filled
-                    .readings
-                    .iter_mut()
-                    .zip(Row(row.cells.0))
-                    .for_each(|(each, cell)| each.see(&cell.value(), row.line));
-                keep.execute((row.line as i64, row.cells.0))?
+fn with_space_hint(error: Error) -> Error {
+    if error.kind != ErrorKind::Database {
+        return error;
+    }
+    error.hint("The query works on a copy of the source: make room for temporary files.")
+}
+
+fn copy_as_written(connection: &Connection, rows: LocalRows, copied: &mut Copied) -> Result<()> {
+    let mut keep = connection.prepare("INSERT INTO dimwiz_rows VALUES (?, ?)")?;
+    let mut set_aside = connection.prepare("INSERT INTO dimwiz_faults VALUES (?, ?, ?)")?;
+    rows.read(&mut |row| {
+        if let Some(fault) = &row.fault {
+            set_aside.execute((row.line as i64, row.cells.0, fault))?;
+        } else {
+            for (ty, cell) in copied.types.iter_mut().zip(row.cells.clone()) {
+                ty.see(&cell.value(), row.line);
             }
-        };
-        filled.last_line = row.line;
-        filled.open_cells = row.open_cells;
+            keep.execute((row.line as i64, row.cells.0))?;
+        }
+        copied.last_line = row.line;
+        copied.open_cells = row.open_cells;
         Ok(ControlFlow::Continue(()))
     })
 }
 
-fn convert(link: &Connection, names: &[String], readings: &mut [Reading]) -> Result<(), Error> {
-    let quoted: Vec<String> = names
+/// Each row's `_rowid_` is its line.
+fn fill_source(
+    connection: &Connection,
+    names: &[String],
+    types: &mut [InferredType],
+) -> Result<()> {
+    let definitions = names
         .iter()
-        .map(|name| Dialect::Sqlite.quote(name).to_string())
-        .collect();
-    let typed: Vec<String> = quoted
-        .iter()
-        .zip(&*readings)
-        .map(|(name, reading)| format!("{name} {}", reading.affinity()))
-        .collect();
-    link.execute_batch(&format!(
-        "DROP TABLE source; CREATE TABLE source ({})",
-        typed.join(", ")
+        .zip(types.iter())
+        .map(|(name, ty)| format!("{} {}", DIALECT.quote(name), ty.affinity()))
+        .join(", ");
+    connection.execute_batch(&format!(
+        "DROP TABLE source; CREATE TABLE source ({definitions})"
     ))?;
-    let (columns, values) = (quoted.join(", "), ", ?".repeat(names.len()));
-    let mut insert = link.prepare(&format!(
+
+    let columns = quoted(names);
+    let values = ", ?".repeat(names.len());
+    let mut insert = connection.prepare(&format!(
         "INSERT INTO source (_rowid_, {columns}) VALUES (?{values})"
     ))?;
-    let mut remember = link.prepare("INSERT OR IGNORE INTO dimwiz_spellings VALUES (?, ?, ?)")?;
-    let mut kept = link.prepare("SELECT line, cells FROM dimwiz_rows")?;
+    let mut remember =
+        connection.prepare("INSERT OR IGNORE INTO dimwiz_spellings VALUES (?, ?, ?)")?;
+    let mut kept = connection.prepare("SELECT line, cells FROM dimwiz_rows")?;
     let mut kept = kept.raw_query();
     while let Some(row) = kept.next()? {
         insert.raw_bind_parameter(1, row.get::<_, i64>(0)?)?;
         let cells: Vec<u8> = row.get(1)?;
-        for (at, (cell, reading)) in Row(&cells).zip(&mut *readings).enumerate() {
-            let (written, value) = (cell.value(), reading.of(cell.value()));
-            let is_same = value.is_null()
-                || value == written
-                || matches!((&written, &value), (Value::Text(text), Value::Int(number)) if *text == number.to_string());
-            if !is_same {
-                reading.is_respelled = true;
-                remember.execute((at as i64, value.to_string(), cell.bytes()))?;
+        for (at, (cell, ty)) in Row(&cells).zip(types.iter_mut()).enumerate() {
+            let stored = ty.stored(cell.value());
+            if !is_spelled_alike(&cell.value(), &stored) {
+                ty.is_respelled = true;
+                remember.execute((at as i64, stored.to_string(), cell.bytes()))?;
             }
-            bind_sqlite(&mut insert, at + 2, &value)?;
+            bind_sqlite(&mut insert, at + 2, &stored)?;
         }
         insert.raw_execute()?;
     }
     Ok(())
+}
+
+fn is_spelled_alike(written: &Value<'_>, stored: &Value<'_>) -> bool {
+    match (written, stored) {
+        (Value::Text(text), Value::Int(number)) => *text == number.to_string(),
+        _ => stored.is_null() || stored == written,
+    }
 }

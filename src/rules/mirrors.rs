@@ -1,0 +1,57 @@
+//! Columns that copy another's values: the previous one (type 3) and the newest (type 6).
+
+use super::{Difference, Member, Reason, Rules, Version};
+
+impl Rules {
+    /// Type 3: a value that is replaced moves to its previous column.
+    pub(super) fn keep_previous_value<'a>(
+        &self,
+        version: &mut Version<'a>,
+        change: Difference<'a>,
+    ) {
+        if let Some(previous) = &self.attributes[change.attribute].previous
+            && previous.holds(change.old)
+        {
+            version.cells[previous.at] = change.old;
+        }
+    }
+
+    /// A change is refused if its previous column cannot hold the old value.
+    pub(super) fn refuse_previous_value(&self, changes: &[Difference<'_>]) -> Option<Reason> {
+        for change in changes {
+            if let Some(previous) = &self.attributes[change.attribute].previous
+                && !previous.holds(change.old)
+            {
+                return Some(Reason::PreviousMisfit(change.attribute));
+            }
+        }
+        None
+    }
+
+    pub(super) fn any_has_current_column(&self, changes: &[Difference<'_>]) -> bool {
+        changes
+            .iter()
+            .any(|change| self.attributes[change.attribute].current.is_some())
+    }
+
+    /// Type 6: every version gets the newest one's values in the current columns.
+    pub(super) fn update_current_columns(&self, member: &mut Member<'_>) {
+        for (at, attribute) in self.attributes.iter().enumerate() {
+            let Some(current) = &attribute.current else {
+                continue;
+            };
+            let Some(newest) = member.newest() else {
+                return;
+            };
+            let value = member.versions[newest].cells[at];
+            if !current.holds(value) {
+                continue;
+            }
+            for version in &mut member.versions {
+                if !version.cells[current.at].same(value) {
+                    version.cells[current.at] = value;
+                }
+            }
+        }
+    }
+}

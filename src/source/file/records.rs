@@ -1,0 +1,117 @@
+//! What delimited files and workbooks have in common: numbered records of cells.
+
+use crate::config::Source;
+use crate::error::Result;
+use crate::value::{Cell, Row, Value};
+
+pub trait Records: Send {
+    /// Replaces `record` with the next one. Gives false after the last.
+    fn next(&mut self, record: &mut Record) -> Result<bool>;
+
+    fn rewind(&mut self) -> Result<()>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    pub line: u64,
+    /// A later one where a quoted cell has line breaks.
+    pub last_line: u64,
+    /// Packed, as a [`Row`].
+    pub cells: Vec<u8>,
+    pub width: usize,
+    /// The width without the empty cells at its end.
+    pub filled_width: usize,
+    /// In a delimited file, the bytes of all its cells with the spaces around them.
+    pub untrimmed_length: usize,
+    /// Cells that cannot be trusted, by position, each with the reason.
+    pub faults: Vec<(usize, String)>,
+    /// The file ends in its last cell, with no line end or quote to show that the cell is whole.
+    pub is_unterminated: bool,
+    /// Where it runs over several lines that would each have the same number of cells, that number.
+    pub cells_per_line: Option<usize>,
+}
+
+impl Record {
+    pub fn begin(&mut self, line: u64) {
+        self.cells.clear();
+        self.faults.clear();
+        self.line = line;
+        self.last_line = line;
+        self.width = 0;
+        self.filled_width = 0;
+        self.is_unterminated = false;
+        self.cells_per_line = None;
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: &Value<'_>) {
+        value.pack(&mut self.cells);
+        self.width += 1;
+        if !matches!(value, Value::Blank) {
+            self.filled_width = self.width;
+        }
+    }
+
+    /// The cells that are not empty, each with its position.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, Value<'_>)> {
+        Row(&self.cells)
+            .map(Cell::value)
+            .enumerate()
+            .filter(|(_, value)| !is_empty(value))
+    }
+
+    /// Each cell as trimmed text.
+    pub fn texts(&self) -> Vec<String> {
+        Row(&self.cells)
+            .map(|cell| match cell.value() {
+                Value::Blank => String::new(),
+                value => value.to_string().trim().to_string(),
+            })
+            .collect()
+    }
+}
+
+#[inline]
+fn is_empty(value: &Value<'_>) -> bool {
+    match value {
+        Value::Text(text) => text.trim().is_empty(),
+        _ => value.is_null(),
+    }
+}
+
+/// How a text cell becomes a value.
+#[derive(Clone)]
+pub struct TextCells {
+    pub trim: bool,
+    nulls: Vec<String>,
+}
+
+impl TextCells {
+    pub fn new(source: &Source) -> Self {
+        Self {
+            trim: source.trim.unwrap_or(true),
+            nulls: source.nulls(),
+        }
+    }
+
+    #[inline]
+    pub fn value<'a>(&self, text: &'a str) -> Value<'a> {
+        let text = if self.trim { trimmed(text) } else { text };
+        if text.is_empty() {
+            Value::Blank
+        } else if self.nulls.iter().any(|null| null == text) {
+            Value::Null
+        } else {
+            Value::text(text)
+        }
+    }
+}
+
+/// Most cells start and end with visible ASCII, which shows without decoding them.
+#[inline]
+fn trimmed(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    let is_trimmed = bytes.first().is_some_and(u8::is_ascii_graphic)
+        && bytes.last().is_some_and(u8::is_ascii_graphic);
+    if is_trimmed { text } else { text.trim() }
+}

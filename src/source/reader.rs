@@ -1,0 +1,178 @@
+//! Opening whichever source the settings name, behind one type.
+
+use super::calendar::Days;
+use super::database::DatabaseRows;
+use super::file::FileRows;
+use super::local::LocalRows;
+use super::spelling::spelling_of;
+use super::sql::QueriedRows;
+use super::{Expected, Home, RawSink, Stamp, Wanted};
+use crate::config::{Context, Source};
+use crate::database::{Database, Query, TableName};
+use crate::error::{Error, Result};
+use crate::progress::Cancel;
+use crate::value::{ColumnType, Spelling, Spellings};
+
+/// An opened source, whose columns are known and whose rows are still to be read.
+pub struct Reader {
+    pub columns: Vec<String>,
+    /// For each column. A file's have none.
+    pub types: Vec<Option<ColumnType>>,
+    pub spellings: Spellings,
+    /// Whether its rows come in an order that means something.
+    pub ordered: bool,
+    pub delimiter: Option<char>,
+    pub sheet: Option<String>,
+    /// The table that it reads, where that is in the dimension's database.
+    pub home_table: Option<TableName>,
+    rows: Rows,
+}
+
+enum Rows {
+    Local(LocalRows),
+    Queried(Box<QueriedRows>),
+    Database(DatabaseRows),
+}
+
+impl Reader {
+    pub fn open(
+        source: &Source,
+        wanted: Wanted<'_>,
+        context: Context<'_>,
+        dimension: Option<Home<'_>>,
+    ) -> Result<Self> {
+        let local = match (&source.file, &source.calendar, &source.table, &source.query) {
+            // The wanted names are the query's, which say nothing of the file's header.
+            (Some(file), None, None, Some(_)) => open_file(file, source, Wanted::ALL, context)?,
+            (Some(file), None, None, None) => open_file(file, source, wanted, context)?,
+            (None, Some(calendar), None, _) => {
+                LocalRows::Calendar(Days::open(calendar, source, context, dimension)?)
+            }
+            (None, None, Some(_), None) | (None, None, None, Some(_)) => {
+                let spelling = spelling_of(source)?;
+                let rows = DatabaseRows::open(source, wanted, context, dimension)?;
+                return Ok(Self::of_database(rows, spelling));
+            }
+            (None, None, None, None) => return Err(not_one_source("no source is given")),
+            _ => return Err(not_one_source("more than one source is given")),
+        };
+        let Some(sql) = &source.query else {
+            return Ok(Self::of_local(local));
+        };
+        match QueriedRows::open(local, sql, context) {
+            Ok(rows) => Ok(Self::of_query(rows)),
+            Err(error) => Err(error.at(&["source", "query"])),
+        }
+    }
+
+    fn of_local(rows: LocalRows) -> Self {
+        let (columns, types) = rows.columns();
+        Self {
+            columns,
+            types,
+            spellings: rows.spelling().into(),
+            ordered: true,
+            delimiter: rows.file().and_then(|file| file.delimiter),
+            sheet: rows.file().and_then(|file| file.sheet.clone()),
+            home_table: None,
+            rows: Rows::Local(rows),
+        }
+    }
+
+    fn of_query(rows: QueriedRows) -> Self {
+        Self {
+            columns: rows.columns().to_vec(),
+            types: rows.types(),
+            spellings: rows.spellings(),
+            ordered: rows.is_ordered(),
+            delimiter: rows.input.file().and_then(|file| file.delimiter),
+            sheet: rows.input.file().and_then(|file| file.sheet.clone()),
+            home_table: None,
+            rows: Rows::Queried(Box::new(rows)),
+        }
+    }
+
+    fn of_database(rows: DatabaseRows, spelling: Spelling) -> Self {
+        let columns = rows.columns();
+        Self {
+            columns: columns.iter().map(|column| column.name.clone()).collect(),
+            types: columns
+                .iter()
+                .map(|column| Some(column.ty.clone()))
+                .collect(),
+            spellings: spelling.into(),
+            ordered: rows.ordered,
+            delimiter: None,
+            sheet: None,
+            home_table: rows.table_beside_dimension().cloned(),
+            rows: Rows::Database(rows),
+        }
+    }
+
+    /// Lets a file's cells settle the date order and the decimal mark that the settings leave open.
+    pub fn settle(&mut self, expected: impl Fn(usize) -> Expected, cancel: &Cancel) -> Result<()> {
+        if let Rows::Local(LocalRows::File(file)) = &mut self.rows {
+            let expected: Vec<Expected> = (0..self.columns.len()).map(expected).collect();
+            self.spellings.settled = file.settle(&expected, cancel)?;
+        }
+        Ok(())
+    }
+
+    /// A table that it reads, and of which row security hides rows from the login.
+    pub fn filtered_table(&mut self, dimension: &mut dyn Database) -> Result<Option<String>> {
+        match &mut self.rows {
+            Rows::Database(rows) => rows.filtered_table(dimension),
+            Rows::Local(_) | Rows::Queried(_) => Ok(None),
+        }
+    }
+
+    /// Its query, where that runs in the dimension's database.
+    pub fn home_query(&self) -> Option<&Query> {
+        match &self.rows {
+            Rows::Database(rows) => rows.query_beside_dimension(),
+            Rows::Local(_) | Rows::Queried(_) => None,
+        }
+    }
+
+    /// Its file, as that was when it was opened.
+    pub fn stamp(&self) -> Option<Stamp> {
+        match &self.rows {
+            Rows::Local(rows) => rows.stamp(),
+            Rows::Queried(rows) => rows.input.stamp(),
+            Rows::Database(_) => None,
+        }
+    }
+
+    /// A calendar counts as one.
+    pub fn is_file(&self) -> bool {
+        !matches!(self.rows, Rows::Database(_))
+    }
+
+    /// `dimension` is the database with which the source was opened.
+    pub fn read(self, dimension: Option<&mut dyn Database>, sink: &mut RawSink<'_>) -> Result<()> {
+        match self.rows {
+            Rows::Local(rows) => rows.read(sink),
+            Rows::Queried(rows) => rows.read(sink),
+            Rows::Database(rows) => rows.read(dimension, sink),
+        }
+    }
+}
+
+fn open_file(
+    file: &str,
+    source: &Source,
+    wanted: Wanted<'_>,
+    context: Context<'_>,
+) -> Result<LocalRows> {
+    let rows = context
+        .path(file)
+        .and_then(|path| FileRows::open(&path, source, wanted))
+        .map_err(|error| error.at(&["source", "file"]))?;
+    Ok(LocalRows::File(Box::new(rows)))
+}
+
+fn not_one_source(message: &str) -> Error {
+    let hint = "Set one of `file`, `table`, `query` and `calendar` under [source]. \
+                A `query` may also go with a `file` or a `calendar`.";
+    Error::config(message).hint(hint).at(&["source"])
+}

@@ -1,0 +1,60 @@
+//! Many packed rows, found by their position.
+
+use super::Row;
+
+/// Rows end to end in one allocation.
+#[derive(Clone, Debug, Default)]
+pub struct RowStore {
+    /// Cells appended here belong to the row that [`Self::end_row`] ends next.
+    pub bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl RowStore {
+    pub fn with_capacity(rows: usize, bytes: usize) -> Self {
+        Self {
+            bytes: Vec::with_capacity(bytes),
+            ends: Vec::with_capacity(rows),
+        }
+    }
+
+    /// About how much memory it takes.
+    pub fn size(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.ends[..])
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.ends.clear();
+    }
+
+    #[inline]
+    pub fn end_row(&mut self) {
+        self.ends.push(self.bytes.len());
+    }
+
+    pub fn push(&mut self, row: Row<'_>) {
+        self.bytes.extend_from_slice(row.0);
+        self.end_row();
+    }
+
+    pub fn append(&mut self, rows: &Self) {
+        self.ends
+            .extend(rows.ends.iter().map(|end| self.bytes.len() + end));
+        self.bytes.extend_from_slice(&rows.bytes);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn row(&self, index: usize) -> Row<'_> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        Row(&self.bytes[start..self.ends[index]])
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.len()).map(|index| self.row(index))
+    }
+}
