@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::text::assigned_name;
@@ -80,6 +81,13 @@ impl Problem {
         self.setting = setting.iter().map(|part| part.to_string()).collect();
         self
     }
+
+    fn located_message(&self) -> String {
+        match &self.place {
+            Some(place) => format!("{} line {}: {}", place.config, place.line, self.message),
+            None => self.message.clone(),
+        }
+    }
 }
 
 /// One or more problems of a kind, reported together.
@@ -116,16 +124,15 @@ impl Error {
     /// A file that cannot be opened, read or written. `action` is a verb, such as "read".
     pub fn file(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
         // What follows the `=` may be a password.
-        if let Some(name) = path
-            .to_str()
-            .and_then(assigned_name)
-            .filter(|_| !path.exists())
+        if let Some(name) = path.to_str().and_then(assigned_name)
+            && !path.exists()
         {
             return Self::config(format!("cannot {action} {name}=…: {cause}"))
                 .hint(missing_set_hint(name));
         }
-        Self::config(format!("cannot {action} {}: {cause}", path.display()))
-            .hint("Check the path, the permissions and the free space, and that no other program has the file open.")
+        let hint = "Check the path, the permissions and the free space, and that no other \
+                    program has the file open.";
+        Self::config(format!("cannot {action} {}: {cause}", path.display())).hint(hint)
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -137,12 +144,10 @@ impl Error {
 
     /// Blames a setting for the problems that blame none yet.
     pub fn at(mut self, setting: &[&str]) -> Self {
-        for problem in self
-            .problems
-            .iter_mut()
-            .filter(|problem| problem.setting.is_empty())
-        {
-            *problem = std::mem::take(problem).at(setting);
+        for problem in &mut self.problems {
+            if problem.setting.is_empty() {
+                *problem = std::mem::take(problem).at(setting);
+            }
         }
         self
     }
@@ -156,51 +161,33 @@ impl Error {
     }
 
     /// The graver kind stands.
-    fn and(mut self, other: Self) -> Self {
+    fn and(mut self, mut other: Self) -> Self {
         self.kind = std::cmp::max_by_key(self.kind, other.kind, |kind| kind.exit_status());
-        let others: Vec<Problem> = other
-            .problems
-            .into_iter()
-            .filter(|each| !self.problems.contains(each))
-            .collect();
-        self.problems.extend(others);
+        other.problems.retain(|each| !self.problems.contains(each));
+        self.problems.extend(other.problems);
         self
     }
 
     pub fn message(&self) -> String {
-        let line = |problem: &Problem| match &problem.place {
-            Some(place) => format!("{} line {}: {}", place.config, place.line, problem.message),
-            None => problem.message.clone(),
-        };
         self.problems
             .iter()
-            .map(line)
-            .collect::<Vec<_>>()
+            .map(Problem::located_message)
             .join("\n")
     }
 
     pub fn hints(&self) -> String {
-        let hints: indexmap::IndexSet<&str> = self
-            .problems
-            .iter()
-            .filter_map(|each| each.hint.as_deref())
-            .collect();
-        hints.into_iter().collect::<Vec<_>>().join("\n")
+        let hints = self.problems.iter().filter_map(|each| each.hint.as_deref());
+        hints.unique().join("\n")
     }
 }
 
 /// Every result, or the problems of all that failed.
 pub fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let (mut values, mut errors) = (Vec::new(), Vec::new());
-    results.for_each(|result| {
-        result
-            .map(|value| values.push(value))
-            .unwrap_or_else(|error| errors.push(error))
-    });
-    errors
-        .into_iter()
-        .reduce(Error::and)
-        .map_or(Ok(values), Err)
+    let (values, errors): (Vec<T>, Vec<Error>) = results.partition_result();
+    match errors.into_iter().reduce(Error::and) {
+        Some(error) => Err(error),
+        None => Ok(values),
+    }
 }
 
 impl From<Problem> for Error {

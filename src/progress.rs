@@ -1,8 +1,8 @@
-//! What a running job shares with whoever watches it.
+//! What running work shares with whoever watches it: how far it is, and whether to stop.
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, Result};
 use crate::rules::Counts;
@@ -84,40 +84,44 @@ pub struct Progress {
 
 impl Progress {
     pub fn snapshot(&self) -> Snapshot {
-        self.with(|state| state.clone())
+        self.state().clone()
     }
 
     pub fn begin_load(&self, position: usize, table: String) {
-        self.with(|state| {
-            state.loads.push(LoadProgress {
-                position,
-                table,
-                ..LoadProgress::default()
-            })
+        self.state().loads.push(LoadProgress {
+            position,
+            table,
+            ..LoadProgress::default()
         });
     }
 
     pub fn enter(&self, phase: Phase, total: Option<u64>) {
-        self.with(|state| (state.phase, state.done, state.total) = (phase, 0, total));
+        let mut state = self.state();
+        state.phase = phase;
+        state.done = 0;
+        state.total = total;
     }
 
-    /// Counts rows towards the phase, and stops a cancelled job.
+    /// Counts rows towards the phase, and fails once the work is cancelled.
     pub fn advance(&self, rows: u64) -> Result<()> {
-        self.with(|state| {
-            state.done += rows;
-            if let (Phase::ReadingSource, Some(load)) = (state.phase, state.loads.last_mut()) {
-                load.read += rows;
-            }
-        });
+        let mut state = self.state();
+        state.done += rows;
+        if state.phase == Phase::ReadingSource
+            && let Some(load) = state.loads.last_mut()
+        {
+            load.read += rows;
+        }
         self.cancel.check()
     }
 
     pub fn classified(&self, outputs: &Counts) -> Result<()> {
-        self.with(|state| state.loads.last_mut().map(|load| load.outputs += outputs));
+        if let Some(load) = self.state().loads.last_mut() {
+            load.outputs += outputs;
+        }
         self.advance(outputs.total())
     }
 
-    fn with<T>(&self, visit: impl FnOnce(&mut Snapshot) -> T) -> T {
-        visit(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner))
+    fn state(&self) -> MutexGuard<'_, Snapshot> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

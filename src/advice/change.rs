@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use itertools::chain;
+
 use crate::choices::{AsOf, Detect, EndGap, Role};
 use crate::config::{ColumnConfig, Config, Literal};
+use crate::database::Column;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -14,16 +17,16 @@ pub enum Change {
     Key(Vec<String>),
     Role(String, Role),
     Default(String, Literal),
-    Job(Job, String),
+    Job(Purpose, String),
     Mark(Mark, Literal),
     EndGap(EndGap),
     /// The load time is today's midnight.
     WholeDays,
 }
 
-/// What a column can do that needs no source.
+/// What a column is for that needs no source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Job {
+pub enum Purpose {
     SurrogateKey,
     Start,
     End,
@@ -50,16 +53,16 @@ pub enum Topic {
     Key,
     Role(String),
     Default(String),
-    Job(Job),
+    Purpose(Purpose),
     Mark(Mark),
     EndGap,
     LoadTime,
 }
 
 impl Topic {
-    pub const DATES: [Self; 2] = [Self::Job(Job::Start), Self::Job(Job::End)];
-    pub const FLAG: Self = Self::Job(Job::Flag);
-    pub const INFERRED: Self = Self::Job(Job::Inferred);
+    pub const DATES: [Self; 2] = [Self::Purpose(Purpose::Start), Self::Purpose(Purpose::End)];
+    pub const FLAG: Self = Self::Purpose(Purpose::Flag);
+    pub const INFERRED: Self = Self::Purpose(Purpose::Inferred);
 
     pub fn filling(column: &str) -> Self {
         Self::Filling(column.to_lowercase())
@@ -70,94 +73,105 @@ impl Topic {
     }
 }
 
-fn jobs(config: &Config) -> [(Job, &Option<String>); 8] {
+fn purposes(config: &Config) -> [(Purpose, &Option<String>); 8] {
     [
-        (Job::SurrogateKey, &config.dimension.surrogate_key),
-        (Job::Start, &config.history.start),
-        (Job::End, &config.history.end),
-        (Job::Flag, &config.history.flag),
-        (Job::Version, &config.history.version),
-        (Job::Created, &config.audit.created),
-        (Job::Updated, &config.audit.updated),
-        (Job::Inferred, &config.inferred.flag),
+        (Purpose::SurrogateKey, &config.dimension.surrogate_key),
+        (Purpose::Start, &config.history.start),
+        (Purpose::End, &config.history.end),
+        (Purpose::Flag, &config.history.flag),
+        (Purpose::Version, &config.history.version),
+        (Purpose::Created, &config.audit.created),
+        (Purpose::Updated, &config.audit.updated),
+        (Purpose::Inferred, &config.inferred.flag),
     ]
 }
 
-pub(super) fn is_used(config: &Config, column: &str) -> bool {
-    let with_job = jobs(config)
-        .into_iter()
-        .filter_map(|(_, name)| name.as_ref());
+/// Whether any setting names the column.
+pub fn is_used(config: &Config, column: &str) -> bool {
+    let with_purpose = purposes(config).into_iter().flat_map(|(_, name)| name);
     let derived = config
         .columns
         .values()
-        .flat_map(|column| column.previous_column.iter().chain(&column.current_column));
-    let filled = derived
-        .chain(config.parent.iter().map(|parent| &parent.key))
-        .chain(&config.missing.flag);
-    let mut names = config
-        .columns
-        .keys()
-        .chain(config.dimension.slice.keys())
-        .chain(with_job)
-        .chain(filled);
+        .flat_map(|entry| chain(&entry.previous_column, &entry.current_column));
+    let parent_key = config.parent.as_ref().map(|parent| &parent.key);
+    let mut names = chain!(
+        config.columns.keys(),
+        config.dimension.slice.keys(),
+        with_purpose,
+        derived,
+        parent_key,
+        &config.missing.flag
+    );
     names.any(|name| name.eq_ignore_ascii_case(column))
+}
+
+/// Whether neither the database nor the config fills the column.
+pub fn is_unassigned(config: &Config, column: &Column) -> bool {
+    !column.identity && !column.computed && !is_used(config, &column.name)
+}
+
+pub fn keeps_versions(config: &Config) -> bool {
+    config.history.end.is_some() || config.history.flag.is_some()
+}
+
+pub fn has_key(config: &Config) -> bool {
+    config.columns.values().any(|entry| entry.role == Role::Key)
 }
 
 /// The questions that a config shows to be answered. The default role does not show.
 pub fn answered(config: &Config) -> Vec<Topic> {
     let history = &config.history;
-    let marks = [
+    let mut topics = Vec::new();
+    for name in config.columns.keys() {
+        topics.push(Topic::filling(name));
+    }
+    for (purpose, column) in purposes(config) {
+        if column.is_some() {
+            topics.push(Topic::Purpose(purpose));
+        }
+    }
+    for (mark, value) in [
         (Mark::OpenEnd, &history.open_end),
         (Mark::FirstStart, &history.first_start),
         (Mark::Current, &history.current_value),
         (Mark::Expired, &history.expired_value),
-    ];
-    let mut topics: Vec<Topic> = config
-        .columns
-        .keys()
-        .map(|name| Topic::filling(name))
-        .collect();
-    topics.extend(
-        jobs(config)
-            .into_iter()
-            .filter(|(_, name)| name.is_some())
-            .map(|(job, _)| Topic::Job(job)),
-    );
-    topics.extend(
-        marks
-            .into_iter()
-            .filter(|(_, value)| value.is_some())
-            .map(|(mark, _)| Topic::Mark(mark)),
-    );
-    let with_default = config
-        .columns
-        .iter()
-        .filter(|(_, column)| column.default.is_some());
-    topics.extend(with_default.map(|(name, _)| Topic::Default(name.to_lowercase())));
-    topics.extend((history.as_of != AsOf::default()).then_some(Topic::LoadTime));
-    topics.extend(history.end_gap.map(|_| Topic::EndGap));
-    topics.extend(
-        config
-            .columns
-            .values()
-            .any(|column| column.role == Role::Key)
-            .then_some(Topic::Key),
-    );
+    ] {
+        if value.is_some() {
+            topics.push(Topic::Mark(mark));
+        }
+    }
+    for (name, entry) in &config.columns {
+        if entry.default.is_some() {
+            topics.push(Topic::Default(name.to_lowercase()));
+        }
+    }
+    if history.as_of != AsOf::default() {
+        topics.push(Topic::LoadTime);
+    }
+    if history.end_gap.is_some() {
+        topics.push(Topic::EndGap);
+    }
+    if has_key(config) {
+        topics.push(Topic::Key);
+    }
     topics
 }
 
-fn entry<'a>(config: &'a mut Config, column: &str) -> Option<&'a mut ColumnConfig> {
-    config
+/// A column's entry under `[columns]`.
+pub fn entry<'a>(config: &'a Config, column: &str) -> Option<&'a ColumnConfig> {
+    let (_, entry) = config
         .columns
-        .iter_mut()
-        .find(|(name, _)| name.eq_ignore_ascii_case(column))
-        .map(|(_, entry)| entry)
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(column))?;
+    Some(entry)
 }
 
-fn fill<T: Clone>(setting: &mut Option<T>, value: &T) -> bool {
-    let is_empty = setting.is_none();
-    setting.get_or_insert_with(|| value.clone());
-    is_empty
+fn entry_mut<'a>(config: &'a mut Config, column: &str) -> Option<&'a mut ColumnConfig> {
+    let (_, entry) = config
+        .columns
+        .iter_mut()
+        .find(|(name, _)| name.eq_ignore_ascii_case(column))?;
+    Some(entry)
 }
 
 impl Change {
@@ -167,76 +181,107 @@ impl Change {
             Self::Key(_) => Topic::Key,
             Self::Role(column, _) => Topic::role(column),
             Self::Default(column, _) => Topic::Default(column.to_lowercase()),
-            Self::Job(job, _) => Topic::Job(*job),
+            Self::Job(purpose, _) => Topic::Purpose(*purpose),
             Self::Mark(mark, _) => Topic::Mark(*mark),
             Self::EndGap(_) => Topic::EndGap,
             Self::WholeDays => Topic::LoadTime,
         }
     }
 
-    /// Tells whether it did anything. It replaces no answer, and waits for those that it depends on.
+    /// Tells whether it did anything. It replaces no answer, and waits for those that it depends
+    /// on.
     pub fn apply(&self, config: &mut Config) -> bool {
-        let has_role =
-            |config: &Config, role| config.columns.values().any(|column| column.role == role);
-        let history = &mut config.history;
         match self {
-            Self::Mark(Mark::OpenEnd, value) => {
-                history.end.is_some() && fill(&mut history.open_end, value)
-            }
-            Self::Mark(Mark::FirstStart, value) => {
-                history.start.is_some() && fill(&mut history.first_start, value)
-            }
-            Self::Mark(Mark::Current, value) => {
-                history.flag.is_some() && fill(&mut history.current_value, value)
-            }
-            Self::Mark(Mark::Expired, value) => {
-                history.flag.is_some() && fill(&mut history.expired_value, value)
-            }
-            Self::EndGap(gap) => history.end.is_some() && fill(&mut history.end_gap, gap),
-            Self::WholeDays => {
-                let is_open =
-                    history.end_gap == Some(EndGap::Day) && history.as_of == AsOf::default();
-                is_open.then(|| history.as_of = AsOf::Today).is_some()
-            }
-            Self::Job(job, column) => !is_used(config, column) && give_job(config, *job, column),
-            Self::Map { column, source } => {
-                let entry = ColumnConfig {
-                    from: Some(source.clone()),
-                    ..ColumnConfig::default()
-                };
-                !is_used(config, column) && config.columns.insert(column.clone(), entry).is_none()
-            }
-            Self::Role(column, role) => entry(config, column)
-                .filter(|it| it.role == Role::default())
-                .map(|it| it.role = *role)
-                .is_some(),
+            Self::Map { column, source } => map(config, column, source),
+            Self::Key(columns) => set_key(config, columns),
+            Self::Role(column, role) => set_role(config, column, *role),
             Self::Default(column, value) => {
-                entry(config, column).is_some_and(|it| fill(&mut it.default, value))
+                entry_mut(config, column).is_some_and(|entry| fill(&mut entry.default, value))
             }
-            Self::Key(columns) => {
-                let is_open = |name: &String| {
-                    entry(config, name).is_some_and(|it| it.role == Role::default())
-                };
-                let can = columns.iter().all(is_open) && !has_role(config, Role::Key);
-                can && columns
-                    .iter()
-                    .all(|name| Self::Role(name.clone(), Role::Key).apply(config))
+            Self::Job(purpose, column) => assign(config, *purpose, column),
+            Self::Mark(mark, value) => set_mark(config, *mark, value),
+            Self::EndGap(gap) => {
+                config.history.end.is_some() && fill(&mut config.history.end_gap, gap)
             }
+            Self::WholeDays => start_at_midnight(config),
         }
     }
 }
 
-fn give_job(config: &mut Config, job: Job, column: &String) -> bool {
-    let setting = match job {
-        Job::SurrogateKey => &mut config.dimension.surrogate_key,
-        Job::Start => &mut config.history.start,
-        Job::End => &mut config.history.end,
-        Job::Flag => &mut config.history.flag,
-        Job::Version => &mut config.history.version,
-        Job::Created => &mut config.audit.created,
-        Job::Updated => &mut config.audit.updated,
-        Job::Inferred if config.inferred.detect == Detect::AllNull => return false,
-        Job::Inferred => {
+fn fill<T: Clone>(setting: &mut Option<T>, value: &T) -> bool {
+    if setting.is_some() {
+        return false;
+    }
+    *setting = Some(value.clone());
+    true
+}
+
+fn map(config: &mut Config, column: &str, source: &str) -> bool {
+    if is_used(config, column) {
+        return false;
+    }
+    let entry = ColumnConfig {
+        from: Some(source.into()),
+        ..ColumnConfig::default()
+    };
+    config.columns.insert(column.into(), entry);
+    true
+}
+
+fn set_key(config: &mut Config, columns: &[String]) -> bool {
+    let are_open = columns
+        .iter()
+        .all(|name| entry(config, name).is_some_and(|entry| entry.role == Role::default()));
+    if !are_open || has_key(config) {
+        return false;
+    }
+    columns.iter().all(|name| set_role(config, name, Role::Key))
+}
+
+fn set_role(config: &mut Config, column: &str, role: Role) -> bool {
+    match entry_mut(config, column) {
+        Some(entry) if entry.role == Role::default() => {
+            entry.role = role;
+            true
+        }
+        _ => false,
+    }
+}
+
+fn set_mark(config: &mut Config, mark: Mark, value: &Literal) -> bool {
+    let history = &mut config.history;
+    let (column, setting) = match mark {
+        Mark::OpenEnd => (&history.end, &mut history.open_end),
+        Mark::FirstStart => (&history.start, &mut history.first_start),
+        Mark::Current => (&history.flag, &mut history.current_value),
+        Mark::Expired => (&history.flag, &mut history.expired_value),
+    };
+    column.is_some() && fill(setting, value)
+}
+
+fn start_at_midnight(config: &mut Config) -> bool {
+    let history = &mut config.history;
+    if history.end_gap != Some(EndGap::Day) || history.as_of != AsOf::default() {
+        return false;
+    }
+    history.as_of = AsOf::Today;
+    true
+}
+
+fn assign(config: &mut Config, purpose: Purpose, column: &String) -> bool {
+    if is_used(config, column) {
+        return false;
+    }
+    let setting = match purpose {
+        Purpose::SurrogateKey => &mut config.dimension.surrogate_key,
+        Purpose::Start => &mut config.history.start,
+        Purpose::End => &mut config.history.end,
+        Purpose::Flag => &mut config.history.flag,
+        Purpose::Version => &mut config.history.version,
+        Purpose::Created => &mut config.audit.created,
+        Purpose::Updated => &mut config.audit.updated,
+        Purpose::Inferred if config.inferred.detect == Detect::AllNull => return false,
+        Purpose::Inferred => {
             config.inferred.detect = Detect::Flag;
             &mut config.inferred.flag
         }
@@ -244,7 +289,7 @@ fn give_job(config: &mut Config, job: Job, column: &String) -> bool {
     fill(setting, column)
 }
 
-impl fmt::Display for Job {
+impl fmt::Display for Purpose {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::SurrogateKey => "surrogate key",
@@ -266,7 +311,7 @@ impl fmt::Display for Change {
             Self::Key(columns) => write!(f, "{}: business key", columns.join(" + ")),
             Self::Role(column, role) => write!(f, "{column}: {role}"),
             Self::Default(column, value) => write!(f, "{column}: {value} for NULL"),
-            Self::Job(job, column) => write!(f, "{column}: {job}"),
+            Self::Job(purpose, column) => write!(f, "{column}: {purpose}"),
             Self::Mark(Mark::OpenEnd, value) => write!(f, "Open end is {value}"),
             Self::Mark(Mark::FirstStart, value) => write!(f, "First start is {value}"),
             Self::Mark(Mark::Current, value) => write!(f, "Current is {value}"),

@@ -24,7 +24,8 @@ impl Differences {
     }
 }
 
-/// The config with every column compared and no row refused. It stays the same when only a change type does.
+/// The config with every column compared and no row refused. It stays the same when only a change
+/// type does.
 pub fn neutral(config: &Config, table: &Table) -> Config {
     let mut config = Config {
         fixed: Default::default(),
@@ -35,11 +36,10 @@ pub fn neutral(config: &Config, table: &Table) -> Config {
     // Parents are linked after the comparison, and a cycle among them would stop it.
     config.parent = None;
     config.columns.retain(|_, column| column.role.has_source());
-    for (name, column) in config
-        .columns
-        .iter_mut()
-        .filter(|(_, column)| column.role != Role::Key)
-    {
+    for (name, column) in &mut config.columns {
+        if column.role == Role::Key {
+            continue;
+        }
         let is_comparable = table
             .column(name)
             .is_none_or(|it| !matches!(it.ty.kind, Kind::Other { .. }));
@@ -68,11 +68,9 @@ pub fn differences(config: Config, context: Context<'_>) -> Result<Differences> 
     progress.cancel = context.cancel.clone();
     let mut outcome = load::run(&[file], &options, &progress);
     // A load that would be refused has still compared its rows.
-    let load = outcome
-        .report
-        .loads
-        .pop()
-        .ok_or_else(|| outcome.error.unwrap_or_else(Error::interrupted))?;
+    let Some(load) = outcome.report.loads.pop() else {
+        return Err(outcome.error.unwrap_or_else(Error::interrupted));
+    };
     Ok(Differences {
         compared: load.outputs[Output::Unchanged] + load.outputs[Output::Changing],
         columns: load.columns,

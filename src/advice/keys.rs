@@ -3,10 +3,15 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::change::Change;
-use super::sample::{Evidence, Pair, Sample, hash, is_opaque};
-use super::{Proposal, markers, names};
-use crate::choices::Role;
+use itertools::Itertools;
+
+use super::change::{Change, is_used};
+use super::evidence::{Evidence, MappedColumn};
+use super::proposal::Proposal;
+use super::sample::{Sample, hash, is_opaque};
+use super::{markers, names};
+use crate::config::Config;
+use crate::database::{Column, Index};
 use crate::text::{count, counted};
 use crate::value::Kind;
 
@@ -26,226 +31,260 @@ pub struct KeyCount {
 
 impl fmt::Display for KeyCount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (duplicates, nulls) = (
-            counted(self.duplicates as u64, "duplicate"),
-            counted(self.nulls as u64, "NULL"),
-        );
-        let rows = counted(
-            self.rows as u64,
-            if self.is_sampled {
-                "sampled source row"
-            } else {
-                "source row"
-            },
-        );
+        let duplicates = counted(self.duplicates as u64, "duplicate");
+        let nulls = counted(self.nulls as u64, "NULL");
+        let noun = if self.is_sampled {
+            "sampled source row"
+        } else {
+            "source row"
+        };
+        let rows = counted(self.rows as u64, noun);
         write!(f, "{duplicates} and {nulls} in {rows}")
-    }
-}
-
-struct Candidate {
-    count: KeyCount,
-    /// Current rows of the table that repeat another's key.
-    clashes: usize,
-    index: Option<String>,
-    merit: f64,
-}
-
-impl Candidate {
-    fn faults(&self) -> usize {
-        self.count.duplicates + self.count.nulls + self.clashes
-    }
-}
-
-/// Gives the duplicates and the NULLs.
-fn repeats(
-    sample: &Sample,
-    columns: &[usize],
-    rows: impl Iterator<Item = usize>,
-) -> (usize, usize) {
-    let (mut seen, mut duplicates, mut nulls) = (HashSet::new(), 0, 0);
-    for row in rows {
-        match columns.iter().try_fold(0, |key, &column| {
-            Some(hash((key, sample.alike[column][row]?)))
-        }) {
-            Some(key) => duplicates += usize::from(!seen.insert(key)),
-            None => nulls += 1,
-        }
-    }
-    (duplicates, nulls)
-}
-
-fn weigh(
-    evidence: &Evidence,
-    current: &[usize],
-    parts: &[Pair<'_>],
-    index: Option<&str>,
-) -> Candidate {
-    let source = &evidence.source;
-    let (in_source, in_table): (Vec<usize>, Vec<usize>) =
-        parts.iter().map(|part| (part.source, part.stored)).unzip();
-    let (duplicates, nulls) = repeats(source, &in_source, 0..source.rows);
-    let columns = parts.iter().map(|part| part.column.name.clone()).collect();
-    let mut candidate = Candidate {
-        count: KeyCount {
-            columns,
-            duplicates,
-            nulls,
-            rows: source.rows,
-            is_sampled: source.is_partial,
-        },
-        clashes: repeats(&evidence.stored, &in_table, current.iter().copied()).0,
-        index: index.map(str::to_string),
-        merit: 0.0,
-    };
-    let naming: f64 =
-        parts.iter().map(|part| naming(evidence, part)).sum::<f64>() / parts.len() as f64;
-    // A few faults are dirty data. Many mean another key.
-    let faults = candidate.faults() as f64 / (source.rows + current.len()).max(1) as f64;
-    let penalty = if faults > 0.0 {
-        15.0 + 200.0 * faults
-    } else {
-        0.0
-    };
-    candidate.merit =
-        naming + if index.is_some() { 100.0 } else { 0.0 } - 10.0 * parts.len() as f64 - penalty;
-    candidate
-}
-
-fn naming(evidence: &Evidence, part: &Pair<'_>) -> f64 {
-    match &part.column.name {
-        name if names::identifies_member(name, &evidence.table.name.name) => 60.0,
-        name if names::is_identifier(name) => 30.0,
-        _ if part.column.ty.is_time() => -5.0,
-        _ => 0.0,
     }
 }
 
 /// Gives the counts of each column alone, and of the key.
 pub fn suggest(evidence: &Evidence, proposal: &mut Proposal) -> Vec<KeyCount> {
-    let (pairs, current) = (
-        evidence.pairs(&proposal.config),
-        markers::current_rows(evidence, &proposal.config),
-    );
-    let weigh = |parts: &[Pair<'_>], index: Option<&str>| weigh(evidence, &current, parts, index);
-    let mut counts: Vec<KeyCount> = pairs
+    let mapped = evidence.mapped(&proposal.config);
+    let search = KeySearch {
+        evidence,
+        current_rows: markers::current_rows(evidence, &proposal.config),
+    };
+    let mut counts: Vec<KeyCount> = mapped
         .iter()
-        .map(|pair| weigh(&[*pair], None).count)
+        .map(|&column| search.candidate(&[column], None).count)
         .collect();
-    let chosen: Vec<Pair<'_>> = pairs
-        .iter()
-        .copied()
-        .filter(|pair| pair.role == Role::Key)
-        .collect();
+    let chosen = evidence.key(&proposal.config);
     if !chosen.is_empty() {
-        counts.push(weigh(&chosen, None).count);
+        counts.push(search.candidate(&chosen, None).count);
         return counts;
     }
-    let mut candidates = Vec::new();
-    for index in evidence
-        .table
-        .indexes
-        .iter()
-        .filter(|index| index.is_unique)
-    {
-        let parts: Vec<Pair<'_>> = pairs
-            .iter()
-            .copied()
-            .filter(|it| index.columns.contains(&it.column.name))
-            .collect();
-        let is_marker = |name: &String| {
-            super::change::is_used(&proposal.config, name)
-                && pairs.iter().all(|pair| pair.column.name != *name)
-        };
-        if !parts.is_empty()
-            && parts.len() + index.columns.iter().filter(|it| is_marker(it)).count()
-                == index.columns.len()
-        {
-            candidates.push(weigh(&parts, Some(&index.name)));
-        }
-    }
-    let is_measure = |pair: &Pair<'_>| match pair.column.ty.kind {
-        Kind::Decimal { scale, .. } => scale != Some(0) && !names::is_identifier(&pair.column.name),
-        Kind::Real | Kind::Double | Kind::Bool | Kind::Timestamp { .. } => true,
-        _ => is_opaque(pair.column),
-    };
-    let mut partial = Vec::new();
-    for pair in pairs.iter().filter(|pair| !is_measure(pair)) {
-        let alone = weigh(&[*pair], None);
-        if alone.faults() > 0 && alone.count.nulls == 0 {
-            partial.push((*pair, alone.count.duplicates));
-        }
-        candidates.push(alone);
-    }
-    partial
-        .sort_by_key(|(pair, duplicates)| (!names::is_identifier(&pair.column.name), *duplicates));
-    let mut partial: Vec<Pair<'_>> = partial
-        .into_iter()
-        .take(COMBINED)
-        .map(|(pair, _)| pair)
-        .collect();
-    partial.sort_by_key(|pair| pair.stored);
-    for (first, &a) in partial.iter().enumerate() {
-        for (second, &b) in partial.iter().enumerate().skip(first + 1) {
-            let two = weigh(&[a, b], None);
-            let thirds = partial.iter().skip(second + 1).filter(|_| two.faults() > 0);
-            candidates.extend(
-                thirds
-                    .map(|&c| weigh(&[a, b, c], None))
-                    .filter(|three| three.faults() == 0),
-            );
-            candidates.extend((two.faults() == 0).then_some(two));
-        }
-    }
-    let is_nearly_unique = |it: &Candidate| {
-        (it.count.duplicates + it.count.nulls) * 3 <= it.count.rows
-            && it.clashes * 3 <= current.len()
-    };
-    let has_rows = evidence.source.rows + current.len() > 0;
-    candidates.retain(|it| it.index.is_some() || (has_rows && is_nearly_unique(it)));
-    candidates.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+    let candidates = search.ranked_candidates(&mapped, &proposal.config);
     if let Some((best, others)) = candidates.split_first() {
-        proposal.add(
-            Change::Key(best.count.columns.clone()),
-            reason(best, others),
-        );
+        let change = Change::Key(best.count.columns.clone());
+        proposal.add(change, reason(best, others));
         counts.push(best.count.clone());
     }
     counts
 }
 
-fn reason(best: &Candidate, others: &[Candidate]) -> String {
-    let mut reason = format!("{}.", best.count);
-    reason.extend(
-        best.index
-            .iter()
-            .map(|index| format!(" The index {index} keeps it unique.")),
-    );
-    if best.clashes > 0 {
-        reason += &format!(
-            " It repeats in at least {} of the table's current rows.",
-            count(best.clashes as u64)
-        );
+struct Candidate {
+    count: KeyCount,
+    /// Current rows of the table that repeat another's key.
+    stored_duplicates: usize,
+    /// The unique index that has these columns.
+    index: Option<String>,
+    score: f64,
+}
+
+impl Candidate {
+    fn faults(&self) -> usize {
+        self.count.duplicates + self.count.nulls + self.stored_duplicates
     }
-    // A good key with more columns added is no other candidate.
-    let is_other = |other: &&Candidate| {
-        !best
+
+    fn includes(&self, other: &Self) -> bool {
+        other
             .count
             .columns
             .iter()
-            .all(|name| other.count.columns.contains(name))
-    };
-    for other in others.iter().filter(is_other).take(RUNNERS_UP) {
-        let KeyCount {
-            columns,
-            duplicates,
-            nulls,
-            ..
-        } = &other.count;
-        let (duplicates, nulls) = (
-            counted(*duplicates as u64, "duplicate"),
-            counted(*nulls as u64, "NULL"),
-        );
-        reason += &format!(" Or {} ({duplicates}, {nulls}).", columns.join(" + "));
+            .all(|name| self.count.columns.contains(name))
+    }
+}
+
+struct KeySearch<'a> {
+    evidence: &'a Evidence,
+    /// Of the table's sample.
+    current_rows: Vec<usize>,
+}
+
+impl KeySearch<'_> {
+    /// The best first.
+    fn ranked_candidates(&self, mapped: &[MappedColumn<'_>], config: &Config) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for index in &self.evidence.table.indexes {
+            if let Some(parts) = key_of_index(index, mapped, config) {
+                candidates.push(self.candidate(&parts, Some(&index.name)));
+            }
+        }
+        let mut repeating = Vec::new();
+        for &part in mapped.iter().filter(|part| can_identify(part.column)) {
+            let alone = self.candidate(&[part], None);
+            if alone.faults() > 0 && alone.count.nulls == 0 {
+                repeating.push((part, alone.count.duplicates));
+            }
+            candidates.push(alone);
+        }
+        candidates.extend(self.composites(&most_promising(repeating)));
+        candidates
+            .retain(|candidate| candidate.index.is_some() || self.is_nearly_unique(candidate));
+        candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+        candidates
+    }
+
+    /// The faultless keys of two of these columns, and of three where the first two do not suffice.
+    fn composites(&self, parts: &[MappedColumn<'_>]) -> Vec<Candidate> {
+        let mut found = Vec::new();
+        for (first, second) in (0..parts.len()).tuple_combinations() {
+            let two = self.candidate(&[parts[first], parts[second]], None);
+            if two.faults() == 0 {
+                found.push(two);
+                continue;
+            }
+            for &third in &parts[second + 1..] {
+                let three = self.candidate(&[parts[first], parts[second], third], None);
+                if three.faults() == 0 {
+                    found.push(three);
+                }
+            }
+        }
+        found
+    }
+
+    fn candidate(&self, parts: &[MappedColumn<'_>], index: Option<&str>) -> Candidate {
+        let Evidence { source, stored, .. } = self.evidence;
+        let source_columns: Vec<usize> = parts.iter().map(|part| part.source).collect();
+        let stored_columns: Vec<usize> = parts.iter().map(|part| part.stored).collect();
+        let in_source = count_faults(source, &source_columns, 0..source.rows);
+        let in_table = count_faults(stored, &stored_columns, self.current_rows.iter().copied());
+        let faults = in_source.duplicates + in_source.nulls + in_table.duplicates;
+        Candidate {
+            count: KeyCount {
+                columns: parts.iter().map(|part| part.column.name.clone()).collect(),
+                duplicates: in_source.duplicates,
+                nulls: in_source.nulls,
+                rows: source.rows,
+                is_sampled: source.is_partial,
+            },
+            stored_duplicates: in_table.duplicates,
+            index: index.map(str::to_string),
+            score: self.score(parts, index.is_some(), faults),
+        }
+    }
+
+    fn score(&self, parts: &[MappedColumn<'_>], is_indexed: bool, faults: usize) -> f64 {
+        let width = parts.len() as f64;
+        let naming: f64 = parts.iter().map(|part| self.name_score(part.column)).sum();
+        let mut score = naming / width;
+        if is_indexed {
+            score += 100.0;
+        }
+        score -= 10.0 * width;
+        // A few faults are dirty data. Many mean another key.
+        if faults > 0 {
+            score -= 15.0 + 200.0 * (faults as f64 / self.rows() as f64);
+        }
+        score
+    }
+
+    fn name_score(&self, column: &Column) -> f64 {
+        if names::identifies_member(&column.name, &self.evidence.table.name.name) {
+            60.0
+        } else if names::is_identifier(&column.name) {
+            30.0
+        } else if column.ty.is_time() {
+            -5.0
+        } else {
+            0.0
+        }
+    }
+
+    fn is_nearly_unique(&self, candidate: &Candidate) -> bool {
+        let count = &candidate.count;
+        self.rows() > 0
+            && (count.duplicates + count.nulls) * 3 <= count.rows
+            && candidate.stored_duplicates * 3 <= self.current_rows.len()
+    }
+
+    fn rows(&self) -> usize {
+        self.evidence.source.rows + self.current_rows.len()
+    }
+}
+
+#[derive(Default)]
+struct Faults {
+    duplicates: usize,
+    nulls: usize,
+}
+
+fn count_faults(sample: &Sample, columns: &[usize], rows: impl Iterator<Item = usize>) -> Faults {
+    let mut seen = HashSet::new();
+    let mut faults = Faults::default();
+    for row in rows {
+        match key_hash(sample, columns, row) {
+            Some(key) => faults.duplicates += usize::from(!seen.insert(key)),
+            None => faults.nulls += 1,
+        }
+    }
+    faults
+}
+
+/// `None` where the key has a NULL.
+fn key_hash(sample: &Sample, columns: &[usize], row: usize) -> Option<u64> {
+    let mut key = 0;
+    for &column in columns {
+        key = hash((key, sample.hashes[column][row]?));
+    }
+    Some(key)
+}
+
+/// The columns with a source in a unique index, if its others are markers such as the start date.
+fn key_of_index<'a>(
+    index: &Index,
+    mapped: &[MappedColumn<'a>],
+    config: &Config,
+) -> Option<Vec<MappedColumn<'a>>> {
+    if !index.is_unique {
+        return None;
+    }
+    let mut parts = mapped.to_vec();
+    parts.retain(|part| index.columns.contains(&part.column.name));
+    let markers = index
+        .columns
+        .iter()
+        .filter(|name| is_used(config, name))
+        .filter(|name| mapped.iter().all(|each| each.column.name != **name))
+        .count();
+    let is_key = !parts.is_empty() && parts.len() + markers == index.columns.len();
+    is_key.then_some(parts)
+}
+
+/// Measures, flags and times of day do not tell members apart.
+fn can_identify(column: &Column) -> bool {
+    match column.ty.kind {
+        Kind::Decimal { scale, .. } => scale == Some(0) || names::is_identifier(&column.name),
+        Kind::Real | Kind::Double | Kind::Bool | Kind::Timestamp { .. } => false,
+        _ => !is_opaque(column),
+    }
+}
+
+/// Of columns with their numbers of duplicates, the few that are worth combining, in the table's
+/// order.
+fn most_promising(repeating: Vec<(MappedColumn<'_>, usize)>) -> Vec<MappedColumn<'_>> {
+    repeating
+        .into_iter()
+        .sorted_by_key(|(part, duplicates)| (!names::is_identifier(&part.column.name), *duplicates))
+        .take(COMBINED)
+        .map(|(part, _)| part)
+        .sorted_by_key(|part| part.stored)
+        .collect()
+}
+
+fn reason(best: &Candidate, others: &[Candidate]) -> String {
+    let mut reason = format!("{}.", best.count);
+    if let Some(index) = &best.index {
+        reason += &format!(" The index {index} keeps it unique.");
+    }
+    if best.stored_duplicates > 0 {
+        let rows = count(best.stored_duplicates as u64);
+        reason += &format!(" It repeats in at least {rows} of the table's current rows.");
+    }
+    // A good key with more columns added is no other candidate.
+    let alternatives = others.iter().filter(|other| !other.includes(best));
+    for other in alternatives.take(RUNNERS_UP) {
+        let columns = other.count.columns.join(" + ");
+        let duplicates = counted(other.count.duplicates as u64, "duplicate");
+        let nulls = counted(other.count.nulls as u64, "NULL");
+        reason += &format!(" Or {columns} ({duplicates}, {nulls}).");
     }
     reason
 }

@@ -1,10 +1,13 @@
 //! What columns are conventionally called.
 
-use super::change::Job;
+use itertools::Itertools;
+
+use super::change::Purpose;
+use crate::database::Column;
 
 /// Words that add nothing to the name of a bookkeeping column.
-const FILLERS: &str = "row record rec scd dw dwh etl dbt dlt sys is flag ind indicator yn date dt time datetime ts \
-                       timestamp at on utc last member no num nr number";
+const FILLERS: &str = "row record rec scd dw dwh etl dbt dlt sys is flag ind indicator yn date \
+                       dt time datetime ts timestamp at on utc last member no num nr number";
 const IDENTIFIERS: &str =
     "id key code cd no nr num nbr number sku alternate alt business natural bk nk ak";
 /// Fewer letters than this turn up inside other words by chance.
@@ -21,9 +24,8 @@ pub fn words(name: &str) -> Vec<String> {
     for (at, &letter) in letters.iter().enumerate() {
         let before = at.checked_sub(1).map_or(' ', |at| letters[at]);
         let leads_lower = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
-        if (letter.is_uppercase() && (before.is_lowercase() || leads_lower))
-            || letter.is_numeric() != before.is_numeric()
-        {
+        let starts_word = letter.is_uppercase() && (before.is_lowercase() || leads_lower);
+        if starts_word || letter.is_numeric() != before.is_numeric() {
             spaced.push(' ');
         }
         spaced.push(if letter.is_alphanumeric() {
@@ -35,35 +37,48 @@ pub fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
-/// Whether the name is made of these words alone, with or without breaks: PostgreSQL folds `ValidFrom` to `validfrom`.
+/// Whether the name is made of these words alone, with or without breaks: PostgreSQL folds
+/// `ValidFrom` to `validfrom`.
 fn is_made_of(name: &str, words: &[&str]) -> bool {
     let mut reached = vec![false; name.len() + 1];
     reached[0] = true;
     for at in 0..name.len() {
-        if reached[at] {
-            let next = words
-                .iter()
-                .filter(|word| name.as_bytes()[at..].starts_with(word.as_bytes()));
-            next.for_each(|word| reached[at + word.len()] = true);
+        if !reached[at] {
+            continue;
+        }
+        for word in words {
+            if name.as_bytes()[at..].starts_with(word.as_bytes()) {
+                reached[at + word.len()] = true;
+            }
         }
     }
     reached[name.len()]
 }
 
+/// By its type and its name.
+pub fn can_serve(column: &Column, purpose: Purpose) -> bool {
+    let type_fits = match purpose {
+        Purpose::Start | Purpose::End | Purpose::Created | Purpose::Updated => column.ty.is_time(),
+        Purpose::SurrogateKey | Purpose::Version => column.ty.is_integer(),
+        Purpose::Flag | Purpose::Inferred => !column.ty.is_time(),
+    };
+    type_fits && suits(&column.name, purpose)
+}
+
 /// So `RowStartDate` is a version's start, and `SellStartDate` is not.
-pub fn suits(name: &str, job: Job) -> bool {
-    let (telling, others) = match job {
-        Job::Start => ("start from begin effective eff", "valid version active"),
-        Job::End => (
+pub fn suits(name: &str, purpose: Purpose) -> bool {
+    let (telling, others) = match purpose {
+        Purpose::Start => ("start from begin effective eff", "valid version active"),
+        Purpose::End => (
             "end to until thru through expiry expiration expired expire",
             "valid version active effective eff",
         ),
-        Job::Flag => ("current curr latest active status", "version"),
-        Job::Version => ("version ver revision", ""),
-        Job::Created => ("created create creation inserted insert loaded load", ""),
-        Job::Updated => ("updated update modified changed", ""),
-        Job::Inferred => ("inferred placeholder", ""),
-        Job::SurrogateKey => {
+        Purpose::Flag => ("current curr latest active status", "version"),
+        Purpose::Version => ("version ver revision", ""),
+        Purpose::Created => ("created create creation inserted insert loaded load", ""),
+        Purpose::Updated => ("updated update modified changed", ""),
+        Purpose::Inferred => ("inferred placeholder", ""),
+        Purpose::SurrogateKey => {
             return is_identifier(name) || words(name).iter().any(|word| word == "sk");
         }
     };
@@ -75,47 +90,44 @@ pub fn suits(name: &str, job: Job) -> bool {
     telling.split(' ').any(|word| name.contains(word)) && is_made_of(&name, &allowed)
 }
 
-/// Whether the name says that the column describes one version or its load, and not the member: a date key, a hash, a
-/// batch. A copy in the next version would be wrong.
+/// Whether the name says that the column describes one version or its load, and not the member: a
+/// date key, a hash, a batch. A copy in the next version would be wrong.
 pub fn describes_a_version(name: &str) -> bool {
-    let name = words(name).concat();
-    let stem = ["key", "id", "sk", "int"]
-        .iter()
-        .find_map(|end| name.strip_suffix(end))
-        .unwrap_or(&name);
-    let jobs = [
-        Job::Start,
-        Job::End,
-        Job::Flag,
-        Job::Version,
-        Job::Created,
-        Job::Updated,
+    const HASHES_AND_BATCHES: &str = "hash checksum md5 sha1 sha2 digest batch lineage";
+    const OF_A_RUN: &str = "run job load audit execution exec package process etl dw scd dbt dlt \
+                            insert update log row";
+    const PURPOSES: [Purpose; 6] = [
+        Purpose::Start,
+        Purpose::End,
+        Purpose::Flag,
+        Purpose::Version,
+        Purpose::Created,
+        Purpose::Updated,
     ];
-    let of_a_run = "run job load audit execution exec package process etl dw scd dbt dlt insert update log row";
-    let of_a_run: Vec<&str> = of_a_run.split(' ').collect();
-    [
-        "hash", "checksum", "md5", "sha1", "sha2", "digest", "batch", "lineage",
-    ]
-    .iter()
-    .any(|word| name.contains(word))
-        || jobs.into_iter().any(|job| suits(stem, job))
-        || (stem != name && !stem.is_empty() && is_made_of(stem, &of_a_run))
+
+    let name = words(name).concat();
+    let key_stem = ["key", "id", "sk", "int"]
+        .iter()
+        .find_map(|end| name.strip_suffix(end));
+    let stem = key_stem.unwrap_or(&name);
+    HASHES_AND_BATCHES
+        .split(' ')
+        .any(|word| name.contains(word))
+        || PURPOSES.into_iter().any(|purpose| suits(stem, purpose))
+        || key_stem.is_some_and(|stem| has_only(stem, OF_A_RUN))
 }
 
 pub fn is_identifier(name: &str) -> bool {
-    let ends_like_one = |word: &String| {
-        ["key", "code", "number"]
-            .iter()
-            .any(|end| word.ends_with(end))
+    let Some(last) = words(name).pop() else {
+        return false;
     };
-    words(name)
-        .last()
-        .is_some_and(|word| is_among(word, IDENTIFIERS) || ends_like_one(word))
+    let endings = ["key", "code", "number"];
+    is_among(&last, IDENTIFIERS) || endings.iter().any(|end| last.ends_with(end))
 }
 
 /// Whether a time by this name says when a row was last touched, which is no change to its member.
 pub fn tells_last_touch(name: &str) -> bool {
-    suits(name, Job::Updated)
+    suits(name, Purpose::Updated)
 }
 
 /// `salesterritory`, for `DimSalesTerritory`.
@@ -128,88 +140,107 @@ fn subject(table: &str) -> String {
         .to_string()
 }
 
-fn is_only_identifiers(word: &str) -> bool {
-    !word.is_empty() && is_made_of(word, &IDENTIFIERS.split(' ').collect::<Vec<_>>())
+/// Whether the text is one or more of the words in `list`, run together.
+fn has_only(text: &str, list: &str) -> bool {
+    let words: Vec<&str> = list.split(' ').collect();
+    !text.is_empty() && is_made_of(text, &words)
 }
 
-/// Whether it names the table's own members, as `ProductCode` does in `DimProduct` and `ColourCode` does not.
+/// Whether it names the table's own members, as `ProductCode` does in `DimProduct` and `ColourCode`
+/// does not.
 pub fn identifies_member(name: &str, table: &str) -> bool {
     let name = words(name).concat();
-    name.ends_with("alternatekey")
-        || is_only_identifiers(name.strip_prefix(&subject(table)).unwrap_or(&name))
+    let rest = name.strip_prefix(&subject(table)).unwrap_or(&name);
+    name.ends_with("alternatekey") || has_only(rest, IDENTIFIERS)
 }
 
-/// Its words, where the table's subject also parts a name that was folded to one case: `englishproductname`.
+/// Its words, where the table's subject also parts a name that was folded to one case:
+/// `englishproductname`.
 fn words_around(name: &str, subject: &str) -> Vec<String> {
     let words = words(name);
-    let [whole] = words.as_slice() else {
-        return words;
-    };
-    match whole
-        .split_once(subject)
-        .filter(|_| subject.len() >= SHORTEST_PART)
+    if let [whole] = words.as_slice()
+        && subject.len() >= SHORTEST_PART
+        && let Some((before, after)) = whole.split_once(subject)
     {
-        Some((before, after)) => [before, subject, after]
-            .into_iter()
-            .filter(|it| !it.is_empty())
+        let parts = [before, subject, after].into_iter();
+        return parts
+            .filter(|part| !part.is_empty())
             .map(Into::into)
-            .collect(),
-        None => words,
+            .collect();
+    }
+    words
+}
+
+/// A column's words without those of its table's name, and with `id` for any word for an
+/// identifier.
+fn telling_words(name: &str, table: &str) -> Vec<String> {
+    let table_words = words(table);
+    let subject = subject(table);
+    words_around(name, &subject)
+        .into_iter()
+        .filter(|word| !table_words.iter().any(|other| is_same_word(word, other)))
+        .filter(|word| !is_part_of(word, &subject))
+        .map(|word| {
+            if has_only(&word, IDENTIFIERS) {
+                "id".into()
+            } else {
+                word
+            }
+        })
+        .dedup()
+        .collect()
+}
+
+fn is_part_of(word: &str, subject: &str) -> bool {
+    let is_at_either_end = subject.starts_with(word) || subject.ends_with(word);
+    word == subject || (word.len() >= SHORTEST_PART && is_at_either_end)
+}
+
+fn is_same_word(a: &str, b: &str) -> bool {
+    a == b || is_short_for(a, b) || is_short_for(b, a)
+}
+
+fn is_short_for(short: &str, long: &str) -> bool {
+    short.len() >= 3 && long.starts_with(short)
+}
+
+/// From 0 to 1. Names are alike if one has all the words of the other, but for the table's own
+/// name.
+pub fn similarity(a: &str, b: &str, table: &str) -> f64 {
+    let mut fewer = telling_words(a, table);
+    let mut more = telling_words(b, table);
+    if fewer.len() > more.len() {
+        std::mem::swap(&mut fewer, &mut more);
+    }
+    if has_all_words(&more, &fewer) {
+        return fewer.len() as f64 / more.len() as f64;
+    }
+    spelling_similarity(&words(a).concat(), &words(b).concat())
+}
+
+fn has_all_words(more: &[String], fewer: &[String]) -> bool {
+    let is_vague =
+        fewer.len() < more.len() && fewer.iter().all(|word| is_among(word, "id date flag type"));
+    match fewer {
+        [] => false,
+        _ if is_vague => false,
+        // A lone word may be several run together, and the first of `ListDate` is not short for
+        // `listprice`.
+        [lone] if more.len() > 1 => more
+            .iter()
+            .any(|word| lone == word || is_short_for(lone, word)),
+        _ => fewer
+            .iter()
+            .all(|word| more.iter().any(|other| is_same_word(word, other))),
     }
 }
 
-/// From 0 to 1. Names are alike if one has all the words of the other, but for the table's own name.
-pub fn likeness(a: &str, b: &str, table: &str) -> f64 {
-    let same = |a: &String, b: &String| {
-        let is_short_for = |short: &str, long: &str| short.len() >= 3 && long.starts_with(short);
-        a == b || is_short_for(a, b) || is_short_for(b, a)
-    };
-    let (table_words, subject) = (words(table), subject(table));
-    let is_subject = |word: &String| {
-        table_words.iter().any(|other| same(word, other))
-            || *word == subject
-            || (word.len() >= SHORTEST_PART
-                && (subject.starts_with(word) || subject.ends_with(word)))
-    };
-    let telling = |name: &str| {
-        let own = words_around(name, &subject)
-            .into_iter()
-            .filter(|word| !is_subject(word));
-        let mut own: Vec<String> = own
-            .map(|word| {
-                if is_only_identifiers(&word) {
-                    "id".into()
-                } else {
-                    word
-                }
-            })
-            .collect();
-        own.dedup();
-        own
-    };
-    let (ours, theirs) = (telling(a), telling(b));
-    let (fewer, more) = if ours.len() <= theirs.len() {
-        (ours, theirs)
-    } else {
-        (theirs, ours)
-    };
-    let is_vague =
-        fewer.len() < more.len() && fewer.iter().all(|word| is_among(word, "id date flag type"));
-    // A lone word may be several run together, and the first of `ListDate` is not short for `listprice`.
-    let is_lone = fewer.len() == 1 && more.len() > 1;
-    let is_in_more = |word: &String| {
-        more.iter()
-            .any(|other| same(word, other) && !(is_lone && other.len() < word.len()))
-    };
-    if !fewer.is_empty() && !is_vague && fewer.iter().all(is_in_more) {
-        return fewer.len() as f64 / more.len() as f64;
-    }
-    // Colour and Color, but not Line1 and Line2.
-    let (a, b) = (words(a).concat(), words(b).concat());
-    let spelling = strsim::normalized_damerau_levenshtein(&a, &b);
+/// Colour is like Color, but Line1 is not like Line2.
+fn spelling_similarity(a: &str, b: &str) -> f64 {
+    let similarity = strsim::normalized_damerau_levenshtein(a, b);
     let same_digits = a.matches(char::is_numeric).eq(b.matches(char::is_numeric));
-    if spelling > 0.82 && same_digits {
-        spelling
+    if similarity > 0.82 && same_digits {
+        similarity
     } else {
         0.0
     }

@@ -1,94 +1,113 @@
-//! Roles from the table's history. Nothing there tells a fixed column from a changing one, so none is called fixed.
+//! Roles from the table's history. Nothing there tells a fixed column from a changing one, so none
+//! is called fixed.
 
-use super::change::Change;
-use super::sample::{Evidence, Pair, is_opaque};
-use super::versions::Versions;
-use super::{Proposal, names};
+use std::collections::HashSet;
+
+use super::change::{Change, has_key, keeps_versions};
+use super::evidence::{Evidence, MappedColumn};
+use super::names;
+use super::proposal::Proposal;
+use super::sample::is_opaque;
+use super::versions::{Transition, Versions};
 use crate::choices::Role;
+use crate::database::Column;
 use crate::value::Kind;
 
 pub fn suggest(evidence: &Evidence, versions: &Versions, proposal: &mut Proposal) {
     let mut compared = Vec::new();
-    for pair in evidence
-        .pairs(&proposal.config)
-        .into_iter()
-        .filter(|pair| pair.role != Role::Key)
-    {
-        let column = pair.column;
-        let reason = if matches!(column.ty.kind, Kind::Other { .. }) {
-            format!("Values of type {} cannot be compared.", column.ty)
-        } else if column.ty.is_time() && names::tells_last_touch(&column.name) {
-            "By its name it says when the source's row was touched, which is no change to the member.".to_string()
-        } else {
-            compared.extend((!is_opaque(column)).then_some(pair));
-            continue;
-        };
-        proposal.add(Change::Role(column.name.clone(), Role::Untracked), reason);
+    for mapped in evidence.attributes(&proposal.config) {
+        if let Some(reason) = why_untracked(mapped.column) {
+            let change = Change::Role(mapped.column.name.clone(), Role::Untracked);
+            proposal.add(change, reason);
+        } else if !is_opaque(mapped.column) {
+            compared.push(mapped);
+        }
     }
-    let config = &proposal.config;
-    let has_key = config
-        .columns
-        .values()
-        .any(|column| column.role == Role::Key);
-    if !has_key || (config.history.end.is_none() && config.history.flag.is_none()) {
+    if !has_key(&proposal.config) || !keeps_versions(&proposal.config) {
         return;
     }
-    for (pair, reason) in historical(evidence, versions, &compared) {
-        proposal.add(
-            Change::Role(pair.column.name.clone(), Role::Historical),
-            reason,
-        );
+    let changes = RecordedChanges::new(evidence, versions, &compared);
+    for mapped in compared {
+        if let Some(reason) = changes.why_historical(mapped.stored) {
+            let change = Change::Role(mapped.column.name.clone(), Role::Historical);
+            proposal.add(change, reason);
+        }
     }
 }
 
-fn historical<'a>(
-    evidence: &Evidence,
-    versions: &Versions,
-    compared: &[Pair<'a>],
-) -> Vec<(Pair<'a>, String)> {
-    if versions.steps.is_empty() {
-        let reason = "The table has history columns, but no member has two versions yet. Historical loses no old value.";
-        return compared
-            .iter()
-            .map(|pair| (*pair, reason.to_string()))
-            .collect();
+fn why_untracked(column: &Column) -> Option<String> {
+    if matches!(column.ty.kind, Kind::Other { .. }) {
+        return Some(format!("Values of type {} cannot be compared.", column.ty));
     }
-    let sample = versions.sample(evidence);
-    let differing = |&(old, new): &(usize, usize)| -> Vec<usize> {
-        compared
+    if column.ty.is_time() && names::tells_last_touch(&column.name) {
+        let reason = "By its name it says when the source's row was touched, which is no change \
+                      to the member.";
+        return Some(reason.into());
+    }
+    None
+}
+
+/// Which of the compared columns differ from one version to the next.
+struct RecordedChanges<'a> {
+    evidence: &'a Evidence,
+    versions: &'a Versions,
+    differing: Vec<(Transition, Vec<usize>)>,
+    /// The columns that are the only difference in some transition, and so have made a version.
+    causes: HashSet<usize>,
+}
+
+impl<'a> RecordedChanges<'a> {
+    fn new(evidence: &'a Evidence, versions: &'a Versions, compared: &[MappedColumn<'_>]) -> Self {
+        let hashes = &versions.sample(evidence).hashes;
+        let mut differing = Vec::new();
+        let mut causes = HashSet::new();
+        for &transition in &versions.transitions {
+            let columns: Vec<usize> = compared
+                .iter()
+                .map(|mapped| mapped.stored)
+                .filter(|&at| hashes[at][transition.old] != hashes[at][transition.new])
+                .collect();
+            if let [only] = columns[..] {
+                causes.insert(only);
+            }
+            differing.push((transition, columns));
+        }
+        Self {
+            evidence,
+            versions,
+            differing,
+            causes,
+        }
+    }
+
+    fn why_historical(&self, at: usize) -> Option<String> {
+        if self.differing.is_empty() {
+            let reason = "The table has history columns, but no member has two versions yet. \
+                          Historical loses no old value.";
+            return Some(reason.into());
+        }
+        let own: Vec<_> = self
+            .differing
             .iter()
-            .map(|pair| pair.stored)
-            .filter(|&at| sample.alike[at][old] != sample.alike[at][new])
-            .collect()
-    };
-    let steps: Vec<Vec<usize>> = versions.steps.iter().map(differing).collect();
-    let mut is_cause = vec![false; sample.values.len()];
-    steps
-        .iter()
-        .filter(|columns| columns.len() == 1)
-        .flatten()
-        .for_each(|&at| is_cause[at] = true);
-    let judge = |pair: &Pair<'a>| {
-        let at = pair.stored;
-        let own: Vec<_> = steps
-            .iter()
-            .zip(&versions.steps)
-            .filter(|(columns, _)| columns.contains(&at))
+            .filter(|(_, columns)| columns.contains(&at))
             .collect();
-        let (old, new) = *own.first()?.1;
-        // An overwritten value differs from older versions too, but only where something else made the version.
-        let is_unexplained = own
-            .iter()
-            .any(|(columns, _)| columns.iter().all(|&other| !is_cause[other]));
-        let (old, new) = (
-            sample.values[at][old].quoted(),
-            sample.values[at][new].quoted(),
-        );
-        let reason = format!(
-            "It differs in {} in the table, such as {old} → {new}.",
-            versions.share(own.len())
-        );
-        (is_cause[at] || is_unexplained || own.len() * 2 > steps.len()).then_some((*pair, reason))
-    };
-    compared.iter().filter_map(judge).collect()
+        let (example, _) = own.first()?;
+        // An overwritten value differs from older versions too, but only where something else made
+        // the version.
+        let is_unexplained = own.iter().any(|(_, columns)| !self.has_cause(columns));
+        if !(self.causes.contains(&at) || is_unexplained || self.versions.is_most(own.len())) {
+            return None;
+        }
+        let values = &self.versions.sample(self.evidence).values[at];
+        let old = values[example.old].quoted();
+        let new = values[example.new].quoted();
+        let share = self.versions.share(own.len());
+        Some(format!(
+            "It differs in {share} in the table, such as {old} → {new}."
+        ))
+    }
+
+    fn has_cause(&self, columns: &[usize]) -> bool {
+        columns.iter().any(|column| self.causes.contains(column))
+    }
 }

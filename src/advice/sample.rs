@@ -1,17 +1,22 @@
-//! A bounded number of rows of the source and the table.
+//! A bounded number of rows of the source or of the table, and what their values mean.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 
+use foldhash::quality::FixedState;
 use indexmap::IndexMap;
+use itertools::Itertools;
 
-use crate::config::Config;
+use crate::config::{Config, Literal};
 use crate::database::{Column, Database, Dialect, Query, Table};
 use crate::error::Result;
-use crate::source::Preview;
-use crate::text::{count, matches_loosely};
-use crate::value::{ColumnType, Kind, Spelling, Spellings, Value};
+use crate::text::count;
+use crate::value::time::DAY;
+use crate::value::{Kind, Spelling, Ticks, Value};
 
+/// The year 2079, the last of `smalldatetime`.
+const FAR_FUTURE: Ticks = 39_812 * DAY;
 const MOST_ROWS: usize = 10_000;
 const MOST_CELLS: usize = 400_000;
 
@@ -20,56 +25,62 @@ pub fn limit(table: &Table) -> usize {
 }
 
 /// The same for values that are plainly the same, whatever their types. `None` is NULL.
-pub type Likeness = Option<u64>;
+pub type ValueHash = Option<u64>;
 
+/// The same in every run. It is never stored.
 pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    FixedState::default().hash_one(value)
 }
 
-fn likeness(value: &Value<'_>) -> Likeness {
+fn value_hash(value: &Value<'_>) -> ValueHash {
     let spelled = match value {
         Value::Null | Value::Blank => return None,
         Value::Bool(value) => u8::from(*value).to_string(),
         _ => value.to_string(),
     };
-    let plain = spelled.trim().trim_end_matches(" 00:00:00");
-    let is_fraction = plain.contains('.') && plain.parse::<f64>().is_ok();
-    Some(hash(if is_fraction {
-        plain.trim_end_matches('0').trim_end_matches('.')
-    } else {
-        plain
-    }))
+    let mut plain = spelled.trim().trim_end_matches(" 00:00:00");
+    if plain.contains('.') && plain.parse::<f64>().is_ok() {
+        plain = plain.trim_end_matches('0').trim_end_matches('.');
+    }
+    Some(hash(plain))
+}
+
+/// A value, and how many rows have it.
+#[derive(Clone, Copy)]
+pub struct Tally<'a> {
+    pub value: &'a Value<'static>,
+    pub rows: usize,
 }
 
 #[derive(Default)]
 pub struct Sample {
     /// By column, then by row.
     pub values: Vec<Vec<Value<'static>>>,
-    pub alike: Vec<Vec<Likeness>>,
+    pub hashes: Vec<Vec<ValueHash>>,
     pub rows: usize,
     /// There are more rows than these.
     pub is_partial: bool,
 }
 
 impl Sample {
-    pub fn new(rows: Vec<Vec<Value<'static>>>, width: usize, limit: usize) -> Self {
-        let (is_partial, length) = (rows.len() > limit, rows.len().min(limit));
+    pub fn new(mut rows: Vec<Vec<Value<'static>>>, width: usize, limit: usize) -> Self {
+        let is_partial = rows.len() > limit;
+        rows.truncate(limit);
+        let length = rows.len();
         let mut values = vec![Vec::new(); width];
-        for row in rows.into_iter().take(limit) {
+        for row in rows {
             let mut cells = row.into_iter();
-            values
-                .iter_mut()
-                .for_each(|column| column.push(cells.next().unwrap_or_default()));
+            for column in &mut values {
+                column.push(cells.next().unwrap_or_default());
+            }
         }
-        let alike = values
+        let hashes = values
             .iter()
-            .map(|column| column.iter().map(likeness).collect())
+            .map(|column| column.iter().map(value_hash).collect())
             .collect();
         Self {
             values,
-            alike,
+            hashes,
             rows: length,
             is_partial,
         }
@@ -92,55 +103,55 @@ impl Sample {
         join: &str,
         limit: usize,
     ) -> Result<Self> {
-        let (dialect, mut query) = (database.dialect(), Query::default());
-        let columns: Vec<String> = table
+        let dialect = database.dialect();
+        let mut query = Query::default();
+        let columns = table
             .columns
             .iter()
             .map(|column| selected(dialect, column))
-            .collect();
-        let mut select = format!(
-            "{} FROM {} d{join}",
-            columns.join(", "),
-            dialect.table(&table.name)
-        );
-        let slice = config.dimension.slice.iter().filter_map(|(name, value)| {
-            let column = table.column(name)?;
-            Some((
-                column,
-                column
-                    .ty
-                    .convert(value.to_value(), &Spelling::default())
-                    .ok()?,
-            ))
-        });
-        for (at, (column, value)) in slice.enumerate() {
-            select += if at == 0 { " WHERE " } else { " AND " };
-            select += &query.equals(dialect, column, &value);
+            .join(", ");
+        let mut select = format!("{columns} FROM {} d{join}", dialect.table(&table.name));
+        let mut keyword = " WHERE ";
+        for (name, value) in &config.dimension.slice {
+            if let Some(column) = table.column(name)
+                && let Ok(value) = column.ty.convert(value.to_value(), &Spelling::default())
+            {
+                select += keyword;
+                select += &query.equals(dialect, column, &value);
+                keyword = " AND ";
+            }
         }
         query.sql = dialect.first_rows(limit + 1, &select);
-        Ok(Self::new(database.rows(&query)?, columns.len(), limit))
+        let rows = database.rows(&query)?;
+        Ok(Self::new(rows, table.columns.len(), limit))
     }
 
     pub fn distinct(&self, column: usize) -> HashSet<u64> {
-        self.alike[column].iter().flatten().copied().collect()
+        self.hashes[column].iter().flatten().copied().collect()
     }
 
-    /// The values that a column has in some rows, NULL included, the commonest first.
-    pub fn tally(
-        &self,
-        column: usize,
-        rows: impl Iterator<Item = usize>,
-    ) -> Vec<(&Value<'static>, usize)> {
-        let mut counts = IndexMap::new();
-        rows.for_each(|row| {
-            counts
-                .entry(self.alike[column][row])
-                .or_insert((&self.values[column][row], 0))
-                .1 += 1
-        });
-        let mut counts: Vec<_> = counts.into_values().collect();
-        counts.sort_by_key(|(_, rows)| std::cmp::Reverse(*rows));
-        counts
+    /// The values of a column, NULL included, the commonest first.
+    pub fn tally(&self, column: usize) -> Vec<Tally<'_>> {
+        self.tally_rows(column, 0..self.rows)
+    }
+
+    pub fn commonest(&self, column: usize, rows: &[usize]) -> Option<Tally<'_>> {
+        self.tally_rows(column, rows.iter().copied())
+            .first()
+            .copied()
+    }
+
+    fn tally_rows(&self, column: usize, rows: impl Iterator<Item = usize>) -> Vec<Tally<'_>> {
+        let mut tallies = IndexMap::new();
+        for row in rows {
+            let value = &self.values[column][row];
+            let entry = tallies.entry(self.hashes[column][row]);
+            entry.or_insert(Tally { value, rows: 0 }).rows += 1;
+        }
+        tallies
+            .into_values()
+            .sorted_by_key(|tally| Reverse(tally.rows))
+            .collect()
     }
 
     /// Such as "3 of 10,000 sampled rows".
@@ -150,10 +161,8 @@ impl Sample {
 }
 
 pub fn share(part: usize, whole: usize, is_sampled: bool, noun: &str) -> String {
-    let (sampled, plural) = (
-        if is_sampled { "sampled " } else { "" },
-        if whole == 1 { "" } else { "s" },
-    );
+    let sampled = if is_sampled { "sampled " } else { "" };
+    let plural = if whole == 1 { "" } else { "s" };
     format!(
         "{} of {} {sampled}{noun}{plural}",
         count(part as u64),
@@ -161,88 +170,32 @@ pub fn share(part: usize, whole: usize, is_sampled: bool, noun: &str) -> String 
     )
 }
 
+/// A stored value as a config would spell it.
+pub fn literal(value: &Value<'_>) -> Literal {
+    Literal::typed(value.to_string().trim_end_matches(" 00:00:00").trim_end())
+}
+
+pub fn is_open_end(end: &Value<'_>) -> bool {
+    end.is_null() || end.ticks().is_some_and(|ticks| ticks >= FAR_FUTURE)
+}
+
+pub fn fits(column: &Column, text: &'static str) -> bool {
+    column
+        .ty
+        .convert(Value::text(text), &Spelling::default())
+        .is_ok()
+}
+
+/// Whether the column's values are left unread.
 pub fn is_opaque(column: &Column) -> bool {
     matches!(column.ty.kind, Kind::Bytes { .. } | Kind::Other { .. })
 }
 
 /// Of a photo or a shape, it is enough to know that it is there.
 fn selected(dialect: Dialect, column: &Column) -> String {
-    match is_opaque(column) {
-        true => format!(
-            "CASE WHEN {} IS NOT NULL THEN 1 END",
-            dialect.quote(&column.name)
-        ),
-        false => dialect.selected(column),
+    if is_opaque(column) {
+        let name = dialect.quote(&column.name);
+        return format!("CASE WHEN {name} IS NOT NULL THEN 1 END");
     }
-}
-
-pub struct Evidence {
-    pub table: Table,
-    pub stored: Sample,
-    pub source: Sample,
-    pub source_columns: Vec<String>,
-    pub source_types: Vec<Option<ColumnType>>,
-    pub spellings: Spellings,
-}
-
-/// A column that the source fills, with its positions in the table and the source.
-#[derive(Clone, Copy)]
-pub struct Pair<'a> {
-    pub column: &'a Column,
-    pub stored: usize,
-    pub source: usize,
-    pub role: crate::choices::Role,
-}
-
-impl Evidence {
-    pub fn new(table: Table, stored: Sample, preview: Preview, limit: usize) -> Self {
-        let is_partial = preview.rows.len() > limit;
-        let sound = preview
-            .rows
-            .into_iter()
-            .zip(preview.faults)
-            .filter(|(_, fault)| fault.is_none());
-        let source = Sample::new(
-            sound.map(|(row, _)| row).collect(),
-            preview.columns.len(),
-            limit,
-        );
-        Self {
-            table,
-            stored,
-            source: Sample {
-                is_partial,
-                ..source
-            },
-            source_columns: preview.columns,
-            source_types: preview.types,
-            spellings: preview.spellings,
-        }
-    }
-
-    pub fn position(&self, name: Option<&String>) -> Option<usize> {
-        let column = self.table.column(name?)?;
-        self.table
-            .columns
-            .iter()
-            .position(|each| each.name == column.name)
-    }
-
-    /// In the table's order.
-    pub fn pairs(&self, config: &Config) -> Vec<Pair<'_>> {
-        let pairs = config.columns.iter().filter_map(|(name, entry)| {
-            let names = self.source_columns.iter().map(String::as_str);
-            let source = *matches_loosely(entry.source_column(name)?, names).first()?;
-            let stored = self.position(Some(name))?;
-            Some(Pair {
-                column: &self.table.columns[stored],
-                stored,
-                source,
-                role: entry.role,
-            })
-        });
-        let mut pairs: Vec<Pair<'_>> = pairs.collect();
-        pairs.sort_by_key(|pair| pair.stored);
-        pairs
-    }
+    dialect.selected(column)
 }

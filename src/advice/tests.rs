@@ -1,9 +1,11 @@
-use super::change::Job;
+use super::change::Purpose;
+use super::study::study_in;
 use super::*;
 use crate::choices::Role;
-use crate::config::Variables;
-use crate::database::Query;
+use crate::config::{Config, Context, Variables};
+use crate::database::{self, Query};
 use crate::progress::Cancel;
+use crate::source;
 use crate::text::same_name;
 
 struct Studied {
@@ -13,14 +15,16 @@ struct Studied {
     unclear: Vec<String>,
 }
 
-/// `sql` makes the tables `Staging` and `DimItem`. Their namesakes are mapped, as the wizard maps them.
+/// `sql` makes the tables `Staging` and `DimItem`. Their namesakes are mapped, as the wizard maps
+/// them.
 fn studied(sql: &str, limit: usize) -> Studied {
     let folder = tempfile::tempdir().unwrap();
     rusqlite::Connection::open(folder.path().join("w.db"))
         .unwrap()
         .execute_batch(sql)
         .unwrap();
-    let (variables, cancel) = (Variables::default(), Cancel::default());
+    let variables = Variables::default();
+    let cancel = Cancel::default();
     let context = Context {
         folder: folder.path(),
         variables: &variables,
@@ -37,7 +41,8 @@ fn studied_on(
 ) -> Studied {
     let mut config = Config::default();
     config.source.table = Some(source.into());
-    (config.dimension.connection, config.dimension.table) = (connection.into(), dimension.into());
+    config.dimension.connection = connection.into();
+    config.dimension.table = dimension.into();
     let mut database = database::connect(connection, context).unwrap();
     let table = database::find_table(database.as_mut(), dimension).unwrap();
     let source = source::preview(&config, context, limit + 1).unwrap();
@@ -49,10 +54,9 @@ fn studied_on(
         .columns
         .extend(namesakes.map(|column| (column.name.clone(), Role::Changing.into())));
     let findings = study_in(database.as_mut(), &config, table.clone(), source, limit).unwrap();
-    findings
-        .suggestions
-        .iter()
-        .for_each(|suggestion| assert!(suggestion.change.apply(&mut config)));
+    for suggestion in &findings.suggestions {
+        assert!(suggestion.change.apply(&mut config));
+    }
     let unclear = unclear_columns(&config, &table, &findings)
         .into_iter()
         .map(|(column, _)| column.name.clone())
@@ -229,10 +233,9 @@ fn damage_is_warned_of() {
     ];
     let warnings = studied(sql, 100).warnings;
     assert_eq!(warnings.len(), starts.len(), "{warnings:?}");
-    warnings
-        .iter()
-        .zip(starts)
-        .for_each(|(warning, start)| assert!(warning.starts_with(start), "{warning}"));
+    for (warning, start) in warnings.iter().zip(starts) {
+        assert!(warning.starts_with(start), "{warning}");
+    }
 }
 
 #[test]
@@ -244,45 +247,48 @@ fn names_are_read_in_any_style() {
         "dbt_valid_from",
     ] {
         assert!(
-            names::suits(name, Job::Start) && !names::suits(name, Job::End),
+            names::suits(name, Purpose::Start) && !names::suits(name, Purpose::End),
             "{name}"
         );
     }
-    assert!(names::suits("EffectiveTo", Job::End) && !names::suits("EffectiveTo", Job::Start));
-    assert!(!names::suits("SellStartDate", Job::Start) && !names::suits("開始", Job::Start));
+    assert!(
+        names::suits("EffectiveTo", Purpose::End) && !names::suits("EffectiveTo", Purpose::Start)
+    );
+    assert!(
+        !names::suits("SellStartDate", Purpose::Start) && !names::suits("開始", Purpose::Start)
+    );
     assert_eq!(
-        names::likeness("CustomerCode", "cust_no", "DimCustomer"),
+        names::similarity("CustomerCode", "cust_no", "DimCustomer"),
         1.0
     );
-    assert!(names::likeness("Colour", "Color", "DimItem") > 0.8);
+    assert!(names::similarity("Colour", "Color", "DimItem") > 0.8);
     assert_eq!(
-        names::likeness("AddressLine1", "AddressLine2", "DimItem"),
+        names::similarity("AddressLine1", "AddressLine2", "DimItem"),
         0.0
     );
-    assert_eq!(names::likeness("GeographyKey", "ItemID", "DimItem"), 0.0);
+    assert_eq!(names::similarity("GeographyKey", "ItemID", "DimItem"), 0.0);
 }
 
 #[test]
 fn names_folded_to_one_case_are_matched_like_the_others() {
     for fold in [str::to_string, str::to_lowercase] {
-        let likeness = |ours: &str, theirs: &str| {
-            names::likeness(&fold(ours), theirs, &fold("DimSalesRegion"))
+        let similarity = |ours: &str, theirs: &str| {
+            names::similarity(&fold(ours), theirs, &fold("DimSalesRegion"))
         };
-        assert_eq!(likeness("SalesRegionAlternateKey", "RegionID"), 1.0);
-        assert_eq!(likeness("SalesRegionGroup", "Group"), 1.0);
-        assert_eq!(likeness("EnglishSalesRegionName", "Name"), 0.5);
-        assert_eq!(likeness("SalesRegionCountry", "SalesYTD"), 0.0);
-        assert_eq!(likeness("ListPrice", "ListDate"), 0.0);
+        assert_eq!(similarity("SalesRegionAlternateKey", "RegionID"), 1.0);
+        assert_eq!(similarity("SalesRegionGroup", "Group"), 1.0);
+        assert_eq!(similarity("EnglishSalesRegionName", "Name"), 0.5);
+        assert_eq!(similarity("SalesRegionCountry", "SalesYTD"), 0.0);
+        assert_eq!(similarity("ListPrice", "ListDate"), 0.0);
     }
 }
 
-/// The sample is smaller than the table, so that the query for members with several versions runs too.
+/// The sample is smaller than the table, so that the query for members with several versions runs
+/// too.
 fn finds_the_conventions_on(connection: &str, timestamp: &str) {
-    let (folder, variables, cancel) = (
-        tempfile::tempdir().unwrap(),
-        Variables::default(),
-        Cancel::default(),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let variables = Variables::default();
+    let cancel = Cancel::default();
     let context = Context {
         folder: folder.path(),
         variables: &variables,

@@ -1,23 +1,37 @@
-//! The steps from one version of a member to the next that the table has recorded.
+//! The transitions from one version of a member to the next that the table has recorded.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::Proposal;
-use super::change::Change;
-use super::sample::{Evidence, Likeness, Sample, share};
-use crate::choices::{EndGap, Role};
+use super::change::{Change, keeps_versions};
+use super::evidence::{Evidence, MappedColumn};
+use super::proposal::Proposal;
+use super::sample::{Sample, ValueHash, share};
+use crate::choices::EndGap;
 use crate::config::Config;
-use crate::database::Database;
+use crate::database::{Database, Dialect, Table};
 use crate::error::Result;
-use crate::value::Kind;
 use crate::value::time::{DAY, MILLISECOND, SECOND};
+use crate::value::{Kind, Ticks, Value};
+
+const GAPS: [(EndGap, Ticks); 3] = [
+    (EndGap::Day, DAY),
+    (EndGap::Second, SECOND),
+    (EndGap::Millisecond, MILLISECOND),
+];
 
 #[derive(Default)]
 pub struct Versions {
     /// Rows read for the purpose, where the table's sample is not all of it.
-    own: Option<Sample>,
-    /// The earlier row and the later.
-    pub steps: Vec<(usize, usize)>,
+    own_sample: Option<Sample>,
+    pub transitions: Vec<Transition>,
+}
+
+/// Two rows of the sample.
+#[derive(Clone, Copy)]
+pub struct Transition {
+    pub old: usize,
+    pub new: usize,
 }
 
 impl Versions {
@@ -27,147 +41,74 @@ impl Versions {
         config: &Config,
         limit: usize,
     ) -> Result<Self> {
-        let history = &config.history;
-        let key: Vec<_> = evidence
-            .pairs(config)
-            .into_iter()
-            .filter(|pair| pair.role == Role::Key)
-            .collect();
-        if key.is_empty() || (history.end.is_none() && history.flag.is_none()) {
-            return Ok(Self::default());
-        }
         let mut versions = Self::default();
-        // A large table's first rows are first versions, so its members with several are picked out.
+        let key = evidence.key(config);
+        if key.is_empty() || !keeps_versions(config) {
+            return Ok(versions);
+        }
+        // A large table's first rows are first versions, so its members with several are picked
+        // out.
         if evidence.stored.is_partial {
-            let dialect = database.dialect();
-            let names: Vec<String> = key
-                .iter()
-                .map(|pair| dialect.quote(&pair.column.name))
-                .collect();
-            let each = |sql: fn(usize, &str) -> String| {
-                names
-                    .iter()
-                    .enumerate()
-                    .map(move |(at, name)| sql(at, name))
-            };
-            let aliased: Vec<String> = each(|at, name| format!("{name} AS dimwiz_{at}")).collect();
-            let same: Vec<String> = each(|at, name| format!("d.{name} = m.dimwiz_{at}")).collect();
-            let (table, grouped) = (dialect.table(&evidence.table.name), names.join(", "));
-            let members = format!(
-                "{} FROM {table} GROUP BY {grouped} HAVING COUNT(*) > 1",
-                aliased.join(", ")
-            );
-            let join = format!(
-                " JOIN ({}) m ON {}",
-                dialect.first_rows(limit / 4, &members),
-                same.join(" AND ")
-            );
-            versions.own = Some(Sample::read(
-                database,
-                config,
-                &evidence.table,
-                &join,
-                limit,
-            )?);
+            let table = &evidence.table;
+            let join = join_to_versioned_members(database.dialect(), table, &key, limit / 4);
+            versions.own_sample = Some(Sample::read(database, config, table, &join, limit)?);
         }
-        let sample = versions.sample(evidence);
-        let mut members: IndexMap<Vec<Likeness>, Vec<usize>> = IndexMap::new();
-        for row in 0..sample.rows {
-            members
-                .entry(
-                    key.iter()
-                        .map(|pair| sample.alike[pair.stored][row])
-                        .collect(),
-                )
-                .or_default()
-                .push(row);
-        }
-        members.retain(|key, _| key.iter().all(Option::is_some));
-        let identity = evidence
-            .table
-            .columns
-            .iter()
-            .position(|column| column.identity);
-        let order = evidence
-            .position(history.start.as_ref().or(history.version.as_ref()))
-            .or(identity);
-        let rank = |row: &usize| {
-            order
-                .map(|at| &sample.values[at][*row])
-                .and_then(|it| it.ticks().or(it.whole()))
-        };
-        members.values_mut().for_each(|rows| rows.sort_by_key(rank));
-        let steps = members
-            .values()
-            .flat_map(|rows| rows.iter().copied().zip(rows.iter().copied().skip(1)))
-            .collect();
-        Ok(Self { steps, ..versions })
+        let order = ordering_column(evidence, config);
+        versions.transitions = transitions(versions.sample(evidence), &key, order);
+        Ok(versions)
     }
 
     pub fn sample<'a>(&'a self, evidence: &'a Evidence) -> &'a Sample {
-        self.own.as_ref().unwrap_or(&evidence.stored)
+        self.own_sample.as_ref().unwrap_or(&evidence.stored)
     }
 
-    pub fn share(&self, steps: usize) -> String {
+    pub fn share(&self, transitions: usize) -> String {
+        let is_sampled = self.own_sample.is_some();
         share(
-            steps,
-            self.steps.len(),
-            self.own.is_some(),
+            transitions,
+            self.transitions.len(),
+            is_sampled,
             "version change",
         )
     }
 
+    pub fn is_most(&self, transitions: usize) -> bool {
+        transitions * 2 > self.transitions.len()
+    }
+
+    fn count(&self, holds: impl Fn(Transition) -> bool) -> usize {
+        self.transitions.iter().filter(|&&each| holds(each)).count()
+    }
+
     /// The columns that have another value in most new versions.
     pub fn varying(&self, evidence: &Evidence) -> Vec<String> {
-        let varies = |values: &Vec<Likeness>| {
-            let differs = |(old, new): &&(usize, usize)| {
-                values[*old]
-                    .zip(values[*new])
-                    .is_some_and(|(old, new)| old != new)
-            };
-            self.steps.iter().filter(differs).count() * 2 > self.steps.len()
-        };
-        let columns = evidence
-            .table
-            .columns
-            .iter()
-            .zip(&self.sample(evidence).alike);
-        columns
-            .filter(|(_, values)| varies(values))
-            .map(|(column, _)| column.name.clone())
-            .collect()
+        let sample = self.sample(evidence);
+        let mut varying = Vec::new();
+        for (column, hashes) in evidence.table.columns.iter().zip(&sample.hashes) {
+            let differing = self.count(|each| are_two_values(hashes[each.old], hashes[each.new]));
+            if self.is_most(differing) {
+                varying.push(column.name.clone());
+            }
+        }
+        varying
     }
 
     pub fn suggest_gap(&self, evidence: &Evidence, proposal: &mut Proposal) {
-        let (history, values) = (&proposal.config.history, &self.sample(evidence).values);
-        let (start, end) = (
-            evidence.position(history.start.as_ref()),
-            evidence.position(history.end.as_ref()),
-        );
-        let Some((start, end)) = start.zip(end) else {
+        let history = &proposal.config.history;
+        let start = evidence.position(history.start.as_ref());
+        let end = evidence.position(history.end.as_ref());
+        let (Some(start), Some(end)) = (start, end) else {
             return;
         };
-        let gap = |&(old, new): &(usize, usize)| {
-            values[start][new]
-                .ticks()?
-                .checked_sub(values[end][old].ticks()?)
-        };
         let had_gap = history.end_gap.is_some();
-        for (choice, ticks) in [
-            (EndGap::Day, DAY),
-            (EndGap::Second, SECOND),
-            (EndGap::Millisecond, MILLISECOND),
-        ] {
-            let steps = self
-                .steps
-                .iter()
-                .filter(|step| gap(step) == Some(ticks))
-                .count();
-            if steps * 2 > self.steps.len() {
-                proposal.add(
-                    Change::EndGap(choice),
-                    format!("So it is in {}.", self.share(steps)),
-                );
+        let starts = &self.sample(evidence).values[start];
+        let ends = &self.sample(evidence).values[end];
+        for (gap, ticks) in GAPS {
+            let agreeing =
+                self.count(|each| between(&ends[each.old], &starts[each.new]) == Some(ticks));
+            if self.is_most(agreeing) {
+                let reason = format!("So it is in {}.", self.share(agreeing));
+                proposal.add(Change::EndGap(gap), reason);
             }
         }
         // A date column drops the time of day by itself.
@@ -175,18 +116,90 @@ impl Versions {
             evidence.table.columns[start].ty.kind,
             Kind::Timestamp { .. }
         );
-        let at_midnight = |step: &&(usize, usize)| {
-            values[start][step.1]
-                .ticks()
-                .is_some_and(|ticks| ticks % DAY == 0)
-        };
-        let steps = self.steps.iter().filter(at_midnight).count();
-        if !had_gap && has_time && steps * 2 > self.steps.len() {
+        let at_midnight = self.count(|each| is_midnight(&starts[each.new]));
+        if !had_gap && has_time && self.is_most(at_midnight) {
             let reason = format!(
-                "So it is in {}. With a time of day, a version would end 24 hours before the next starts.",
-                self.share(steps)
+                "So it is in {}. With a time of day, a version would end 24 hours before the \
+                 next starts.",
+                self.share(at_midnight)
             );
             proposal.add(Change::WholeDays, reason);
         }
     }
+}
+
+/// A JOIN that keeps the rows of up to `members` members that have several.
+fn join_to_versioned_members(
+    dialect: Dialect,
+    table: &Table,
+    key: &[MappedColumn<'_>],
+    members: usize,
+) -> String {
+    let names: Vec<String> = key
+        .iter()
+        .map(|part| dialect.quote(&part.column.name))
+        .collect();
+    let mut aliased = Vec::new();
+    let mut same_key = Vec::new();
+    for (at, name) in names.iter().enumerate() {
+        aliased.push(format!("{name} AS dimwiz_{at}"));
+        same_key.push(format!("d.{name} = m.dimwiz_{at}"));
+    }
+    let select = format!(
+        "{} FROM {} GROUP BY {} HAVING COUNT(*) > 1",
+        aliased.join(", "),
+        dialect.table(&table.name),
+        names.join(", ")
+    );
+    format!(
+        " JOIN ({}) m ON {}",
+        dialect.first_rows(members, &select),
+        same_key.join(" AND ")
+    )
+}
+
+/// The column by which a member's versions follow each other.
+fn ordering_column(evidence: &Evidence, config: &Config) -> Option<usize> {
+    let history = &config.history;
+    let named = history.start.as_ref().or(history.version.as_ref());
+    let identity = evidence
+        .table
+        .columns
+        .iter()
+        .position(|column| column.identity);
+    evidence.position(named).or(identity)
+}
+
+fn transitions(sample: &Sample, key: &[MappedColumn<'_>], order: Option<usize>) -> Vec<Transition> {
+    let mut members: IndexMap<Vec<u64>, Vec<usize>> = IndexMap::new();
+    for row in 0..sample.rows {
+        let hashes = key.iter().map(|part| sample.hashes[part.stored][row]);
+        // A key with a NULL is no member's.
+        if let Some(member) = hashes.collect::<Option<Vec<u64>>>() {
+            members.entry(member).or_default().push(row);
+        }
+    }
+    let mut transitions = Vec::new();
+    for mut rows in members.into_values() {
+        if let Some(order) = order {
+            let values = &sample.values[order];
+            rows.sort_by_key(|&row| values[row].ticks().or(values[row].whole()));
+        }
+        for (old, new) in rows.into_iter().tuple_windows() {
+            transitions.push(Transition { old, new });
+        }
+    }
+    transitions
+}
+
+fn are_two_values(a: ValueHash, b: ValueHash) -> bool {
+    a.is_some() && b.is_some() && a != b
+}
+
+fn between(earlier: &Value<'_>, later: &Value<'_>) -> Option<Ticks> {
+    later.ticks()?.checked_sub(earlier.ticks()?)
+}
+
+fn is_midnight(time: &Value<'_>) -> bool {
+    time.ticks().is_some_and(|ticks| ticks % DAY == 0)
 }

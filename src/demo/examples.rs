@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Content, write_missing};
+use super::files::{Content, write_missing};
 use crate::error::Result;
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -1,7 +1,11 @@
 //! Connection managers as a config's connections and paths. No password is read from a package.
 
-use super::origin::{Evaluator, Origin, Row, Traced};
+use itertools::Itertools;
+
+use super::evaluator::Evaluator;
+use super::origin::{Origin, Traced};
 use super::package::{manager_name, overrides};
+use super::row::Row;
 use super::translation::Translation;
 use super::xml::{Element, Ssis};
 use crate::database::{Certificate, Parts, Server};
@@ -13,47 +17,68 @@ pub fn details(manager: Element<'_>) -> Element<'_> {
 
 /// A manager's name as that of an environment variable.
 fn variable_name(name: &str) -> String {
-    let words = name
+    let mut words = name
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty());
-    match words.collect::<Vec<_>>().join("_").to_uppercase() {
-        name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => name,
-        name => format!("CONNECTION_{name}").trim_end_matches('_').into(),
+    let name = words.join("_").to_uppercase();
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return name;
     }
+    format!("CONNECTION_{name}").trim_end_matches('_').into()
+}
+
+/// The parts of the connection string of a manager of this `kind`, or why dimwiz cannot use it.
+fn sql_server_parts(written: &str, kind: &str) -> Result<Parts, String> {
+    Server::parse(written).map_err(|error| error.message())?;
+    let parts = Parts::parse(written).map_err(|error| error.message())?;
+    let providers = ["SqlClient", "OleDb", "Odbc"];
+    if kind.starts_with("ADO.NET") && !providers.iter().any(|each| kind.contains(each)) {
+        return Err("it is not for SQL Server".into());
+    }
+    Ok(parts)
 }
 
 impl<'a> Translation<'a> {
     /// A component's manager, or the reference to a variable that stands in for an absent one.
     pub fn manager(&mut self, component: Element<'a>) -> Result<Element<'a>, String> {
         let connection = component.list("connections").next().unwrap_or(component);
-        self.package.manager(connection).ok_or_else(|| {
-            let name = Some(manager_name(connection)).filter(|name| !name.is_empty()).unwrap_or(component.get("name"));
-            let variable = variable_name(name);
-            self.warn(format!("The connection manager {name} is neither in the package nor in a .conmgr file beside it. Set {variable} to its connection or path."));
-            format!("${{{variable}}}")
-        })
+        if let Some(manager) = self.package.manager(connection) {
+            return Ok(manager);
+        }
+        let name = match manager_name(connection) {
+            "" => component.get("name"),
+            name => name,
+        };
+        let variable = variable_name(name);
+        self.warn(format!(
+            "The connection manager {name} is neither in the package nor in a .conmgr file \
+             beside it. Set {variable} to its connection or path."
+        ));
+        Err(format!("${{{variable}}}"))
     }
 
     /// What the expression for a manager's property gives, if it has one that can be worked out.
     pub fn overridden(&mut self, manager: Element<'a>, property: &str) -> Option<String> {
         let (_, expression) = overrides(manager).find(|(name, _)| *name == property)?;
-        let (row, name) = (Row::new(), manager.setting("ObjectName"));
+        let name = manager.setting("ObjectName");
+        let row = Row::default();
         let mut evaluator = Evaluator::new(self.package, manager, &row);
         let Some(Origin::Constant(value)) = evaluator.of_text(expression) else {
             let todo = format!(
-                "An expression sets its {property}, and the config has the saved one. Keep that, or write ${{NAME}} there and pass --set NAME=…."
+                "An expression sets its {property}, and the config has the saved one. Keep that, \
+                 or write ${{NAME}} there and pass --set NAME=…."
             );
-            self.record(name, expression, &todo);
+            self.unsettled_in(name, expression, &todo);
             return None;
         };
-        let (origin, variables) = (Origin::Constant(value.clone()), evaluator.variables);
+        let text = value.to_string();
         self.note_variables(&Traced {
-            origin,
+            origin: Origin::Constant(value),
             component: name.into(),
             expression: expression.into(),
-            variables,
+            variables: evaluator.variables,
         });
-        Some(value.to_string()).filter(|text| !text.is_empty())
+        if text.is_empty() { None } else { Some(text) }
     }
 
     pub fn connection_string(&mut self, manager: Element<'a>) -> String {
@@ -66,25 +91,18 @@ impl<'a> Translation<'a> {
             Ok(manager) => manager,
             Err(reference) => return reference,
         };
-        let (name, kind) = (
-            manager.setting("ObjectName"),
-            manager.setting("CreationName"),
-        );
-        let (written, variable) = (self.connection_string(manager), variable_name(name));
-        let is_sql_server = !kind.starts_with("ADO.NET")
-            || ["SqlClient", "OleDb", "Odbc"]
-                .iter()
-                .any(|each| kind.contains(each));
-        let mut parts = match Server::parse(&written).and_then(|_| Parts::parse(&written)) {
-            Ok(parts) if is_sql_server => parts,
-            failed => {
-                let fault = failed
-                    .err()
-                    .map_or("it is not for SQL Server".into(), |error| error.message());
+        let name = manager.setting("ObjectName");
+        let kind = manager.setting("CreationName");
+        let variable = variable_name(name);
+        let written = self.connection_string(manager);
+        let mut parts = match sql_server_parts(&written, kind) {
+            Ok(parts) => parts,
+            Err(fault) => {
                 let todo = format!(
-                    "dimwiz cannot use this connection: {fault}. Set {variable} to one for SQL Server, PostgreSQL or SQLite."
+                    "dimwiz cannot use this connection: {fault}. Set {variable} to one for SQL \
+                     Server, PostgreSQL or SQLite."
                 );
-                self.record(name, kind.split(',').next().unwrap_or(kind), &todo);
+                self.unsettled_in(name, kind.split(',').next().unwrap_or(kind), &todo);
                 return format!("${{{variable}}}");
             }
         };
@@ -102,7 +120,8 @@ impl<'a> Translation<'a> {
             && !parts.server.contains(".database.windows.net")
         {
             self.warn(format!(
-                "dimwiz checks the certificate of {}, which the package may not have done. If it is refused, `dimwiz edit` offers to pin it.",
+                "dimwiz checks the certificate of {}, which the package may not have done. If it \
+                 is refused, `dimwiz edit` offers to pin it.",
                 parts.server
             ));
         }
@@ -117,7 +136,10 @@ impl<'a> Translation<'a> {
 
     /// `None` where it is the dimension's.
     pub fn other_connection(&mut self, component: Element<'a>) -> Option<String> {
-        Some(self.connection(component))
-            .filter(|connection| *connection != self.config.dimension.connection)
+        let connection = self.connection(component);
+        if connection == self.config.dimension.connection {
+            return None;
+        }
+        Some(connection)
     }
 }

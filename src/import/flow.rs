@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use super::xml::{Element, Ssis, is_true};
 
+/// The most components that are followed, since paths may form a circle in a damaged package.
+pub const MAX_STEPS: usize = 200;
+
 /// Class ids vary by version and names are translated, so a component is known by its properties.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -22,45 +25,55 @@ pub enum Kind {
 }
 
 pub fn is_scd(node: Element<'_>) -> bool {
-    node.is("component") && node.property("UpdateChangingAttributeHistory").is_some()
+    node.is("component") && node.has("UpdateChangingAttributeHistory")
 }
 
 pub fn kind(component: Element<'_>) -> Kind {
-    let has = |property| component.property(property).is_some();
-    let reads =
-        |property| input_columns(component).any(|column| column.property(property).is_some());
-    let gives =
-        |property| output_columns(component).any(|column| column.property(property).is_some());
-    let is_plain = |output: Element<'_>| {
-        output
-            .list("properties")
-            .chain(output.list("outputColumns"))
-            .next()
-            .is_none()
-    };
+    let has_command = component.has("SqlCommand");
     let only_counts = component
         .list("properties")
         .all(|property| property.get("name") == "VariableName");
-    match () {
-        () if component.list("inputs").next().is_none() => Kind::Source,
-        () if is_scd(component) => Kind::Other,
-        () if outputs(component).next().is_none() => Kind::Destination,
-        () if has("SqlCommand") && reads("JoinToReferenceColumn") => Kind::Lookup,
-        () if has("SqlCommand") => Kind::Command,
-        () if has("EliminateDuplicates") => Kind::Sort,
-        () if ["Expression", "FriendlyExpression"]
-            .into_iter()
-            .any(|name| reads(name) || gives(name)) =>
-        {
-            Kind::Derived
-        }
-        () if gives("copyColumnId") || (gives("SourceInputColumnLineageID") && only_counts) => {
-            Kind::Copy
-        }
-        () if reads("OutputColumnLineageID") && only_counts => Kind::Union,
-        () if only_counts && outputs(component).all(is_plain) => Kind::Passive,
-        () => Kind::Other,
+    if component.list("inputs").next().is_none() {
+        Kind::Source
+    } else if is_scd(component) {
+        Kind::Other
+    } else if outputs(component).next().is_none() {
+        Kind::Destination
+    } else if has_command && any_input_has(component, "JoinToReferenceColumn") {
+        Kind::Lookup
+    } else if has_command {
+        Kind::Command
+    } else if component.has("EliminateDuplicates") {
+        Kind::Sort
+    } else if has_expressions(component) {
+        Kind::Derived
+    } else if any_output_has(component, "copyColumnId")
+        || (only_counts && any_output_has(component, "SourceInputColumnLineageID"))
+    {
+        Kind::Copy
+    } else if only_counts && any_input_has(component, "OutputColumnLineageID") {
+        Kind::Union
+    } else if only_counts && outputs(component).all(adds_nothing) {
+        Kind::Passive
+    } else {
+        Kind::Other
     }
+}
+
+fn any_input_has(component: Element<'_>, property: &str) -> bool {
+    input_columns(component).any(|column| column.has(property))
+}
+
+fn any_output_has(component: Element<'_>, property: &str) -> bool {
+    output_columns(component).any(|column| column.has(property))
+}
+
+fn has_expressions(component: Element<'_>) -> bool {
+    columns(component).any(|column| column.has("Expression") || column.has("FriendlyExpression"))
+}
+
+fn adds_nothing(output: Element<'_>) -> bool {
+    output.list("properties").next().is_none() && output.list("outputColumns").next().is_none()
 }
 
 /// Without the error output.
@@ -80,11 +93,14 @@ pub fn output_columns(component: Element<'_>) -> impl Iterator<Item = Element<'_
     outputs(component).flat_map(|output| output.list("outputColumns"))
 }
 
+/// Those of the inputs, then those of the outputs.
+pub fn columns(component: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    input_columns(component).chain(output_columns(component))
+}
+
 /// The component that an input, output or column belongs to.
 pub fn owner(part: Element<'_>) -> Element<'_> {
-    part.ancestors()
-        .find(|node| node.is("component"))
-        .unwrap_or(part)
+    part.enclosing("component").unwrap_or(part)
 }
 
 /// The column of the table or file, or the parameter, that a column is mapped to.
@@ -105,6 +121,13 @@ pub fn lineage(reference: &str) -> &str {
         .unwrap_or(reference.trim_start_matches('#'))
 }
 
+/// From the output of one component to the input of the next.
+#[derive(Clone, Copy)]
+pub struct FlowPath<'a> {
+    pub output: Element<'a>,
+    pub input: Element<'a>,
+}
+
 pub struct Flow<'a> {
     pub task: Element<'a>,
     /// For each output the input that it feeds, and the other way round.
@@ -113,29 +136,33 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn around(component: Element<'a>) -> Self {
-        let above = |tag| {
-            component
-                .ancestors()
-                .find(|node| node.is(tag))
-                .unwrap_or(component)
-        };
-        let pipeline = above("pipeline");
+        let task = component.enclosing("Executable").unwrap_or(component);
+        let pipeline = component.enclosing("pipeline").unwrap_or(component);
         let ports = pipeline
             .list("components")
             .flat_map(|each| each.list("inputs").chain(each.list("outputs")));
         let ports: HashMap<_, _> = ports.map(|port| (port.key(), port)).collect();
-        let both_ways = |path: Element<'a>| {
-            let (start, end) = (path.get("startId"), path.get("endId"));
-            Some([(start, *ports.get(end)?), (end, *ports.get(start)?)])
-        };
-        Self {
-            task: above("Executable"),
-            ends: pipeline
-                .list("paths")
-                .filter_map(both_ways)
-                .flatten()
-                .collect(),
+        let mut ends = HashMap::new();
+        for path in pipeline.list("paths") {
+            let start = path.get("startId");
+            let end = path.get("endId");
+            if let (Some(&output), Some(&input)) = (ports.get(start), ports.get(end)) {
+                ends.insert(start, input);
+                ends.insert(end, output);
+            }
         }
+        Self { task, ends }
+    }
+
+    /// The paths that lead to a component, in the order of its inputs.
+    pub fn paths_into(&self, component: Element<'a>) -> Vec<FlowPath<'a>> {
+        let mut paths = Vec::new();
+        for input in component.list("inputs") {
+            if let Some(output) = self.across(input) {
+                paths.push(FlowPath { output, input });
+            }
+        }
+        paths
     }
 
     /// The other end of the path at an input or output.

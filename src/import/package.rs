@@ -1,35 +1,14 @@
-//! What surrounds a package's data flows: connection managers, variables and parameters, with those of its project.
+//! What surrounds a package's data flows: connection managers, variables and parameters, with those
+//! of its project.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use roxmltree::Document;
 
+use super::flow::is_scd;
 use super::xml::{Element, Ssis, is_true};
 use crate::config::Literal;
 use crate::error::{Error, Result};
-
-/// The `.conmgr` files and `Project.params` beside a package.
-pub fn project_files(package: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(package.with_file_name("."))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let is_shared = |path: &PathBuf| {
-        path.is_file() && (has_extension(path, "conmgr") || has_extension(path, "params"))
-    };
-    let mut paths: Vec<_> = entries
-        .map(|entry| entry.path())
-        .filter(is_shared)
-        .collect();
-    paths.sort();
-    paths
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
 
 pub struct Package<'a> {
     pub root: Element<'a>,
@@ -50,14 +29,13 @@ impl<'a> Package<'a> {
         project: &'a [Document<'a>],
     ) -> Result<Self> {
         let root = document.root_element();
-        let is_cipher =
-            |node: Element<'a>| node.is("EncryptedData") || is_true(node.get("Encrypted"));
-        let looks_encrypted = is_cipher(root)
-            || root.children().any(is_cipher)
-            || matches!(root.setting("ProtectionLevel"), "3" | "4");
-        if looks_encrypted && !root.descendants().any(|node| node.is("pipeline")) {
-            return Err(Error::config(format!("{} is encrypted", path.display()))
-                .hint("Open it in Visual Studio, set its ProtectionLevel to DontSaveSensitive, and save a copy."));
+        if is_encrypted(root) {
+            return Err(
+                Error::config(format!("{} is encrypted", path.display())).hint(
+                    "Open it in Visual Studio, set its ProtectionLevel to DontSaveSensitive, and \
+                     save a copy.",
+                ),
+            );
         }
         if !root.is("Executable") {
             return Err(
@@ -65,31 +43,28 @@ impl<'a> Package<'a> {
                     .hint("Give a .dtsx file, or the folder of a project."),
             );
         }
-        let nodes = || {
-            root.descendants()
-                .chain(project.iter().flat_map(Document::descendants))
-        };
-        let is_manager = |node: &Element<'a>| {
-            node.is("ConnectionManager") && !node.setting("ObjectName").is_empty()
-        };
-        let variable = |node: Element<'a>| {
-            let name = match node.tag_name().name() {
-                "Variable" => format!(
-                    "{}::{}",
-                    node.setting("Namespace"),
-                    node.setting("ObjectName")
-                ),
-                "PackageParameter" => format!("$Package::{}", node.setting("ObjectName")),
-                "Parameter" => format!("$Project::{}", node.get("Name")),
-                _ => return None,
-            };
-            Some(Variable { name, node })
-        };
+        let mut managers = Vec::new();
+        let mut variables = Vec::new();
+        let shared = project.iter().flat_map(Document::descendants);
+        for node in root.descendants().chain(shared) {
+            if node.is("ConnectionManager") && !node.setting("ObjectName").is_empty() {
+                managers.push(node);
+            } else if let Some(variable) = Variable::of(node) {
+                variables.push(variable);
+            }
+        }
         Ok(Self {
             root,
-            managers: nodes().filter(is_manager).collect(),
-            variables: nodes().filter_map(variable).collect(),
+            managers,
+            variables,
         })
+    }
+
+    pub fn scd_components(&self) -> Vec<Element<'a>> {
+        self.root
+            .descendants()
+            .filter(|node| is_scd(*node))
+            .collect()
     }
 
     /// The manager of a component's `connection`.
@@ -99,50 +74,53 @@ impl<'a> Package<'a> {
             .strip_suffix(":external")
             .or(id.strip_suffix(":invalid"))
             .unwrap_or(id);
-        let find = |setting, wanted: &str| {
-            let is_it = |manager: &Element<'a>| {
-                !wanted.is_empty() && manager.setting(setting).eq_ignore_ascii_case(wanted)
-            };
-            self.managers.iter().copied().find(is_it)
-        };
-        find("refId", id)
-            .or_else(|| find("DTSID", id))
-            .or_else(|| find("ObjectName", manager_name(connection)))
+        self.manager_with("refId", id)
+            .or_else(|| self.manager_with("DTSID", id))
+            .or_else(|| self.manager_with("ObjectName", manager_name(connection)))
     }
 
-    /// By its id or its name. Of several with one name, the one in the innermost container around `place`.
+    fn manager_with(&self, setting: &str, wanted: &str) -> Option<Element<'a>> {
+        if wanted.is_empty() {
+            return None;
+        }
+        let mut managers = self.managers.iter().copied();
+        managers.find(|manager| manager.setting(setting).eq_ignore_ascii_case(wanted))
+    }
+
+    /// By its id or its name. Of several with one name, the one in the innermost container around
+    /// `place`.
     pub fn variable(&self, wanted: &str, place: Element<'a>) -> Option<&Variable<'a>> {
-        let is_it = |variable: &&Variable<'a>| {
-            let ids = [variable.node.setting("DTSID"), variable.node.setting("ID")];
-            variable.name == wanted
-                || variable.short_name() == wanted
-                || ids.iter().any(|id| id.eq_ignore_ascii_case(wanted))
-        };
-        let distance = |variable: &&Variable<'a>| {
-            let scope = variable.node.ancestors().find(|node| node.is("Executable"));
-            place
-                .ancestors()
-                .position(|node| Some(node) == scope)
-                .unwrap_or(usize::MAX)
-        };
-        self.variables.iter().filter(is_it).min_by_key(distance)
+        self.variables
+            .iter()
+            .filter(|variable| variable.is_called(wanted))
+            .min_by_key(|variable| variable.levels_above(place))
     }
 
     /// The names of the tasks that are no data flow with an SCD component.
     pub fn other_tasks(&self) -> Vec<&'a str> {
-        let is_task = |node: &Element<'a>| {
-            node.is("Executable") && node.children().any(|child| child.is("ObjectData"))
-        };
-        let tasks = self
-            .root
+        self.root
             .descendants()
-            .filter(is_task)
-            .filter(|task| !is_true(task.setting("Disabled")));
-        tasks
-            .filter(|task| !task.descendants().any(super::flow::is_scd))
+            .filter(|node| is_enabled_task(*node) && !node.descendants().any(is_scd))
             .map(|task| task.setting("ObjectName"))
             .collect()
     }
+}
+
+fn is_encrypted(root: Element<'_>) -> bool {
+    let looks_encrypted = is_cipher(root)
+        || root.children().any(is_cipher)
+        || matches!(root.setting("ProtectionLevel"), "3" | "4");
+    looks_encrypted && !root.descendants().any(|node| node.is("pipeline"))
+}
+
+fn is_cipher(node: Element<'_>) -> bool {
+    node.is("EncryptedData") || is_true(node.get("Encrypted"))
+}
+
+fn is_enabled_task(node: Element<'_>) -> bool {
+    node.is("Executable")
+        && node.children().any(|child| child.is("ObjectData"))
+        && !is_true(node.setting("Disabled"))
 }
 
 /// The name by which a component's `connection` refers to its manager, which may be absent.
@@ -166,6 +144,36 @@ pub fn overrides(node: Element<'_>) -> impl Iterator<Item = (&str, &str)> {
 }
 
 impl<'a> Variable<'a> {
+    fn of(node: Element<'a>) -> Option<Self> {
+        let name = match node.tag_name().name() {
+            "Variable" => format!(
+                "{}::{}",
+                node.setting("Namespace"),
+                node.setting("ObjectName")
+            ),
+            "PackageParameter" => format!("$Package::{}", node.setting("ObjectName")),
+            "Parameter" => format!("$Project::{}", node.get("Name")),
+            _ => return None,
+        };
+        Some(Self { name, node })
+    }
+
+    fn is_called(&self, wanted: &str) -> bool {
+        self.name == wanted
+            || self.short_name() == wanted
+            || self.node.setting("DTSID").eq_ignore_ascii_case(wanted)
+            || self.node.setting("ID").eq_ignore_ascii_case(wanted)
+    }
+
+    /// How far its container is above `place`. One that is not around `place` is the farthest.
+    fn levels_above(&self, place: Element<'a>) -> usize {
+        let scope = self.node.enclosing("Executable");
+        place
+            .ancestors()
+            .position(|node| Some(node) == scope)
+            .unwrap_or(usize::MAX)
+    }
+
     pub fn short_name(&self) -> &str {
         self.name.rsplit("::").next().unwrap_or_default()
     }
@@ -189,22 +197,37 @@ impl<'a> Variable<'a> {
             .children()
             .find(|child| child.is("VariableValue") || child.get("Name") == "ParameterValue");
         // Packages number their types as COM does, and projects as .NET does.
-        let (text, is_boolean, is_text) = match holder {
-            Some(holder) => (
-                holder.text().unwrap_or_default(),
-                holder.get("DataType") == "11",
-                holder.get("DataType") == "8",
-            ),
-            None => (
-                self.node.setting("Value"),
-                self.node.setting("DataType") == "3",
-                self.node.setting("DataType") == "18",
-            ),
-        };
-        match text.parse() {
-            _ if is_boolean => Literal::Bool(is_true(text)),
-            Ok(number) if !is_text => Literal::Integer(number),
-            _ => Literal::Text(text.into()),
+        if let Some(holder) = holder {
+            let text = holder.text().unwrap_or_default();
+            return COM_TYPES.read(holder.get("DataType"), text);
+        }
+        DOT_NET_TYPES.read(self.node.setting("DataType"), self.node.setting("Value"))
+    }
+}
+
+/// The numbers that stand for a variable's type.
+struct TypeCodes {
+    boolean: &'static str,
+    text: &'static str,
+}
+
+const COM_TYPES: TypeCodes = TypeCodes {
+    boolean: "11",
+    text: "8",
+};
+const DOT_NET_TYPES: TypeCodes = TypeCodes {
+    boolean: "3",
+    text: "18",
+};
+
+impl TypeCodes {
+    fn read(&self, code: &str, value: &str) -> Literal {
+        if code == self.boolean {
+            return Literal::Bool(is_true(value));
+        }
+        match value.parse() {
+            Ok(number) if code != self.text => Literal::Integer(number),
+            _ => Literal::Text(value.into()),
         }
     }
 }

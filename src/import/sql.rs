@@ -1,56 +1,73 @@
 //! The SQL that the SSIS wizard writes, and the usual edits to it.
 
+use itertools::Itertools;
+
 use super::syntax::Token;
 use crate::config::Literal;
 use crate::database::{Dialect, Query};
 use crate::text::same_name;
 
+/// Packages hold T-SQL, whichever database the config will load.
+const T_SQL: Dialect = Dialect::SqlServer;
+
+/// How a source names its rows.
+pub enum Selection {
+    Table(String),
+    Query(String),
+}
+
 /// Each `?` becomes the lineage `Param_N`.
 fn tokens(sql: &str) -> Vec<Token> {
     let query = Query::new(sql);
-    let is_spacing =
-        |token: &str| token.trim().is_empty() || token.starts_with("--") || token.starts_with("/*");
-    let (mut tokens, mut parameters) = (Vec::new(), 0);
-    for text in query
-        .tokens(Dialect::SqlServer)
-        .filter(|token| !is_spacing(token) && *token != ";")
-    {
-        let quoted = |open: char, close: &str| {
-            Some(
-                text.strip_prefix(open)?
-                    .strip_suffix(close)?
-                    .replace(&close.repeat(2), close),
-            )
-        };
-        let token = match (quoted('\'', "'"), quoted('[', "]").or(quoted('"', "\""))) {
-            (Some(text), _) => {
-                tokens.pop_if(|last: &mut Token| last.is("N"));
-                Token::Literal(Literal::Text(text))
-            }
-            (_, Some(name)) => Token::Name(name),
-            _ if text == "?" => {
-                parameters += 1;
-                Token::Lineage(format!("Param_{}", parameters - 1))
-            }
-            _ if text.eq_ignore_ascii_case("null") => Token::Literal(Literal::Null),
-            _ if text.eq_ignore_ascii_case("current_timestamp") => {
-                Token::Variable("System::StartTime".into())
-            }
-            _ => Token::plain(text),
-        };
-        tokens.push(token);
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut parameters = 0;
+    for text in query.tokens(T_SQL) {
+        if is_spacing(text) || text == ";" {
+            continue;
+        }
+        if let Some(text) = unquote(text, '\'', "'") {
+            tokens.pop_if(|last| last.is("N"));
+            tokens.push(Token::Literal(Literal::Text(text)));
+        } else if text == "?" {
+            tokens.push(Token::Lineage(format!("Param_{parameters}")));
+            parameters += 1;
+        } else {
+            tokens.push(word(text));
+        }
     }
     tokens
+}
+
+fn is_spacing(text: &str) -> bool {
+    text.trim().is_empty() || text.starts_with("--") || text.starts_with("/*")
+}
+
+fn unquote(text: &str, open: char, close: &str) -> Option<String> {
+    let inside = text.strip_prefix(open)?.strip_suffix(close)?;
+    Some(inside.replace(&close.repeat(2), close))
+}
+
+/// A token that is neither a string nor a parameter.
+fn word(text: &str) -> Token {
+    if let Some(name) = unquote(text, '[', "]").or_else(|| unquote(text, '"', "\"")) {
+        Token::Name(name)
+    } else if text.eq_ignore_ascii_case("null") {
+        Token::Literal(Literal::Null)
+    } else if text.eq_ignore_ascii_case("current_timestamp") {
+        Token::Variable("System::StartTime".into())
+    } else {
+        Token::plain(text)
+    }
 }
 
 /// Splits at a word that is in no parentheses.
 fn split<'t>(tokens: &'t [Token], word: &str) -> Vec<&'t [Token]> {
     let mut depth = 0;
-    let is_divider = |token: &Token| {
+    let parts = tokens.split(|token| {
         depth += i32::from(token.is("(")) - i32::from(token.is(")"));
         depth == 0 && token.is(word)
-    };
-    tokens.split(is_divider).collect()
+    });
+    parts.collect()
 }
 
 /// The parts of a name such as `[dbo].[Dim]`.
@@ -63,17 +80,14 @@ fn name_parts(tokens: &[Token]) -> Option<Vec<&str>> {
 }
 
 fn table_of(tokens: &[Token]) -> Option<String> {
-    let spelled = |part: &str| match part.chars().all(|c| c.is_alphanumeric() || c == '_') {
-        true => part.to_string(),
-        false => format!("[{}]", part.replace(']', "]]")),
-    };
-    Some(
-        name_parts(tokens)?
-            .into_iter()
-            .map(spelled)
-            .collect::<Vec<_>>()
-            .join("."),
-    )
+    Some(name_parts(tokens)?.into_iter().map(bracketed).join("."))
+}
+
+fn bracketed(name: &str) -> String {
+    if name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        return name.to_string();
+    }
+    format!("[{}]", name.replace(']', "]]"))
 }
 
 /// A table's name with only the brackets that it needs.
@@ -90,18 +104,22 @@ pub fn bare_name(table: &str) -> String {
 
 /// A name without a schema may be in any.
 pub fn is_same_table(a: &str, b: &str) -> bool {
-    let (a, b) = (tokens(a), tokens(b));
-    let agree = |(a, b): (Vec<&str>, Vec<&str>)| {
-        a.iter()
-            .rev()
-            .zip(b.iter().rev())
-            .all(|(a, b)| same_name(a, b))
+    let a = tokens(a);
+    let b = tokens(b);
+    let (Some(a), Some(b)) = (name_parts(&a), name_parts(&b)) else {
+        return false;
     };
-    name_parts(&a).zip(name_parts(&b)).is_some_and(agree)
+    let mut from_the_end = a.iter().rev().zip(b.iter().rev());
+    from_the_end.all(|(a, b)| same_name(a, b))
 }
 
-/// The table after a query's `FROM`, and whether the query ends there.
-pub fn table_after_from(sql: &str) -> Option<(String, bool)> {
+pub struct FromClause {
+    pub table: String,
+    /// No join, WHERE or anything else follows the table.
+    pub ends_query: bool,
+}
+
+pub fn table_after_from(sql: &str) -> Option<FromClause> {
     let tokens = tokens(sql);
     let rest = *split(&tokens, "from").get(1)?;
     let dots = rest
@@ -111,7 +129,10 @@ pub fn table_after_from(sql: &str) -> Option<(String, bool)> {
         .take_while(|token| token.is("."))
         .count();
     let name = rest.get(..=2 * dots)?;
-    Some((table_of(name)?, name.len() == rest.len()))
+    Some(FromClause {
+        table: table_of(name)?,
+        ends_query: name.len() == rest.len(),
+    })
 }
 
 /// The table of a query that is only `SELECT * FROM` it.
@@ -124,15 +145,28 @@ pub fn whole_table(sql: &str) -> Option<String> {
     }
 }
 
-/// Replaces each `?` by what `name` gives for its position, and the tabs that TOML would write as escapes.
+/// Replaces each `?` by what `name` gives for its position, and the tabs that TOML would write as
+/// escapes.
 pub fn with_parameters(sql: &str, mut name: impl FnMut(usize) -> String) -> String {
-    let (query, mut positions) = (Query::new(sql), 0..);
-    let spelled = |token: &str| match token {
-        "?" => name(positions.next().unwrap_or_default()),
-        "\t" => "    ".into(),
-        _ => token.into(),
-    };
-    query.tokens(Dialect::SqlServer).map(spelled).collect()
+    let mut rewritten = String::new();
+    let mut position = 0;
+    for token in Query::new(sql).tokens(T_SQL) {
+        match token {
+            "?" => {
+                rewritten += &name(position);
+                position += 1;
+            }
+            "\t" => rewritten += "    ",
+            _ => rewritten += token,
+        }
+    }
+    rewritten
+}
+
+#[derive(Clone)]
+pub struct Condition {
+    pub column: String,
+    pub test: Test,
 }
 
 #[derive(Clone, PartialEq)]
@@ -145,65 +179,75 @@ pub enum Test {
     IsAhead,
 }
 
-/// The tests that a WHERE joins by AND, each with its column. `None` if it has any other form.
-pub fn conditions(sql: &str) -> Option<Vec<(String, Test)>> {
+/// The conditions that a WHERE joins by AND. `None` if it has any other form.
+pub fn conditions(sql: &str) -> Option<Vec<Condition>> {
     conditions_of(&tokens(sql), 0)
 }
 
-fn conditions_of(tokens: &[Token], depth: usize) -> Option<Vec<(String, Test)>> {
+fn conditions_of(tokens: &[Token], depth: usize) -> Option<Vec<Condition>> {
     const MAX_DEPTH: usize = 8;
-    if tokens.is_empty() || depth > MAX_DEPTH {
-        return tokens.is_empty().then(Vec::new);
+    if tokens.is_empty() {
+        return Some(Vec::new());
     }
-    let inner = |tokens| conditions_of(tokens, depth + 1);
+    if depth > MAX_DEPTH {
+        return None;
+    }
     if let [left, right] = split(tokens, "or")[..] {
-        // A NULL end counts as current beside a high one anyway.
-        return match &[inner(left)?, inner(right)?].concat()[..] {
-            [(null, Test::IsNull), other] | [other, (null, Test::IsNull)]
-                if same_name(null, &other.0) && is_open_end(&other.1) =>
-            {
-                Some(vec![other.clone()])
-            }
-            _ => None,
-        };
+        let mut alternatives = conditions_of(left, depth + 1)?;
+        alternatives.extend(conditions_of(right, depth + 1)?);
+        return Some(vec![open_end_or_null(&alternatives)?.clone()]);
     }
     let parts = split(tokens, "and");
     if parts.len() > 1 {
-        return Some(
-            parts
-                .into_iter()
-                .map(inner)
-                .collect::<Option<Vec<_>>>()?
-                .concat(),
-        );
+        let mut conditions = Vec::new();
+        for part in parts {
+            conditions.extend(conditions_of(part, depth + 1)?);
+        }
+        return Some(conditions);
     }
-    let (column, test) = match tokens {
-        [open, within @ .., close] if open.is("(") && close.is(")") => return inner(within),
-        [Token::Name(column), test @ ..] => (column, test),
+    match tokens {
+        [open, within @ .., close] if open.is("(") && close.is(")") => {
+            conditions_of(within, depth + 1)
+        }
+        [Token::Name(column), test @ ..] => Some(vec![Condition {
+            column: column.clone(),
+            test: test_of(test)?,
+        }]),
+        _ => None,
+    }
+}
+
+/// Of `End IS NULL OR End = '9999-12-31'`, the second: a NULL end counts as current beside a high
+/// one anyway.
+fn open_end_or_null(alternatives: &[Condition]) -> Option<&Condition> {
+    let open_end = match alternatives {
+        [a, b] if !same_name(&a.column, &b.column) => return None,
+        [null, other] | [other, null] if null.test == Test::IsNull => other,
         _ => return None,
     };
-    let is_now = |tokens: &[Token]| {
-        tokens
-            .iter()
-            .any(|token| token.is("getdate") || token.is("sysdatetime"))
-            && tokens.len() <= 4
-    };
-    let test = match test {
+    match &open_end.test {
+        Test::Equals(value) if is_high_date(value) => Some(open_end),
+        Test::IsAhead => Some(open_end),
+        _ => None,
+    }
+}
+
+fn test_of(tokens: &[Token]) -> Option<Test> {
+    Some(match tokens {
         [is, Token::Literal(Literal::Null)] if is.is("is") => Test::IsNull,
         [is, not, Token::Literal(Literal::Null)] if is.is("is") && not.is("not") => Test::IsNotNull,
         [equals, Token::Literal(value)] if equals.is("=") => Test::Equals(value.clone()),
         [equals, Token::Lineage(_)] if equals.is("=") => Test::EqualsParameter,
         [greater, rest @ ..] if greater.is(">") && is_now(rest) => Test::IsAhead,
         _ => return None,
-    };
-    Some(vec![(column.clone(), test)])
+    })
 }
 
-pub fn is_open_end(test: &Test) -> bool {
-    match test {
-        Test::Equals(value) => is_high_date(value),
-        test => *test == Test::IsAhead,
-    }
+fn is_now(tokens: &[Token]) -> bool {
+    tokens.len() <= 4
+        && tokens
+            .iter()
+            .any(|token| token.is("getdate") || token.is("sysdatetime"))
 }
 
 /// Such as `9999-12-31`, `12/31/2999` or `20991231`.
@@ -218,7 +262,7 @@ pub fn is_high_date(value: &Literal) -> bool {
 pub struct Update {
     pub table: String,
     pub sets: Vec<(String, Vec<Token>)>,
-    pub conditions: Option<Vec<(String, Test)>>,
+    pub conditions: Option<Vec<Condition>>,
 }
 
 pub fn update(sql: &str) -> Option<Update> {
@@ -232,19 +276,19 @@ pub fn update(sql: &str) -> Option<Update> {
     let [sets, filter] = split(rest, "where")[..] else {
         return None;
     };
-    let set = |tokens: &[Token]| match tokens {
+    let sets = split(sets, ",").into_iter().map(column_and_value);
+    Some(Update {
+        table: table_of(table)?,
+        sets: sets.collect::<Option<_>>()?,
+        conditions: conditions_of(filter, 0),
+    })
+}
+
+fn column_and_value(tokens: &[Token]) -> Option<(String, Vec<Token>)> {
+    match tokens {
         [Token::Name(column), equals, value @ ..] if equals.is("=") => {
             Some((column.clone(), value.to_vec()))
         }
         _ => None,
-    };
-    let sets = split(sets, ",")
-        .into_iter()
-        .map(set)
-        .collect::<Option<_>>()?;
-    Some(Update {
-        table: table_of(table)?,
-        sets,
-        conditions: conditions_of(filter, 0),
-    })
+    }
 }

@@ -1,94 +1,63 @@
-//! Following a row through the components between the source and the SCD component, and through those after it.
+//! Following a row through the components between the source and the SCD component, and through
+//! those after it.
 
-use super::flow::{self, Kind, lineage, owner};
-use super::origin::{Evaluator, Origin, Row, Traced};
-use super::translation::Translation;
+use std::mem;
+
+use itertools::Itertools;
+
+use super::evaluator::Evaluator;
+use super::flow::{self, FlowPath, Kind, MAX_STEPS, lineage, owner};
+use super::origin::{Origin, Traced};
+use super::row::Row;
+use super::translation::{DistinctSort, Translation};
 use super::xml::{Element, Ssis, is_true};
 use crate::choices::{Duplicates, Role};
 use crate::config::Literal;
 use crate::text::same_name;
 
-/// Paths may form a circle in a damaged package.
-pub const MAX_STEPS: usize = 200;
-
-/// What the row holds for one of a component's input columns.
-pub fn read(row: &Row, column: Element<'_>) -> Traced {
-    row.get(lineage(column.get("lineageId")))
-        .map(|(_, traced)| traced.clone())
-        .unwrap_or_else(|| {
-            let name = [
-                column.get("cachedName"),
-                column.get("name"),
-                flow::external(column).map_or("", |each| each.get("name")),
-            ];
-            let name = name
-                .into_iter()
-                .find(|name| !name.is_empty())
-                .unwrap_or_default();
-            Traced::new(
-                Origin::Unknown(name.into()),
-                owner(column),
-                format!("{name}, which no component before it gives"),
-            )
-        })
-}
-
-pub fn put(row: &mut Row, column: Element<'_>, traced: Traced) {
-    let id = column.get("lineageId");
-    let name = row
-        .get(id)
-        .map_or(column.get("name"), |(name, _)| name)
-        .to_string();
-    row.insert(id.into(), (name, traced));
-}
-
 impl<'a> Translation<'a> {
     /// The row as it reaches the SCD component.
     pub fn upstream(&mut self) -> Row {
-        let (mut component, mut way) = (self.scd, Vec::new());
-        let feed = |component: Element<'a>| {
-            component
-                .list("inputs")
-                .find_map(|input| Some((self.flow.across(input)?, input)))
-        };
-        while let Some((output, input)) = feed(component).filter(|_| way.len() < MAX_STEPS) {
-            way.push((output, input));
-            component = owner(output);
+        let mut component = self.scd;
+        let mut way_back = Vec::new();
+        while way_back.len() < MAX_STEPS
+            && let Some(&path) = self.flow.paths_into(component).first()
+        {
+            way_back.push(path);
+            component = owner(path.output);
         }
         if flow::kind(component) != Kind::Source {
-            self.unsettled(
-                component,
-                "no input",
-                "No source leads to it. Set source.table, source.query or source.file.",
-            );
-            return Row::new();
+            let todo = "No source leads to it. Set source.table, source.query or source.file.";
+            self.unsettled(component, "no input", todo);
+            return Row::default();
         }
         let mut row = self.source(component);
-        for (output, input) in way.into_iter().rev() {
-            let (from, to) = (owner(output), owner(input));
-            let is_first = flow::outputs(from).next() == Some(output);
-            if !is_first && !matches!(flow::kind(from), Kind::Passive | Kind::Other) {
-                let todo = "Only the rows of this output reach the SCD component. Choose them by source.query.";
-                self.unsettled(from, output.get("name"), todo);
-            }
-            if to
-                .list("inputs")
-                .filter(|input| self.flow.across(*input).is_some())
-                .count()
-                > 1
-            {
-                let feeds = to
-                    .list("inputs")
-                    .filter_map(|input| self.flow.across(input));
-                let names: Vec<_> = feeds.map(|output| owner(output).get("name")).collect();
-                let todo = "It combines several inputs, and the config reads only the first. Combine them in source.query.";
-                self.unsettled(to, &names.join(" + "), todo);
-            }
-            if to != self.scd {
-                self.step(input, &mut row);
+        for path in way_back.into_iter().rev() {
+            self.check_path(path);
+            if owner(path.input) != self.scd {
+                self.step(path.input, &mut row);
             }
         }
         row
+    }
+
+    /// Finds where rows leave the way to the SCD component, or others join it.
+    fn check_path(&mut self, path: FlowPath<'a>) {
+        let from = owner(path.output);
+        let is_first_output = flow::outputs(from).next() == Some(path.output);
+        if !is_first_output && !matches!(flow::kind(from), Kind::Passive | Kind::Other) {
+            let todo = "Only the rows of this output reach the SCD component. Choose them by \
+                        source.query.";
+            self.unsettled(from, path.output.get("name"), todo);
+        }
+        let to = owner(path.input);
+        let inputs = self.flow.paths_into(to);
+        if inputs.len() > 1 {
+            let mut names = inputs.iter().map(|path| owner(path.output).get("name"));
+            let todo = "It combines several inputs, and the config reads only the first. Combine \
+                        them in source.query.";
+            self.unsettled(to, &names.join(" + "), todo);
+        }
     }
 
     /// Applies the component that the row enters by `input`.
@@ -98,191 +67,173 @@ impl<'a> Translation<'a> {
         match kind {
             Kind::Derived => self.derive(component, row),
             Kind::Lookup => self.lookup(component, row),
-            Kind::Copy | Kind::Sort => self.copy(component, row),
-            Kind::Union => *row = united(input, row),
+            Kind::Copy => copy_columns(component, &row.clone(), row),
+            Kind::Sort => self.sort(component, row),
+            Kind::Union => *row = union_all(input, row),
             Kind::Passive | Kind::Source | Kind::Destination => {}
-            Kind::Command | Kind::Other => self.foreign(component, row),
+            Kind::Command | Kind::Other => self.unsupported(component, row),
         }
-        let is_lenient = |column: Element<'a>| {
-            ["errorRowDisposition", "truncationRowDisposition"]
-                .iter()
-                .any(|each| matches!(column.get(each), "IgnoreFailure" | "RedirectRow"))
-        };
         if matches!(kind, Kind::Copy | Kind::Derived)
-            && flow::output_columns(component).any(is_lenient)
+            && flow::output_columns(component).any(goes_on_after_error)
         {
-            self.warn(format!("{}: the package goes on after a value that does not fit. dimwiz rejects the row; see source.max_rejected.", component.get("name")));
+            self.warn(format!(
+                "{}: the package goes on after a value that does not fit. dimwiz rejects the \
+                 row; see source.max_rejected.",
+                component.get("name")
+            ));
         }
     }
 
-    fn derive(&mut self, component: Element<'a>, row: &mut Row) {
+    fn derive(&self, component: Element<'a>, row: &mut Row) {
         // Every expression reads the row as it came in.
         let before = row.clone();
-        for column in flow::input_columns(component).chain(flow::output_columns(component)) {
-            let spellings = [
-                column.value("FriendlyExpression"),
-                column.value("Expression"),
-            ];
-            let Some(shown) = spellings.into_iter().find(|spelling| !spelling.is_empty()) else {
-                continue;
-            };
-            let replaced = before.get(column.get("lineageId"));
-            let name = replaced.map_or(column.get("name"), |(name, _)| name);
-            let mut evaluator = Evaluator::new(self.package, component, &before);
-            // The friendly spelling has names, which two columns may share.
-            let origin = spellings
-                .into_iter()
-                .find_map(|spelling| evaluator.of_text(spelling));
-            let stand_in = replaced
-                .and_then(|(_, traced)| traced.origin.name())
-                .unwrap_or(name);
-            let mut traced = Traced::new(
-                origin.unwrap_or(Origin::Unknown(stand_in.into())),
-                component,
-                format!("{name} = {shown}"),
-            );
-            if let Some(cause) = evaluator.unknown {
-                traced.expression += &format!(
-                    ", after {}: {}",
-                    cause.component,
-                    cause.expression.chars().take(400).collect::<String>()
-                );
+        for column in flow::columns(component) {
+            if let Some(value) = self.derived_value(component, column, &before) {
+                row.put(column, value);
             }
-            put(
-                row,
-                column,
-                Traced {
-                    variables: evaluator.variables,
-                    ..traced
-                },
-            );
         }
     }
 
-    /// A conversion needs no setting, since dimwiz converts each value to the type of its dimension column.
-    fn copy(&mut self, component: Element<'a>, row: &mut Row) {
+    /// `None` for a column without an expression.
+    fn derived_value(
+        &self,
+        component: Element<'a>,
+        column: Element<'a>,
+        row: &Row,
+    ) -> Option<Traced> {
+        let shown = column.first_value(&["FriendlyExpression", "Expression"])?;
+        let replaced = row.get(column.get("lineageId"));
+        let name = replaced.map_or(column.get("name"), |replaced| &replaced.name);
+        let source_name = replaced.and_then(|replaced| replaced.value.origin.name());
+
+        let mut evaluator = Evaluator::new(self.package, component, row);
+        // The friendly spelling has names, which two columns may share.
+        let origin = evaluator
+            .of_text(column.value("FriendlyExpression"))
+            .or_else(|| evaluator.of_text(column.value("Expression")))
+            .unwrap_or_else(|| Origin::Unknown(source_name.unwrap_or(name).into()));
+        let mut expression = format!("{name} = {shown}");
+        if let Some(cause) = evaluator.unknown {
+            let shortened: String = cause.expression.chars().take(400).collect();
+            expression += &format!(", after {}: {shortened}", cause.component);
+        }
+        Some(Traced::new(origin, component, expression).with_variables(evaluator.variables))
+    }
+
+    fn sort(&mut self, component: Element<'a>, row: &mut Row) {
         if is_true(component.value("EliminateDuplicates")) {
             let keys = flow::input_columns(component)
-                .filter(|column| !matches!(column.value("NewSortKeyPosition"), "" | "0"));
-            let names = keys
-                .filter_map(|column| read(row, column).origin.name().map(String::from))
+                .filter(|column| !matches!(column.value("NewSortKeyPosition"), "" | "0"))
+                .filter_map(|column| row.read(column).origin.name().map(String::from))
                 .collect();
-            self.distinct_sorts.push((component, names));
+            self.distinct_sorts.push(DistinctSort { component, keys });
         }
-        let before = if flow::kind(component) == Kind::Sort {
-            std::mem::take(row)
-        } else {
-            row.clone()
-        };
-        for column in flow::output_columns(component) {
-            let reference = ["SourceInputColumnLineageID", "copyColumnId", "SortColumnId"]
-                .iter()
-                .find_map(|name| column.property(name));
-            let Some((_, traced)) = reference.and_then(|id| before.get(lineage(id))) else {
-                continue;
-            };
-            let mut traced = traced.clone();
-            if column.get("dataType") == "dbDate"
-                && column.property("SourceInputColumnLineageID").is_some()
-            {
-                let origin = traced.origin.clone().cast("DT_DBDATE");
-                let expression =
-                    format!("{} = (DT_DBDATE){}", column.get("name"), traced.expression);
-                traced = origin.map_or(traced.clone(), |origin| Traced {
-                    variables: traced.variables,
-                    ..Traced::new(origin, component, expression)
-                });
-            }
-            put(row, column, traced);
-        }
+        // Only its own columns leave a Sort.
+        let before = mem::take(row);
+        copy_columns(component, &before, row);
     }
 
-    fn foreign(&mut self, component: Element<'a>, row: &mut Row) {
-        let conditions = flow::outputs(component).filter_map(|output| {
-            Some(format!(
-                "{}: {}",
-                output.get("name"),
-                output.property("FriendlyExpression")?
-            ))
-        });
-        let said = [
-            conditions.collect::<Vec<_>>().join("; "),
-            component.value("SqlCommand").into(),
-            component.get("componentClassID").into(),
-        ];
+    fn unsupported(&mut self, component: Element<'a>, row: &mut Row) {
         let todo =
             "A config has no such step. Do its work in source.query, or before or after the load.";
-        self.unsettled(
-            component,
-            said.iter()
-                .find(|text| !text.is_empty())
-                .map_or("", String::as_str),
-            todo,
-        );
+        self.unsettled(component, &summary(component), todo);
         for column in flow::output_columns(component) {
-            put(
-                row,
-                column,
-                Traced::new(
-                    Origin::column(column.get("name")),
-                    component,
-                    column.get("name"),
-                ),
-            );
+            let name = column.get("name");
+            row.put(column, Traced::new(Origin::column(name), component, name));
         }
     }
 
+    /// `source.duplicates`, from the Sorts on the way. It needs `[columns]`.
     pub fn duplicates(&mut self) {
-        let keys = self
+        let keys: Vec<String> = self
             .config
             .columns
             .iter()
-            .filter(|(_, column)| column.role == Role::Key);
-        let keys: Vec<String> = keys
+            .filter(|(_, column)| column.role == Role::Key)
             .filter_map(|(name, column)| column.source_column(name).map(Into::into))
             .collect();
-        for (sort, sorted_by) in std::mem::take(&mut self.distinct_sorts) {
-            let expression = format!("EliminateDuplicates by {}", sorted_by.join(", "));
-            if !keys
+        for sort in mem::take(&mut self.distinct_sorts) {
+            let expression = format!("EliminateDuplicates by {}", sort.keys.join(", "));
+            let covers_key = keys
                 .iter()
-                .all(|key| sorted_by.iter().any(|name| same_name(name, key)))
-            {
-                self.unsettled(
-                    sort,
-                    &expression,
-                    "It drops rows that have different keys. Choose the rows by source.query.",
-                );
-            } else if self.config.source.file.is_some() && sorted_by.len() == keys.len() {
+                .all(|key| sort.keys.iter().any(|name| same_name(name, key)));
+            if !covers_key {
+                let todo =
+                    "It drops rows that have different keys. Choose the rows by source.query.";
+                self.unsettled(sort.component, &expression, todo);
+            } else if self.config.source.file.is_some() && sort.keys.len() == keys.len() {
                 self.config.source.duplicates = Duplicates::First;
             } else {
-                self.warn(format!("{} ({expression}): dimwiz drops exact repeats, and fails on rows with one key that differ; see source.duplicates.", sort.get("name")));
+                self.warn(format!(
+                    "{} ({expression}): dimwiz drops exact repeats, and fails on rows with one \
+                     key that differ; see source.duplicates.",
+                    sort.component.get("name")
+                ));
             }
         }
     }
 }
 
+fn goes_on_after_error(column: Element<'_>) -> bool {
+    ["errorRowDisposition", "truncationRowDisposition"]
+        .iter()
+        .any(|each| matches!(column.get(each), "IgnoreFailure" | "RedirectRow"))
+}
+
+/// A conversion needs no setting, since dimwiz converts each value to the type of its dimension
+/// column.
+fn copy_columns(component: Element<'_>, before: &Row, after: &mut Row) {
+    const REFERENCES: [&str; 3] = ["SourceInputColumnLineageID", "copyColumnId", "SortColumnId"];
+    for column in flow::output_columns(component) {
+        let reference = REFERENCES.iter().find_map(|name| column.property(name));
+        let Some(original) = reference.and_then(|id| before.get(lineage(id))) else {
+            continue;
+        };
+        let mut value = original.value.clone();
+        let converts_to_date =
+            column.get("dataType") == "dbDate" && column.has("SourceInputColumnLineageID");
+        if converts_to_date && let Some(date) = value.origin.clone().cast("DT_DBDATE") {
+            let expression = format!("{} = (DT_DBDATE){}", column.get("name"), value.expression);
+            value = Traced::new(date, component, expression).with_variables(value.variables);
+        }
+        after.put(column, value);
+    }
+}
+
 /// A column of a Union All that this input does not feed is NULL.
-fn united(input: Element<'_>, row: &Row) -> Row {
-    let (union, mut united) = (owner(input), Row::new());
+fn union_all(input: Element<'_>, row: &Row) -> Row {
+    let union = owner(input);
+    let mut united = Row::default();
     for column in flow::output_columns(union) {
-        let feeds = |each: &Element<'_>| {
-            lineage(each.value("OutputColumnLineageID")) == column.get("lineageId")
+        let id = column.get("lineageId");
+        let feeder = input
+            .list("inputColumns")
+            .find(|each| lineage(each.value("OutputColumnLineageID")) == id);
+        let value = match feeder {
+            Some(feeder) => row.read(feeder),
+            None => {
+                let expression = format!("{} = NULL", column.get("name"));
+                Traced::new(Origin::Constant(Literal::Null), union, expression)
+            }
         };
-        let null = || {
-            Traced::new(
-                Origin::Constant(Literal::Null),
-                union,
-                format!("{} = NULL", column.get("name")),
-            )
-        };
-        put(
-            &mut united,
-            column,
-            input
-                .list("inputColumns")
-                .find(feeds)
-                .map_or_else(null, |fed| read(row, fed)),
-        );
+        united.put(column, value);
     }
     united
+}
+
+/// What a component does: the conditions of its outputs, or else its SQL, or else its class.
+fn summary(component: Element<'_>) -> String {
+    let mut conditions = Vec::new();
+    for output in flow::outputs(component) {
+        if let Some(condition) = output.property("FriendlyExpression") {
+            conditions.push(format!("{}: {condition}", output.get("name")));
+        }
+    }
+    if !conditions.is_empty() {
+        return conditions.join("; ");
+    }
+    match component.value("SqlCommand") {
+        "" => component.get("componentClassID").into(),
+        sql => sql.into(),
+    }
 }

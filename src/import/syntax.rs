@@ -1,4 +1,5 @@
-//! The syntax of SSIS expressions, and of the values in an UPDATE, as far as a config can say the same.
+//! The syntax of SSIS expressions, and of the values in an UPDATE, as far as a config can say the
+//! same.
 
 use std::sync::LazyLock;
 
@@ -21,7 +22,8 @@ pub enum Token {
 
 pub enum Expression {
     Term(Token),
-    /// Its name is in upper case. Operators are calls too, and `?` takes the condition and both branches.
+    /// Its name is in upper case. Operators are calls too, and `?` takes the condition and both
+    /// branches.
     Call(String, Vec<Expression>),
     /// The type is in upper case.
     Cast(String, Box<Expression>),
@@ -30,17 +32,32 @@ pub enum Expression {
 impl Token {
     /// A number, a name or a sign.
     pub fn plain(text: &str) -> Self {
-        let is_name = text.starts_with(|c: char| c.is_alphanumeric() || c == '_');
         match text.to_lowercase().as_str() {
-            "true" => Self::Literal(Literal::Bool(true)),
-            "false" => Self::Literal(Literal::Bool(false)),
-            _ if text.starts_with(|c: char| c.is_ascii_digit()) => Self::Literal(
-                text.parse()
-                    .map_or_else(|_| Literal::Text(text.into()), Literal::Integer),
-            ),
-            _ if is_name => Self::Name(text.into()),
-            _ => Self::Sign(text.into()),
+            "true" => return Self::Literal(Literal::Bool(true)),
+            "false" => return Self::Literal(Literal::Bool(false)),
+            _ => {}
         }
+        if text.starts_with(|c: char| c.is_ascii_digit()) {
+            match text.parse() {
+                Ok(number) => Self::Literal(Literal::Integer(number)),
+                Err(_) => Self::Literal(Literal::Text(text.into())),
+            }
+        } else if text.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
+            Self::Name(text.into())
+        } else {
+            Self::Sign(text.into())
+        }
+    }
+
+    fn of_ssis(text: &str) -> Option<Self> {
+        let bare = text.trim_start_matches(['@', '[']).trim_end_matches(']');
+        Some(match text.chars().next()? {
+            '"' => Self::Literal(Literal::Text(unquote(text)?)),
+            '#' => Self::Lineage(lineage(text).into()),
+            '@' => Self::Variable(bare.into()),
+            '[' => Self::Name(bare.into()),
+            _ => Self::plain(text),
+        })
     }
 
     pub fn is(&self, word: &str) -> bool {
@@ -48,70 +65,72 @@ impl Token {
     }
 }
 
+/// An SSIS string has JSON's escapes, and may also hold line breaks and tabs as they are.
+fn unquote(string: &str) -> Option<String> {
+    let json = string
+        .replace('\n', "\\n")
+        .replace('\r', "\\r")
+        .replace('\t', "\\t");
+    serde_json::from_str(&json).ok()
+}
+
 pub fn parse_ssis(text: &str) -> Option<Expression> {
     const TOKEN: &str = r#""(?:[^"\\]|\\.)*"|#\{[^}]*\}|#\d+|@?\[[^\]]*\]|\d+(?:\.\d+)?|@?[\w\x{80}-\x{10FFFF}]+|==|\S"#;
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(TOKEN).ok());
-    let bare = |name: &str| {
-        name.trim_start_matches(['@', '['])
-            .trim_end_matches(']')
-            .to_string()
-    };
-    let token = |text: &str| match text.chars().next()? {
-        '"' => serde_json::from_str(
-            &text
-                .replace('\n', "\\n")
-                .replace('\r', "\\r")
-                .replace('\t', "\\t"),
-        )
-        .ok()
-        .map(|text| Token::Literal(Literal::Text(text))),
-        '#' => Some(Token::Lineage(lineage(text).into())),
-        '@' => Some(Token::Variable(bare(text))),
-        '[' => Some(Token::Name(bare(text))),
-        _ => Some(Token::plain(text)),
-    };
     let tokens = PATTERN
         .as_ref()?
         .find_iter(text)
         .take(MAX_TOKENS + 1)
-        .map(|found| token(found.as_str()));
+        .map(|found| Token::of_ssis(found.as_str()));
     parse(&tokens.collect::<Option<Vec<_>>>()?)
 }
 
 pub fn parse(tokens: &[Token]) -> Option<Expression> {
-    let mut parser = Parser(Some(tokens).filter(|tokens| tokens.len() <= MAX_TOKENS)?);
-    parser.choice().filter(|_| parser.0.is_empty())
+    if tokens.len() > MAX_TOKENS {
+        return None;
+    }
+    let mut parser = Parser { rest: tokens };
+    let expression = parser.expression()?;
+    parser.rest.is_empty().then_some(expression)
 }
 
-struct Parser<'a>(&'a [Token]);
+struct Parser<'a> {
+    rest: &'a [Token],
+}
 
 impl<'a> Parser<'a> {
     fn next(&mut self) -> Option<&'a Token> {
-        self.0.split_off_first()
+        self.rest.split_off_first()
     }
 
-    fn eat(&mut self, word: &str) -> Option<()> {
-        self.0.first().filter(|token| token.is(word))?;
-        self.next().map(drop)
+    /// Steps over the word, if it comes next.
+    fn eat(&mut self, word: &str) -> bool {
+        let is_next = self.rest.first().is_some_and(|token| token.is(word));
+        if is_next {
+            self.next();
+        }
+        is_next
     }
 
-    fn choice(&mut self) -> Option<Expression> {
+    fn require(&mut self, word: &str) -> Option<()> {
+        self.eat(word).then_some(())
+    }
+
+    fn expression(&mut self) -> Option<Expression> {
         let mut left = self.unary()?;
-        while self.eat("+").is_some() {
+        while self.eat("+") {
             left = Expression::Call("+".into(), vec![left, self.unary()?]);
         }
-        if self.eat("==").is_some() {
+        if self.eat("==") {
             left = Expression::Call("==".into(), vec![left, self.unary()?]);
         }
-        if self.eat("?").is_none() {
+        if !self.eat("?") {
             return Some(left);
         }
-        let then = self.choice()?;
-        self.eat(":")?;
-        Some(Expression::Call(
-            "?".into(),
-            vec![left, then, self.choice()?],
-        ))
+        let then = self.expression()?;
+        self.require(":")?;
+        let otherwise = self.expression()?;
+        Some(Expression::Call("?".into(), vec![left, then, otherwise]))
     }
 
     fn unary(&mut self) -> Option<Expression> {
@@ -120,41 +139,49 @@ impl<'a> Parser<'a> {
             Token::Sign(sign) if sign == "-" || sign == "!" => {
                 Some(Expression::Call(sign.clone(), vec![self.unary()?]))
             }
-            Token::Sign(sign) if sign == "(" => match self.0.first()? {
-                Token::Name(name) if name.to_uppercase().starts_with("DT_") => {
-                    while !self.next()?.is(")") {}
-                    Some(Expression::Cast(name.to_uppercase(), self.unary()?.into()))
-                }
-                _ => self.choice().filter(|_| self.eat(")").is_some()),
-            },
+            Token::Sign(sign) if sign == "(" => self.parenthesised(),
             Token::Sign(_) => None,
-            Token::Name(name) if self.eat("(").is_some() => self.call(name.to_uppercase()),
+            Token::Name(name) if self.eat("(") => self.call(name.to_uppercase()),
             _ => Some(Expression::Term(token.clone())),
         }
     }
 
+    /// What follows a `(`: a cast such as `(DT_WSTR, 9)Name`, or an expression.
+    fn parenthesised(&mut self) -> Option<Expression> {
+        if let Token::Name(name) = self.rest.first()?
+            && name.to_uppercase().starts_with("DT_")
+        {
+            while !self.next()?.is(")") {}
+            return Some(Expression::Cast(name.to_uppercase(), self.unary()?.into()));
+        }
+        let inner = self.expression()?;
+        self.require(")")?;
+        Some(inner)
+    }
+
     fn call(&mut self, name: String) -> Option<Expression> {
         let mut arguments = Vec::new();
-        while self.eat(")").is_none() {
+        while !self.eat(")") {
             if !arguments.is_empty() {
-                self.eat(",")?;
+                self.require(",")?;
             }
-            let argument = self.choice()?;
-            if name == "CAST" && self.eat("as").is_some() {
-                let Token::Name(ty) = self.next()? else {
-                    return None;
-                };
-                let ty = if ty.eq_ignore_ascii_case("date") {
-                    "DT_DBDATE".into()
-                } else {
-                    ty.to_uppercase()
-                };
-                return self
-                    .eat(")")
-                    .map(|()| Expression::Cast(ty, argument.into()));
+            let argument = self.expression()?;
+            if name == "CAST" && self.eat("as") {
+                return self.sql_cast(argument);
             }
             arguments.push(argument);
         }
         Some(Expression::Call(name, arguments))
+    }
+
+    /// What follows `CAST(value AS`.
+    fn sql_cast(&mut self, value: Expression) -> Option<Expression> {
+        let ty = match self.next()? {
+            Token::Name(ty) if ty.eq_ignore_ascii_case("date") => "DT_DBDATE".into(),
+            Token::Name(ty) => ty.to_uppercase(),
+            _ => return None,
+        };
+        self.require(")")?;
+        Some(Expression::Cast(ty, value.into()))
     }
 }

@@ -1,18 +1,15 @@
 //! One SCD component on its way to a config, with all that could not be carried over.
 
-use std::sync::LazyLock;
-
 use indexmap::IndexSet;
-use regex_lite::Regex;
+use itertools::Itertools;
 
-use super::flow::{self, Flow};
+use super::flow::Flow;
 use super::origin::Traced;
-use super::package::{self, Package};
+use super::package::Package;
+use super::secrets::{cut_at_password, without_passwords};
 use super::sql;
-use super::xml::{Element, Ssis, is_true};
-use crate::choices::{Detect, OnFixedChange, Role};
+use super::xml::{Element, Ssis};
 use crate::config::{Config, Unsettled};
-use crate::text::{excerpt, redact};
 
 pub struct Translation<'a> {
     pub package: &'a Package<'a>,
@@ -22,16 +19,19 @@ pub struct Translation<'a> {
     pub warnings: IndexSet<String>,
     /// The names that the source and the lookups so far give.
     pub source_columns: Vec<String>,
-    /// Each Sort that removes duplicates, with the source's columns that it sorts by.
-    pub distinct_sorts: Vec<(Element<'a>, Vec<String>)>,
+    pub distinct_sorts: Vec<DistinctSort<'a>>,
+}
+
+/// A Sort that removes duplicates.
+pub struct DistinctSort<'a> {
+    pub component: Element<'a>,
+    /// The source's columns that it sorts by.
+    pub keys: Vec<String>,
 }
 
 impl<'a> Translation<'a> {
-    /// `None` if the component has no table or no key, as before its wizard is run.
-    pub fn of(package: &'a Package<'a>, scd: Element<'a>) -> Option<Self> {
-        let (table, is_whole) = sql::table_after_from(scd.value("SqlCommand"))?;
-        flow::input_columns(scd).find(|column| column.value("ColumnType") == "1")?;
-        let mut this = Self {
+    pub fn new(package: &'a Package<'a>, scd: Element<'a>) -> Self {
+        Self {
             package,
             flow: Flow::around(scd),
             scd,
@@ -39,109 +39,15 @@ impl<'a> Translation<'a> {
             warnings: IndexSet::new(),
             source_columns: Vec::new(),
             distinct_sorts: Vec::new(),
-        };
-        this.config.dimension.table = table;
-        this.config.dimension.connection = this.connection(scd);
-        if !is_whole {
-            let todo =
-                "It compares with only some of the table's rows. Say which in dimension.slice.";
-            this.unsettled(scd, scd.value("SqlCommand"), todo);
-        }
-        let row = this.upstream();
-        let compared = this.compared_columns(&row);
-        let mut writes = this.downstream(&row);
-        this.options(
-            &compared
-                .iter()
-                .map(|column| column.role)
-                .collect::<Vec<_>>(),
-        );
-        this.check_branches(&compared, &writes);
-        this.history(&mut writes);
-        this.columns(compared, writes);
-        this.duplicates();
-        this.surroundings();
-        Some(this)
-    }
-
-    fn options(&mut self, roles: &[Role]) {
-        let scd = self.scd;
-        if roles.contains(&Role::Fixed) && !is_true(scd.value("FailOnFixedAttributeChange")) {
-            self.config.fixed.on_change = OnFixedChange::SkipRow;
-        }
-        self.config.changing.all_versions = is_true(scd.value("UpdateChangingAttributeHistory"));
-        if is_true(scd.value("EnableInferredMember")) {
-            match scd.value("InferredMemberIndicator") {
-                "" if roles.iter().any(|role| role.is_tracked()) => {
-                    self.config.inferred.detect = Detect::AllNull
-                }
-                "" => {}
-                flag => {
-                    (self.config.inferred.detect, self.config.inferred.flag) =
-                        (Detect::Flag, Some(sql::bare_name(flag)))
-                }
-            }
-        }
-        if is_true(scd.value("FailOnLookupFailure")) {
-            self.unsettled(scd, "FailOnLookupFailure = true", "The package fails on a new key, and dimwiz adds the member. Accept that, or leave new keys out of the source.");
-        }
-        if scd.value("IncomingRowChangeType") == "0" {
-            self.unsettled(
-                scd,
-                "IncomingRowChangeType = AllNew",
-                "The package adds every row as new, and dimwiz compares each. Check the roles under [columns].",
-            );
         }
     }
 
-    fn surroundings(&mut self) {
-        let task = self.flow.task;
-        for (property, expression) in
-            package::overrides(task).filter(|(property, _)| property.starts_with('['))
-        {
-            let todo = format!(
-                "An expression sets {property} when the package runs, and the config has its saved value. Check that value."
-            );
-            self.record(task.setting("ObjectName"), expression, &todo);
-        }
-        if task
-            .ancestors()
-            .any(|node| is_true(node.setting("Disabled")))
-        {
-            self.warn("The data flow is disabled in the package.");
-        }
-        if task
-            .ancestors()
-            .any(|node| node.get("ExecutableType").to_uppercase().ends_with("LOOP"))
-        {
-            self.warn("The data flow runs in a loop, and the config loads once.");
-        }
-        if self
-            .package
-            .root
-            .descendants()
-            .any(|node| node.is("Configuration"))
-        {
-            self.warn(
-                "The package has configurations, which may replace its connections and variables. They are not read.",
-            );
-        }
-        let tasks: Vec<_> = self
-            .package
-            .other_tasks()
-            .into_iter()
-            .map(excerpt)
-            .collect();
-        if !tasks.is_empty() {
-            self.warn(format!(
-                "The package's other tasks are not imported: {}.",
-                tasks.join(", ")
-            ));
-        }
+    pub fn is_dimension(&self, table: &str) -> bool {
+        sql::is_same_table(table, &self.config.dimension.table)
     }
 
     pub fn warn(&mut self, warning: impl AsRef<str>) {
-        self.warnings.insert(without_secrets(warning.as_ref()));
+        self.warnings.insert(cut_at_password(warning.as_ref()));
     }
 
     pub fn warn_of(&mut self, traced: &Traced, warning: &str) {
@@ -152,15 +58,27 @@ impl<'a> Translation<'a> {
         ));
     }
 
+    pub fn warn_if_frozen(&mut self, value: &Traced) {
+        if value.origin.time().is_some_and(|time| time.is_frozen) {
+            let warning = "System::CreationDate is when the package was created, and never \
+                           advances: a bug in the package. dimwiz uses the load time; `dimwiz \
+                           check` finds the versions that it left without length.";
+            self.warn_of(value, warning);
+        }
+    }
+
+    /// Adds an `[[unsettled]]` entry for a component of the data flow.
     pub fn unsettled(&mut self, component: Element<'_>, expression: &str, todo: &str) {
-        self.record(component.get("name"), expression, todo);
+        self.unsettled_in(component.get("name"), expression, todo);
     }
 
+    /// Adds one for the step that last shaped a value.
     pub fn unsettled_by(&mut self, traced: &Traced, todo: &str) {
-        self.record(&traced.component, &traced.expression, todo);
+        self.unsettled_in(&traced.component, &traced.expression, todo);
     }
 
-    pub fn record(&mut self, component: &str, expression: &str, todo: &str) {
+    /// Adds one for any part of the package, by its name.
+    pub fn unsettled_in(&mut self, component: &str, expression: &str, todo: &str) {
         let entry = Unsettled {
             component: component.into(),
             expression: shown(expression),
@@ -181,7 +99,8 @@ impl<'a> Translation<'a> {
                 ));
             } else {
                 let todo = format!(
-                    "The package may change {name} as it runs, and the config has its saved value. Keep that, or write ${{NAME}} there and pass --set NAME=…."
+                    "The package may change {name} as it runs, and the config has its saved \
+                     value. Keep that, or write ${{NAME}} there and pass --set NAME=…."
                 );
                 self.unsettled_by(traced, &todo);
             }
@@ -189,44 +108,22 @@ impl<'a> Translation<'a> {
     }
 
     /// A query or constant, which may name another server's login.
-    pub fn carried_text(&mut self, component: &str, text: &str) -> String {
-        let hidden = without_logins(text);
+    pub fn redacted(&mut self, component: &str, text: &str) -> String {
+        let hidden = without_passwords(text);
         if hidden != text {
-            self.record(
-                component,
-                text,
-                "What looks like a password is left out, as ***. Write that part without it.",
-            );
+            let todo =
+                "What looks like a password is left out, as ***. Write that part without it.";
+            self.unsettled_in(component, text, todo);
         }
         hidden
     }
 }
 
-fn without_logins(text: &str) -> String {
-    const OPENROWSET_LOGIN: &str = r"('\s*;\s*N?'[^']*'\s*;\s*N?')(?:[^']|'')*";
-    static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(OPENROWSET_LOGIN).ok());
-    redact(
-        &PATTERN
-            .as_ref()
-            .map_or(text.into(), |pattern| pattern.replace_all(text, "${1}***")),
-    )
-}
-
-/// An expression may build a password from pieces, so all that follows the start of one goes.
-fn without_secrets(text: &str) -> String {
-    let hidden = without_logins(text);
-    match hidden.find("***").filter(|_| hidden != text) {
-        Some(at) => hidden[..at + 3].to_string(),
-        None => hidden,
-    }
-}
-
 /// An expression on one line.
 fn shown(expression: &str) -> String {
-    without_secrets(expression)
+    cut_at_password(expression)
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty())
-        .collect::<Vec<_>>()
         .join(" ")
 }

@@ -1,5 +1,7 @@
 //! The text of an imported config, with comments for a reader who knows the package.
 
+use toml_edit::{DocumentMut, Item};
+
 use crate::config::{Config, document};
 use crate::error::{Error, Result};
 use crate::text::printable;
@@ -36,44 +38,42 @@ const SECTIONS: [(&str, &str); 10] = [
     ),
     (
         "unsettled",
-        "What could not be carried over. `dimwiz run` refuses this config until each entry is dealt with and deleted.",
+        "What could not be carried over. `dimwiz run` refuses this config until each entry is \
+         dealt with and deleted.",
     ),
 ];
 
 pub fn commented(config: &Config, provenance: &str, warnings: &[String]) -> Result<String> {
-    let mut document: toml_edit::DocumentMut = document::render("", config)?
+    let mut document: DocumentMut = document::render("", config)?
         .parse()
         .map_err(|cause| Error::config(format!("cannot write a config: {cause}")))?;
     for (name, remark) in SECTIONS {
         let table = match document.get_mut(name) {
-            Some(toml_edit::Item::ArrayOfTables(entries)) => entries.get_mut(0),
-            item => item.and_then(toml_edit::Item::as_table_mut),
+            Some(Item::ArrayOfTables(entries)) => entries.get_mut(0),
+            item => item.and_then(Item::as_table_mut),
         };
-        table.into_iter().for_each(|table| {
+        if let Some(table) = table {
             table
                 .decor_mut()
-                .set_prefix(format!("\n{}", comment(remark)))
-        });
+                .set_prefix(format!("\n{}", comment(remark)));
+        }
     }
-    let warnings = warnings
-        .iter()
-        .map(|warning| format!("#\n{}", comment(&format!("Warning: {warning}"))));
-    Ok(format!(
-        "{}{}\n{document}",
-        comment(provenance),
-        warnings.collect::<String>()
-    ))
+    let mut heading = comment(provenance);
+    for warning in warnings {
+        heading += "#\n";
+        heading += &comment(&format!("Warning: {warning}"));
+    }
+    Ok(format!("{heading}\n{document}"))
 }
 
 fn comment(text: &str) -> String {
     let mut lines = vec![String::from("#")];
     for word in text.split_whitespace().map(printable) {
-        match lines
-            .last_mut()
-            .filter(|line| line.len() == 1 || line.len() + word.len() < WIDTH)
-        {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(format!("# {word}")),
+        match lines.last_mut() {
+            Some(line) if line == "#" || line.len() + word.len() < WIDTH => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(format!("# {word}")),
         }
     }
     lines.join("\n") + "\n"

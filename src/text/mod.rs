@@ -1,0 +1,15 @@
+//! Names, counts and users' text in messages. Everything here is pure.
+
+mod display;
+mod formulas;
+mod names;
+mod secrets;
+
+pub use display::{
+    count, counted, excerpt, is_invisible, is_obeyed, printable, printable_json, printable_lines,
+};
+pub use formulas::{before_inert, inert};
+pub use names::{
+    matches_by_case, matches_loosely, plain_name, same_but_for_case, same_name, suggest,
+};
+pub use secrets::{assigned_name, redact, redact_line};
