@@ -1,6 +1,9 @@
 //! One member's versions.
 
+use itertools::Itertools;
+
 use crate::config::{ConfigFile, Context, Needs};
+use crate::database::Column;
 use crate::error::{Error, Result};
 use crate::load::{Dimension, Opened, Timeline};
 use crate::text::counted;
@@ -17,57 +20,46 @@ pub fn member_history(
         mut database, spec, ..
     } = Opened::new(file, context)?;
     if key.len() != spec.key_count {
-        let names: Vec<&str> = spec
-            .keys()
-            .iter()
-            .map(|mapped| mapped.column.name.as_str())
-            .collect();
+        let columns = counted(spec.key_count as u64, "column");
         let message = format!(
-            "the business key has {}, and the call gives {}",
-            counted(names.len() as u64, "column"),
+            "the business key has {columns}, and the call gives {}",
             key.len()
         );
-        return Err(
-            Error::config(message).hint(format!("Give a value for each of: {}.", names.join(", ")))
-        );
+        let names = spec.keys().iter().map(|key| &key.column.name).join(", ");
+        return Err(Error::config(message).hint(format!("Give a value for each of: {names}.")));
     }
-    let (dialect, mut cells) = (database.dialect(), Vec::new());
+
+    let dialect = database.dialect();
     let mut query = spec.select_stored(dialect);
+    let mut cells = Vec::new();
     for (mapped, text) in spec.keys().iter().zip(key) {
-        let column = &mapped.column;
-        let value = column
-            .ty
-            .convert(Value::text(text.clone()), &Spelling::default())
-            .map_err(|misfit| {
-                Error::data(format!("{} {text:?} {}", column.name, misfit.0))
-                    .hint("Check the key, and the order of its parts.")
-            })?;
-        let condition = query.equals(dialect, column, &value);
-        query.sql += &format!(
-            " {} {condition}",
-            if cells.is_empty() && spec.slice.is_empty() {
-                "WHERE"
-            } else {
-                "AND"
-            }
-        );
+        let value = key_value(&mapped.column, text)?;
+        let condition = query.equals(dialect, &mapped.column, &value);
+        let is_first = cells.is_empty() && spec.slice.is_empty();
+        let keyword = if is_first { "WHERE" } else { "AND" };
+        query.sql += &format!(" {keyword} {condition}");
         cells.push(OwnedCell::from(value));
     }
+
     database.begin_reading()?;
     let dimension = Dimension::read_by(spec, &query, database.as_mut(), context.cancel)?;
+    let spec = &dimension.spec;
+    let table = file.config.dimension.table.clone();
     let Some(id) = dimension.member_ids().next() else {
-        let key = dimension
-            .spec
-            .describe_key(cells.iter().map(OwnedCell::cell));
-        return Err(Error::data(format!(
-            "{} has no member with {key}",
-            file.config.dimension.table
-        ))
-        .hint("Check the key's spelling."));
+        let key = spec.describe_key(cells.iter().map(OwnedCell::cell));
+        let message = format!("{table} has no member with {key}");
+        return Err(Error::data(message).hint("Check the key's spelling."));
     };
     let member = dimension.member(id);
-    Ok((
-        file.config.dimension.table.clone(),
-        Timeline::new(&dimension.spec, &member, &member, |_| None),
-    ))
+    Ok((table, Timeline::new(spec, &member, &member, |_| None)))
+}
+
+fn key_value(column: &Column, text: &str) -> Result<Value<'static>> {
+    let value = column
+        .ty
+        .convert(Value::text(text.to_string()), &Spelling::default());
+    value.map_err(|why| {
+        Error::data(format!("{} {text:?} {}", column.name, why.0))
+            .hint("Check the key, and the order of its parts.")
+    })
 }

@@ -1,12 +1,16 @@
 //! Jobs that look at a dimension and change nothing: the check of its history, and one member's versions.
+//!
+//! They only read. A repair is printed as SQL, and never run.
 
 mod findings;
+mod flaw;
 mod member_history;
 mod repair;
 
 use serde::Serialize;
 
-use findings::{Finding, Flaw};
+use findings::Finding;
+use flaw::Flaw;
 pub use member_history::member_history;
 
 use crate::config::{ConfigFile, Context, Needs};
@@ -24,7 +28,7 @@ pub struct Check {
     pub members: u64,
     pub faults: Vec<Finding>,
     pub notes: Vec<Finding>,
-    /// Statements that mend what has one clear mending, and comments on the rest.
+    /// Statements that repair what has one clear repair, and comments on the rest.
     #[serde(skip)]
     pub repairs: Vec<String>,
 }
@@ -43,19 +47,20 @@ pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
     }
     database.begin_reading()?;
     let hidden = load::check_sees_all(&spec, database.as_mut()).err();
-    let (dialect, place) = (database.dialect(), database.place().clone());
+    let dialect = database.dialect();
+    let place = database.place().clone();
     let dimension = Dimension::read(spec, database.as_mut(), context.cancel)?;
     let (mut findings, repairs) = findings::find(&dimension, dialect);
-    findings.extend(hidden.map(|error| Finding::of_table(Flaw::RowSecurity, error.message())));
-    // A table is often checked where tonight's file has not arrived.
-    let for_a_load = written.expanded(context.variables, Needs::All);
-    if let Err(error) = for_a_load
-        .and_then(|file| load::check_source(&file, context, &connection, database.as_mut()))
-    {
-        findings.push(Finding::of_table(
-            Flaw::Source,
-            format!("the source cannot be loaded as it is: {}", error.message()),
-        ));
+    if let Some(error) = hidden {
+        findings.push(Finding::of_table(Flaw::RowSecurity, error.message()));
+    }
+    // Only a note, since a table is often checked where tonight's file has not arrived.
+    let source_check = written
+        .expanded(context.variables, Needs::All)
+        .and_then(|file| load::check_source(&file, context, &connection, database.as_mut()));
+    if let Err(error) = source_check {
+        let message = format!("the source cannot be loaded as it is: {}", error.message());
+        findings.push(Finding::of_table(Flaw::Source, message));
     }
     let (faults, notes) = findings
         .into_iter()
@@ -74,12 +79,15 @@ pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
 
 impl Check {
     pub fn error(&self) -> Option<Error> {
-        let problem = |fault: &Finding| {
-            Problem::new(fault.summary())
-                .hint("`dimwiz check --repair-sql` prints the fixes that are clear.")
-        };
-        (!self.faults.is_empty())
-            .then(|| Error::new(ErrorKind::Data, self.faults.iter().map(problem).collect()))
+        if self.faults.is_empty() {
+            return None;
+        }
+        let hint = "`dimwiz check --repair-sql` prints the fixes that are clear.";
+        let problems = self
+            .faults
+            .iter()
+            .map(|fault| Problem::new(fault.summary()).hint(hint));
+        Some(Error::new(ErrorKind::Data, problems.collect()))
     }
 
     pub fn size(&self) -> String {

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::out::OutFlag;
 use super::variables::VariableFlags;
 use super::{print, report, watch};
 use crate::check::{self, Check};
-use crate::config::ConfigFile;
+use crate::config::{ConfigFile, Variables};
 use crate::error::{Error, Result};
 use crate::load::Report;
-use crate::text::printable;
 
 #[derive(clap::Args)]
 #[command(mut_arg("out", |out| out.requires("repair_sql")))]
@@ -31,51 +30,54 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let checked = arguments.variables.serve(|variables| {
-        let file = ConfigFile::read(&arguments.config)?;
-        if arguments.repair_sql {
-            file.check_settled()?;
-        }
-        let cancel = watch::cancelled_by_signal();
-        arguments
-            .out
-            .check(&file, file.context(variables, &cancel))?;
-        check::check(&file, file.context(variables, &cancel))
-    });
-    let check =
-        checked.inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
-    let error = check.error();
+    let check = arguments
+        .variables
+        .apply_to(|variables| run(arguments, variables))
+        .inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
+    let mut error = check.error();
     if arguments.json {
-        let failure = error.as_ref().and_then(|error| Report::failed(error).error);
-        let mut object =
-            json!({ "version": 1, "status": if error.is_some() { "failed" } else { "ok" } });
-        let parts = [
-            json!(check),
-            failure.map_or(json!({}), |failure| json!({ "error": failure })),
-        ];
-        parts
-            .iter()
-            .filter_map(|part| part.as_object())
-            .flatten()
-            .for_each(|(name, value)| object[name] = value.clone());
-        print::json(&object)?;
+        print::json(&as_json(&check, error.as_ref()))?;
     } else if arguments.repair_sql {
-        arguments.out.write(&if check.repairs.is_empty() {
-            "-- There is nothing to repair.".into()
-        } else {
-            check.repairs.join("\n")
-        })?;
+        arguments.out.write(&repair_script(&check))?;
     } else {
         print::result(&in_words(&check))?;
+        // The words have named each fault already.
+        let in_brief = format!("the history of {} is broken", check.table);
+        error = error.map(|error| Error::data(in_brief).hint(error.hints()));
     }
-    // The words have named each fault already.
-    let in_brief = |error: Error| match arguments.json || arguments.repair_sql {
-        true => error,
-        false => {
-            Error::data(format!("the history of {} is broken", check.table)).hint(error.hints())
+    error.map_or(Ok(()), Err)
+}
+
+fn run(arguments: &Arguments, variables: &Variables) -> Result<Check> {
+    let file = ConfigFile::read(&arguments.config)?;
+    if arguments.repair_sql {
+        file.check_settled()?;
+    }
+    let cancel = watch::cancelled_by_signal();
+    let context = file.context(variables, &cancel);
+    arguments.out.check(&file, context)?;
+    check::check(&file, context)
+}
+
+fn as_json(check: &Check, error: Option<&Error>) -> Json {
+    let status = if error.is_some() { "failed" } else { "ok" };
+    let mut object = json!({ "version": 1, "status": status });
+    if let Json::Object(fields) = json!(check) {
+        for (name, value) in fields {
+            object[name] = value;
         }
-    };
-    error.map(in_brief).map_or(Ok(()), Err)
+    }
+    if let Some(failure) = error.and_then(|error| Report::failed(error).error) {
+        object["error"] = json!(failure);
+    }
+    object
+}
+
+fn repair_script(check: &Check) -> String {
+    if check.repairs.is_empty() {
+        return "-- There is nothing to repair.".into();
+    }
+    check.repairs.join("\n")
 }
 
 fn in_words(check: &Check) -> String {
@@ -85,25 +87,17 @@ fn in_words(check: &Check) -> String {
         check.database,
         check.size()
     )];
-    lines.extend(
-        check
-            .faults
-            .iter()
-            .map(|fault| format!("fault: {}", fault.summary())),
-    );
+    for fault in &check.faults {
+        lines.push(format!("fault: {}", fault.summary()));
+    }
     for note in &check.notes {
         lines.push(format!("note: {}", note.summary()));
-        lines.extend(note.sql.as_ref().map(|sql| format!("      {sql};")));
+        if let Some(sql) = &note.sql {
+            lines.push(format!("      {sql};"));
+        }
     }
-    lines.extend(
-        check
-            .faults
-            .is_empty()
-            .then(|| "The history is sound.".into()),
-    );
-    lines
-        .iter()
-        .map(|line| printable(line))
-        .collect::<Vec<_>>()
-        .join("\n")
+    if check.faults.is_empty() {
+        lines.push("The history is sound.".into());
+    }
+    print::join_lines(&lines)
 }

@@ -38,8 +38,6 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     if io::stdin().is_terminal() && io::stdout().is_terminal() {
         return wizard::open(paths.first().map(PathBuf::as_path), Variables::default());
     }
-    run::conclude(
-        run::load(&run::read_configs(&paths)?, &Options::default()),
-        false,
-    )
+    let configs = run::read_configs(&paths)?;
+    run::conclude(run::load(&configs, &Options::default()), false)
 }

@@ -21,22 +21,13 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let (table, timeline) = arguments.variables.serve(|variables| {
+    let (table, timeline) = arguments.variables.apply_to(|variables| {
         let file = ConfigFile::read(&arguments.config)?;
-        member_history(
-            &file,
-            file.context(variables, &watch::cancelled_by_signal()),
-            &arguments.key,
-        )
+        let cancel = watch::cancelled_by_signal();
+        member_history(&file, file.context(variables, &cancel), &arguments.key)
     })?;
-    let heading = format!(
-        "{} in {table}: {}",
-        timeline.key,
-        counted(timeline.versions.len() as u64, "version")
-    );
-    print::result(&format!(
-        "{}\n\n{}",
-        printable(&heading),
-        timeline.lines().join("\n")
-    ))
+    let versions = counted(timeline.versions.len() as u64, "version");
+    let heading = format!("{} in {table}: {versions}", timeline.key);
+    let drawing = timeline.lines().join("\n");
+    print::result(&format!("{}\n\n{drawing}", printable(&heading)))
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::print;
 use crate::error::Result;
 use crate::import::{Import, Imported};
-use crate::text::printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,14 +23,12 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let import = Import::read(&arguments.packages, &arguments.out);
     if !import.configs.is_empty() {
         import.write(arguments.force)?;
-        import
-            .configs
-            .iter()
-            .try_for_each(|config| print::result(&summary(config)))?;
-        import
-            .passed_over
-            .iter()
-            .for_each(|problem| print::warning(&problem.message));
+        for config in &import.configs {
+            print::result(&summary(config))?;
+        }
+        for problem in &import.passed_over {
+            print::warning(&problem.message);
+        }
         print::result(&import.totals())?;
         print::note(
             "Next: `dimwiz edit CONFIG` leads to what is unsettled, and `dimwiz run CONFIG --dry-run` tries a load.",
@@ -48,19 +45,11 @@ fn summary(config: &Imported) -> String {
         config.place
     )];
     for entry in &config.unsettled {
-        lines.extend([
-            format!("  unsettled: {entry}"),
-            format!("             {}", entry.todo),
-        ]);
+        lines.push(format!("  unsettled: {entry}"));
+        lines.push(format!("             {}", entry.todo));
     }
-    lines.extend(
-        config
-            .warnings
-            .iter()
-            .map(|warning| format!("  warning: {warning}")),
-    );
-    lines
-        .iter()
-        .map(|line| format!("{}\n", printable(line)))
-        .collect()
+    for warning in &config.warnings {
+        lines.push(format!("  warning: {warning}"));
+    }
+    print::join_lines(&lines) + "\n"
 }

@@ -12,7 +12,7 @@ use crate::config::{ConfigFile, Source, Variables};
 use crate::error::Result;
 use crate::keys::{self, Keyed, Options};
 use crate::load::Report;
-use crate::text::{count, counted, printable};
+use crate::text::{count, counted};
 
 const FILE_FLAGS: &str = "Reading the facts";
 
@@ -139,51 +139,46 @@ struct Success<'a> {
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let keyed = arguments
         .variables
-        .serve(|variables| {
+        .apply_to(|variables| {
             let file = ConfigFile::read(&arguments.config)?;
             watch::watched(|progress| keys::assign(&file, &arguments.options(variables), progress))
         })
         .inspect_err(|error| report::show(&Report::failed(error), arguments.json))?;
-    let printed = match arguments.json {
-        true => print::json(&Success {
+    let printed = if arguments.json {
+        print::json(&Success {
             version: 1,
             status: "ok",
             keyed: &keyed,
-        }),
-        false => print::result(&in_words(&keyed)),
+        })
+    } else {
+        print::result(&in_words(&keyed))
     };
     // The exit status must say whether the file was written, so failing to print is only a warning.
-    let unprinted = printed.err().map(|error| error.message());
-    unprinted
-        .iter()
-        .chain(&keyed.warnings)
-        .for_each(|warning| print::warning(warning));
+    if let Err(error) = printed {
+        print::warning(&error.message());
+    }
+    for warning in &keyed.warnings {
+        print::warning(warning);
+    }
     Ok(())
 }
 
 fn in_words(keyed: &Keyed) -> String {
-    let Keyed {
-        table,
-        out,
-        column,
-        counts,
-        seconds,
-        ..
-    } = keyed;
-    let (width, facts) = (count(counts.read).len(), counted(counts.read, "fact"));
-    let mut lines = vec![printable(&format!("{column} from {table}")).into_owned()];
-    let rows = [
+    let counts = keyed.counts;
+    let width = count(counts.read).len();
+    let mut lines = vec![format!("{} from {}", keyed.column, keyed.table)];
+    for (name, rows) in [
         ("matched", counts.matched),
         ("inferred", counts.inferred),
         ("unknown", counts.unknown),
-    ];
-    lines.extend(rows.map(|(name, rows)| format!("  {name:<9} {:>width$}", count(rows))));
+    ] {
+        lines.push(format!("  {name:<9} {:>width$}", count(rows)));
+    }
+    let facts = counted(counts.read, "fact");
     let added = counted(keyed.placeholders, "placeholder");
-    lines.push(
-        printable(&format!(
-            "Wrote {facts} to {out} in {seconds:.1} s, and added {added}."
-        ))
-        .into_owned(),
-    );
-    lines.join("\n")
+    lines.push(format!(
+        "Wrote {facts} to {} in {:.1} s, and added {added}.",
+        keyed.out, keyed.seconds
+    ));
+    print::join_lines(&lines)
 }

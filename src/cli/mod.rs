@@ -1,4 +1,7 @@
 //! The command line: a file for each command, and what they share.
+//!
+//! A command reads its arguments, calls one job and prints. Results go to standard output and all
+//! else to standard error. The exit status says whether anything was written, even if printing fails.
 
 mod check;
 mod demo;
@@ -18,6 +21,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use itertools::Itertools;
 
 use crate::error::{Error, Result};
 use crate::load::Report;
@@ -74,13 +78,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let done = match Call::try_parse_from(&arguments) {
-        Ok(Call {
-            command: Some(command),
-            ..
-        }) => command.execute(),
-        Ok(Call { variables, .. }) => variables
-            .read()
-            .and_then(|variables| wizard::open(None, variables)),
+        Ok(call) => call.execute(),
         Err(help) if !help.use_stderr() => print::result(help.to_string().trim_end()),
         Err(wrong) => Err(wrong_call(&wrong, &arguments)),
     };
@@ -89,6 +87,15 @@ pub fn main() -> ExitCode {
     };
     print::error(&error);
     error.kind.exit_status().into()
+}
+
+impl Call {
+    fn execute(self) -> Result<()> {
+        match self.command {
+            Some(command) => command.execute(),
+            None => wizard::open(None, self.variables.read()?),
+        }
+    }
 }
 
 impl Command {
@@ -114,7 +121,7 @@ impl Command {
 
 /// A script that asked for JSON gets it even when the rest of its call cannot be understood.
 fn wrong_call(wrong: &clap::Error, arguments: &[OsString]) -> Error {
-    let error = variables::stray_value(wrong, arguments).unwrap_or_else(|| explained(wrong));
+    let error = variables::misplaced_value(wrong, arguments).unwrap_or_else(|| explained(wrong));
     if arguments.iter().any(|argument| argument == "--json") {
         report::show(&Report::failed(&error), true);
     }
@@ -124,16 +131,14 @@ fn wrong_call(wrong: &clap::Error, arguments: &[OsString]) -> Error {
 fn explained(wrong: &clap::Error) -> Error {
     let explained = text::redact(&wrong.to_string());
     let (message, advice) = explained.split_once("\n\n").unwrap_or((&explained, ""));
-    let advice = advice
+    let message = message
+        .trim_start_matches("error: ")
+        .split_whitespace()
+        .join(" ");
+    let hint = advice
         .lines()
         .map(|line| line.trim().trim_start_matches("tip: "))
-        .filter(|line| !line.is_empty());
-    Error::config(
-        message
-            .trim_start_matches("error: ")
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" "),
-    )
-    .hint(advice.collect::<Vec<_>>().join("\n"))
+        .filter(|line| !line.is_empty())
+        .join("\n");
+    Error::config(message).hint(hint)
 }

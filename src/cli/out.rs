@@ -27,16 +27,13 @@ impl OutFlag {
         {
             inputs.push(("the database", path));
         }
-        match inputs
-            .iter()
-            .find(|(_, input)| input.canonicalize().is_ok_and(|input| input == out))
-        {
-            Some((what, _)) => {
-                Err(Error::config(format!("--out would replace {what}"))
-                    .hint("Name a new .sql file."))
+        for (what, input) in inputs {
+            if input.canonicalize().is_ok_and(|input| input == out) {
+                let message = format!("--out would replace {what}");
+                return Err(Error::config(message).hint("Name a new .sql file."));
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     pub fn write(&self, text: &str) -> Result<()> {

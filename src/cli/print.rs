@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::error::{Error, Problem, Result};
@@ -11,11 +12,20 @@ use crate::text::{printable, printable_json, printable_lines};
 pub fn result(text: &str) -> Result<()> {
     let mut output = io::stdout().lock();
     // A script has its query as written, and must stay exact in a file or a pipe.
-    let shown = output.is_terminal().then(|| printable_lines(text));
-    match writeln!(output, "{}", shown.as_deref().unwrap_or(text)).and_then(|()| output.flush()) {
+    let written = if output.is_terminal() {
+        writeln!(output, "{}", printable_lines(text))
+    } else {
+        writeln!(output, "{text}")
+    };
+    match written.and_then(|()| output.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(unprinted(cause)),
         _ => Ok(()),
     }
+}
+
+/// A line break or control character within a line is escaped.
+pub fn join_lines(lines: &[String]) -> String {
+    lines.iter().map(|line| printable(line)).join("\n")
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
@@ -23,9 +33,8 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 }
 
 pub fn as_json(value: &impl Serialize) -> Result<String> {
-    Ok(printable_json(
-        &serde_json::to_string_pretty(value).map_err(unprinted)?,
-    ))
+    let json = serde_json::to_string_pretty(value).map_err(unprinted)?;
+    Ok(printable_json(&json))
 }
 
 fn unprinted(cause: impl std::fmt::Display) -> Error {
@@ -44,16 +53,13 @@ pub fn warning(text: &str) {
 /// Problems in a row that have one remedy show it once, after the last of them.
 pub fn error(error: &Error) {
     for alike in error.problems.chunk_by(|a, b| a.hint == b.hint) {
-        alike.iter().for_each(problem);
-        let hint = alike
-            .first()
-            .and_then(|first| first.hint.as_deref())
-            .unwrap_or_default();
+        for each in alike {
+            problem(each);
+        }
+        let hint = alike[0].hint.as_deref().unwrap_or_default();
         for (index, line) in hint.lines().enumerate() {
-            note(&format!(
-                "{:>6} {line}",
-                if index == 0 { "hint:" } else { "" }
-            ));
+            let label = if index == 0 { "hint:" } else { "" };
+            note(&format!("{label:>6} {line}"));
         }
     }
 }
@@ -62,10 +68,7 @@ fn problem(problem: &Problem) {
     note(&format!("error: {}", problem.message));
     if let Some(place) = &problem.place {
         note(&format!("   --> {}:{}", place.config, place.line));
-        note(&format!(
-            "{:>4} | {}",
-            place.line,
-            place.text.replace('\t', " ")
-        ));
+        let text = place.text.replace('\t', " ");
+        note(&format!("{:>4} | {text}", place.line));
     }
 }

@@ -1,5 +1,6 @@
 //! The report of a run, for a person or a script.
 
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::print;
@@ -9,51 +10,53 @@ use crate::text::{count, counted, printable};
 
 /// Failing to print is only a warning: the exit status must say whether the database was written.
 pub fn show(report: &Report, json: bool) {
-    let printed = match json {
-        true => print::json(report),
-        false if report.loads.is_empty() => Ok(()),
-        false => print::result(&in_words(report)),
+    let printed = if json {
+        print::json(report)
+    } else if report.loads.is_empty() {
+        Ok(())
+    } else {
+        print::result(&in_words(report))
     };
     if let Err(error) = printed {
         print::warning(&error.message());
     }
     for load in &report.loads {
-        load.warnings
-            .iter()
-            .for_each(|warning| print::warning(&format!("{}: {warning}", load.table)));
+        for warning in &load.warnings {
+            print::warning(&format!("{}: {warning}", load.table));
+        }
     }
 }
 
 fn in_words(report: &Report) -> String {
-    let sum = |rows: fn(&LoadReport) -> u64| report.loads.iter().map(rows).sum::<u64>();
-    let (added, updated) = (
-        counted(sum(|load| load.rows_added), "row"),
-        count(sum(|load| load.rows_updated)),
-    );
-    let ending = match report.status {
+    let mut paragraphs = Vec::new();
+    for load in &report.loads {
+        paragraphs.push(counts_table(load));
+        if report.status == Status::Applied {
+            continue;
+        }
+        if !load.columns.is_empty() {
+            paragraphs.push(differing_columns(load));
+        }
+        if !load.examples.is_empty() {
+            paragraphs.push(examples(load));
+        }
+    }
+    paragraphs.push(conclusion(report));
+    paragraphs.join("\n\n")
+}
+
+fn conclusion(report: &Report) -> String {
+    let added = counted(report.loads.iter().map(|load| load.rows_added).sum(), "row");
+    let updated = count(report.loads.iter().map(|load| load.rows_updated).sum());
+    let real_run = format!("A real run would add {added} and update {updated}.");
+    match report.status {
         Status::Applied => format!("Applied: {added} added, {updated} updated."),
         Status::DryRun if report.is_rehearsed => {
-            format!(
-                "Rehearsal: the table took the writes, and they were rolled back. A real run would add {added} and update {updated}."
-            )
+            format!("Rehearsal: the table took the writes, and they were rolled back. {real_run}")
         }
-        Status::DryRun => format!(
-            "Dry run: nothing was written. A real run would add {added} and update {updated}."
-        ),
+        Status::DryRun => format!("Dry run: nothing was written. {real_run}"),
         Status::Failed => "Failed.".to_string(),
-    };
-    let of_load = |load| {
-        [counts_table(load)]
-            .into_iter()
-            .chain(details(load).filter(|_| report.status != Status::Applied))
-    };
-    report
-        .loads
-        .iter()
-        .flat_map(of_load)
-        .chain([ending])
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    }
 }
 
 fn counts_table(load: &LoadReport) -> String {
@@ -61,93 +64,80 @@ fn counts_table(load: &LoadReport) -> String {
         "{} in {} ({}), as of {}",
         load.table, load.database, load.config, load.as_of
     );
-    let width = count(load.read).len();
-    let mut lines = vec![printable(&heading).into_owned()];
-    lines.extend(Output::ALL.map(|output| {
-        format!(
-            "  {:<11} {:>width$}",
-            output.name(),
-            count(load.outputs[output])
-        )
-    }));
-    lines.push(format!(
-        "  {:<11} {} in {:.1} s",
-        "read",
-        count(load.read),
-        load.seconds
-    ));
-    lines.extend(effects(load).map(|line| format!("  {}", printable(&line))));
-    lines.join("\n")
+    let read = count(load.read);
+    let width = read.len();
+    let mut lines = vec![heading];
+    for output in Output::ALL {
+        let rows = count(load.outputs[output]);
+        lines.push(format!("  {:<11} {rows:>width$}", output.name()));
+    }
+    lines.push(format!("  {:<11} {read} in {:.1} s", "read", load.seconds));
+    for effect in effects(load) {
+        lines.push(format!("  {effect}"));
+    }
+    print::join_lines(&lines)
 }
 
 /// What the load did besides sorting rows into outputs, leaving out each count that is zero.
-fn effects(load: &LoadReport) -> impl Iterator<Item = String> {
-    let lookups = load.lookups.iter().zip(1..).filter_map(|(lookup, number)| {
+fn effects(load: &LoadReport) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(sheet) = &load.sheet {
+        lines.push(format!("from the sheet {sheet}"));
+    }
+    for (lookup, number) in load.lookups.iter().zip(1..) {
         let counts = [
             (lookup.matched, "matched"),
             (lookup.unmatched, "unmatched"),
             (lookup.passed, "passed by"),
         ];
-        let counts: Vec<_> = counts
+        let counts = counts
             .iter()
             .filter(|(rows, _)| *rows > 0)
             .map(|(rows, what)| format!("{} {what}", count(*rows)))
-            .collect();
-        (!counts.is_empty())
-            .then(|| format!("lookup {number} ({}): {}", lookup.lookup, counts.join(", ")))
-    });
-    let others = [
+            .join(", ");
+        if !counts.is_empty() {
+            lines.push(format!("lookup {number} ({}): {counts}", lookup.lookup));
+        }
+    }
+    for (number, noun, what) in [
         (load.placeholders, "placeholder", "added by lookups"),
         (load.repointed, "version", "repointed to a parent"),
         (load.missing, "member", "missing from the source"),
         (load.late, "late row", "changed history"),
-    ];
-    let others = others.into_iter().filter(|(number, ..)| *number > 0);
-    let sheet = load
-        .sheet
-        .as_ref()
-        .map(|sheet| format!("from the sheet {sheet}"));
-    sheet
-        .into_iter()
-        .chain(lookups)
-        .chain(others.map(|(number, noun, what)| format!("{} {what}", counted(number, noun))))
+    ] {
+        if number > 0 {
+            lines.push(format!("{} {what}", counted(number, noun)));
+        }
+    }
+    lines
 }
 
-/// The columns that differ, and a few of the rows.
-fn details(load: &LoadReport) -> impl Iterator<Item = String> {
-    let width = load
+fn differing_columns(load: &LoadReport) -> String {
+    let widths = load
         .columns
         .iter()
-        .map(|each| printable(&each.column).width())
-        .max()
-        .unwrap_or_default();
+        .map(|each| printable(&each.column).width());
+    let name_width = widths.max().unwrap_or_default();
     let rows_width = count(load.read).len();
-    let columns = load.columns.iter().map(|each| {
-        let padding = " ".repeat(width - printable(&each.column).width());
-        format!(
-            "{}{padding}  {:<10}  {:>rows_width$}",
-            each.column,
-            each.role,
-            count(each.rows)
-        )
-    });
-    let examples = load.examples.iter().map(|row| {
-        format!(
-            "{:<11} line {} ({}): {}",
+    let mut lines = vec!["Rows that differ, by column".to_string()];
+    for each in &load.columns {
+        let padding = " ".repeat(name_width - printable(&each.column).width());
+        let rows = count(each.rows);
+        lines.push(format!(
+            "  {}{padding}  {:<10}  {rows:>rows_width$}",
+            each.column, each.role
+        ));
+    }
+    print::join_lines(&lines)
+}
+
+fn examples(load: &LoadReport) -> String {
+    let mut lines = vec!["Examples".to_string()];
+    for row in &load.examples {
+        lines.push(format!(
+            "  {:<11} line {} ({}): {}",
             row.output, row.line, row.key, row.reason
-        )
-    });
-    let section = |(title, lines): (&str, Vec<String>)| {
-        (!lines.is_empty()).then(|| {
-            lines.iter().fold(title.to_string(), |text, line| {
-                format!("{text}\n  {}", printable(line))
-            })
-        })
-    };
-    [
-        ("Rows that differ, by column", columns.collect()),
-        ("Examples", examples.collect()),
-    ]
-    .into_iter()
-    .filter_map(section)
+        ));
+    }
+    print::join_lines(&lines)
 }

@@ -49,18 +49,28 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn resolve(&self) -> Result<(Vec<ConfigFile>, Options)> {
-        let options = Options {
-            engine: if self.engine == "database" {
-                Engine::Database
-            } else {
-                Engine::Local
-            },
-            mode: match (self.rehearse, self.dry_run) {
-                (true, _) => Mode::Rehearsal,
-                (false, true) => Mode::DryRun,
-                (false, false) => Mode::Load,
-            },
+    fn engine(&self) -> Engine {
+        if self.engine == "database" {
+            Engine::Database
+        } else {
+            Engine::Local
+        }
+    }
+
+    fn mode(&self) -> Mode {
+        if self.rehearse {
+            Mode::Rehearsal
+        } else if self.dry_run {
+            Mode::DryRun
+        } else {
+            Mode::Load
+        }
+    }
+
+    fn options(&self) -> Result<Options> {
+        Ok(Options {
+            engine: self.engine(),
+            mode: self.mode(),
             as_of: self.as_of.clone(),
             allowed: Allowed {
                 missing: self.allow_missing,
@@ -70,35 +80,35 @@ impl Arguments {
             outputs: self.outputs.clone(),
             outputs_unchanged: self.outputs_unchanged,
             previewed: None,
-        };
-        Ok((read_configs(&self.configs)?, options))
+        })
     }
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let json = arguments.json;
-    let outcome = arguments.resolve().and_then(|(configs, options)| {
-        if arguments.tui {
-            wizard::watch(configs, options)
-        } else {
-            Ok(load(&configs, &options))
-        }
-    });
-    conclude(
-        outcome.inspect_err(|error| report::show(&Report::failed(error), json))?,
-        json,
-    )
+    let outcome = run(arguments).inspect_err(|error| report::show(&Report::failed(error), json))?;
+    conclude(outcome, json)
+}
+
+fn run(arguments: &Arguments) -> Result<Outcome> {
+    let options = arguments.options()?;
+    let configs = read_configs(&arguments.configs)?;
+    if arguments.tui {
+        return wizard::watch(configs, options);
+    }
+    Ok(load(&configs, &options))
 }
 
 /// Reads on past a wrong config, so that the problems of all show at once.
 pub fn read_configs(paths: &[PathBuf]) -> Result<Vec<ConfigFile>> {
     let mut problems = Vec::new();
-    let read = |path: &PathBuf| {
-        ConfigFile::read(path)
-            .map_err(|error| problems.extend(error.problems))
-            .ok()
-    };
-    let configs = paths.iter().filter_map(read).collect();
+    let mut configs = Vec::new();
+    for path in paths {
+        match ConfigFile::read(path) {
+            Ok(config) => configs.push(config),
+            Err(error) => problems.extend(error.problems),
+        }
+    }
     if problems.is_empty() {
         Ok(configs)
     } else {

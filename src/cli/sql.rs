@@ -28,7 +28,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let script = arguments.variables.serve(|variables| {
+    let script = arguments.variables.apply_to(|variables| {
         let options = Options {
             as_of: arguments.as_of.clone(),
             allowed: Allowed {

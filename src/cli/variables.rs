@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::ContextKind;
+use itertools::Itertools;
 
 use super::print;
 use crate::config::Variables;
@@ -38,7 +39,7 @@ impl VariableFlags {
     }
 
     /// Runs a job with the variables, and warns of each `--set` that it had no use for.
-    pub fn serve<T>(&self, job: impl FnOnce(&Variables) -> Result<T>) -> Result<T> {
+    pub fn apply_to<T>(&self, job: impl FnOnce(&Variables) -> Result<T>) -> Result<T> {
         let variables = self.read()?;
         let done = job(&variables)?;
         for warning in variables.unused() {
@@ -53,29 +54,30 @@ fn needs_pair() -> Error {
         .hint("Write it as in --set REGION=North, with no spaces.")
 }
 
-/// The error for a variable's value that has strayed from its `--set`. clap's own would repeat it.
-pub fn stray_value(wrong: &clap::Error, arguments: &[OsString]) -> Option<Error> {
+/// The error for a variable's value that is apart from its `--set`. clap's own would repeat it.
+pub fn misplaced_value(wrong: &clap::Error, arguments: &[OsString]) -> Option<Error> {
     let kinds = [
         ContextKind::InvalidValue,
         ContextKind::InvalidSubcommand,
         ContextKind::InvalidArg,
     ];
-    let stray = kinds
+    let unexpected = kinds
         .into_iter()
         .find_map(|kind| wrong.get(kind))?
         .to_string();
-    if let Some(name) = assigned_name(&stray).filter(|name| !name.is_empty()) {
-        return Some(
-            Error::config(format!("unexpected argument '{name}=…'")).hint(missing_set_hint(name)),
-        );
+    if let Some(name) = assigned_name(&unexpected).filter(|name| !name.is_empty()) {
+        let message = format!("unexpected argument '{name}=…'");
+        return Some(Error::config(message).hint(missing_set_hint(name)));
     }
-    let lacks_value = |pair: &OsString| {
-        pair.to_string_lossy()
-            .split_once('=')
-            .is_none_or(|(_, value)| value.is_empty())
-    };
-    let is_split = arguments
-        .windows(2)
-        .any(|flag| flag[0] == "--set" && lacks_value(&flag[1]));
-    is_split.then(needs_pair)
+    for (flag, pair) in arguments.iter().tuple_windows() {
+        if flag == "--set" && lacks_value(&pair.to_string_lossy()) {
+            return Some(needs_pair());
+        }
+    }
+    None
+}
+
+fn lacks_value(pair: &str) -> bool {
+    pair.split_once('=')
+        .is_none_or(|(_, value)| value.is_empty())
 }

@@ -1,7 +1,7 @@
 //! Shows a job's progress on standard error, and lets a signal cancel it.
 
 use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -35,49 +35,50 @@ pub fn watched<T>(job: impl FnOnce(&Progress) -> T) -> T {
         // Dropping the sender stops the watcher, also when the job panics.
         let (_running, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let mut show: Box<dyn FnMut(&Snapshot)> = if io::stderr().is_terminal() {
-                Box::new(bar())
+            if io::stderr().is_terminal() {
+                show_bar(progress, &ended);
             } else {
-                Box::new(log())
-            };
-            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                show(&progress.snapshot());
+                write_log(progress, &ended);
             }
         });
         job(progress)
     })
 }
 
-fn bar() -> impl FnMut(&Snapshot) {
+/// Waits until it is time to look again, or the job has ended.
+fn goes_on(ended: &Receiver<()>) -> bool {
+    ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout)
+}
+
+fn show_bar(progress: &Progress, ended: &Receiver<()>) {
     let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-    move |now| {
-        let template = if now.total.is_some() {
-            "{elapsed:>4} {bar:20} {wide_msg}"
-        } else {
-            "{elapsed:>4} {wide_msg}"
+    while goes_on(ended) {
+        let now = progress.snapshot();
+        let template = match now.total {
+            Some(_) => "{elapsed:>4} {bar:20} {wide_msg}",
+            None => "{elapsed:>4} {wide_msg}",
         };
-        bar.set_style(
-            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-        );
+        let style = ProgressStyle::with_template(template);
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         bar.update(|state| {
             state.set_len(now.total.unwrap_or_default());
             state.set_pos(now.done);
         });
-        bar.set_message(printable(&describe(now)).into_owned());
+        bar.set_message(printable(&describe(&now)).into_owned());
     }
 }
 
-fn log() -> impl FnMut(&Snapshot) {
-    let (mut logged, mut logged_at) = (None, Instant::now());
-    move |now| {
+fn write_log(progress: &Progress, ended: &Receiver<()>) {
+    let mut logged = None;
+    let mut logged_at = Instant::now();
+    while goes_on(ended) {
+        let now = progress.snapshot();
         let step = Some((now.loads.len(), now.phase));
         if now.phase != Phase::Done && (step != logged || logged_at.elapsed() >= LOG_INTERVAL) {
-            (logged, logged_at) = (step, Instant::now());
-            print::note(&format!(
-                "{} {}",
-                chrono::Local::now().format("%F %T"),
-                describe(now)
-            ));
+            logged = step;
+            logged_at = Instant::now();
+            let time = chrono::Local::now().format("%F %T");
+            print::note(&format!("{time} {}", describe(&now)));
         }
     }
 }
@@ -87,15 +88,14 @@ fn describe(now: &Snapshot) -> String {
         now.phase,
         Phase::ReadingSource | Phase::ReadingDimension | Phase::Classifying
     );
-    let table = now
-        .loads
-        .last()
-        .filter(|_| of_one_load)
-        .map(|load| format!("{}: ", load.table));
+    let table = match now.loads.last() {
+        Some(load) if of_one_load => format!("{}: ", load.table),
+        _ => String::new(),
+    };
     let rows = match (now.done, now.total) {
         (0, None) => String::new(),
         (done, None) => format!(", {}", counted(done, "row")),
         (done, Some(total)) => format!(", {} of {}", count(done), counted(total, "row")),
     };
-    format!("{}{}{rows}", table.unwrap_or_default(), now.phase)
+    format!("{table}{}{rows}", now.phase)
 }

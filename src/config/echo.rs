@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::schema;
+use super::schema::Node;
 use crate::text;
 
 /// A bare name before an `=`, at the start of a line or of an entry in an inline table.
@@ -29,17 +29,16 @@ pub fn faulty_line(line: &str, above: &str) -> String {
             "…".into()
         };
     }
-    let mut names = NAME
-        .iter()
-        .flat_map(|pattern| pattern.captures_iter(line))
+    let Some(pattern) = NAME.as_ref().filter(|pattern| pattern.is_match(line)) else {
+        return "…".into();
+    };
+    let mut names = pattern
+        .captures_iter(line)
         .skip(usize::from(names_a_column));
-    match names
-        .find(|found| !schema::is_setting(&found[1]))
-        .and_then(|found| found.get(0))
-    {
+    let unknown = names.find(|name| !Node::root().contains(&name[1]));
+    match unknown.and_then(|name| name.get(0)) {
         Some(unknown) => text::redact_line(&format!("{} …", &line[..unknown.end()])),
-        None if NAME.iter().any(|pattern| pattern.is_match(line)) => text::redact_line(line),
-        None => "…".into(),
+        None => text::redact_line(line),
     }
 }
 

@@ -1,36 +1,30 @@
 //! Files of `NAME=value` lines, by the dotenv conventions.
 //!
-//! The dotenv libraries expand `$` and backslashes, and so would alter the passwords and Windows paths that these
-//! files are for. Here both stay as written.
+//! Parsed here because the dotenv crates read `$` or `\` specially, which alters passwords and paths.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use crate::error::{Error, Result};
 
-/// A message names a line by its number alone, since the line may hold a password.
 pub fn parse(text: &str, path: &Path) -> Result<HashMap<String, String>> {
     let mut values = HashMap::new();
     let mut lines = text.lines().zip(1..);
     while let Some((line, number)) = lines.next() {
-        let refuse = |what: &str, hint: &str| {
-            Error::config(format!("{} line {number} {what}", path.display())).hint(hint)
-        };
         let line = line.trim_start();
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
-        let Some((name, written)) = line.strip_prefix("export ").unwrap_or(line).split_once('=')
-        else {
-            return Err(refuse("has no `=`", "Write each line as NAME=value."));
+        let assignment = line.strip_prefix("export ").unwrap_or(line);
+        let Some((name, written)) = assignment.split_once('=') else {
+            return Err(bad_line(path, number, "has no `=`").hint("Write each line as NAME=value."));
         };
         let value = match written.trim_start().split_at_checked(1) {
             Some((quote @ ("\"" | "'"), rest)) => {
-                quoted(rest, quote, lines.by_ref().map(|(line, _)| line)).ok_or_else(|| {
-                    refuse(
-                        "has a quote that does not close",
-                        "Put a value that starts with a quote in the other quotes.",
-                    )
+                let more = lines.by_ref().map(|(line, _)| line);
+                quoted(rest, quote, more).ok_or_else(|| {
+                    bad_line(path, number, "has a quote that does not close")
+                        .hint("Put a value that starts with a quote in the other quotes.")
                 })?
             }
             _ => without_comment(written).trim().to_string(),
@@ -38,6 +32,11 @@ pub fn parse(text: &str, path: &Path) -> Result<HashMap<String, String>> {
         values.insert(name.trim().to_string(), value);
     }
     Ok(values)
+}
+
+/// Names the line by its number alone, since it may hold a password.
+fn bad_line(path: &Path, number: usize, what: &str) -> Error {
+    Error::config(format!("{} line {number} {what}", path.display()))
 }
 
 /// A `#` starts a comment only after a space, so `a#b` is a value.
@@ -57,11 +56,10 @@ fn quoted<'a>(first: &'a str, quote: &str, more: impl Iterator<Item = &'a str>) 
             .find(|(at, _)| without_comment(&line[at + 1..]).trim().is_empty());
         if let Some((at, _)) = closing {
             value += &line[..at];
-            return Some(if quote == "\"" {
-                value.replace("\\\"", "\"")
-            } else {
-                value
-            });
+            if quote == "\"" {
+                value = value.replace("\\\"", "\"");
+            }
+            return Some(value);
         }
         value.extend([line, "\n"]);
     }

@@ -1,15 +1,12 @@
 //! Filling in the `${NAME}`s of a config's text values.
 //!
-//! Paths and connections are left for whoever opens them: a job needs only the variables of what it opens, and a
-//! password has to be escaped for its place. A query takes parameters instead.
+//! A job needs only the variables of what it uses. Each setting's [`Mark`] says when that is.
 
-use serde::Deserialize;
-use toml::Value;
-use toml::de::ValueDeserializer;
+use itertools::Itertools;
 
-use super::document::settings;
-use super::{Config, ConfigFile, Variables};
-use crate::error::{Error, ErrorKind, Problem, Result};
+use super::settings::{Config, Mark};
+use super::{ConfigFile, Variables, tree};
+use crate::error::{Error, ErrorKind, Result};
 
 /// Which settings a job uses, and so which variables must be set.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,86 +33,85 @@ impl ConfigFile {
 
 impl Config {
     pub fn expanded(&self, variables: &Variables, needs: Needs) -> Result<Self> {
-        let mut document = Value::Table(settings(self)?);
-        let mut expansion = Expansion {
-            variables,
-            needs,
-            path: Vec::new(),
-            problems: Vec::new(),
-        };
-        expansion.visit(&mut document);
-        if !expansion.problems.is_empty() {
-            return Err(Error::new(ErrorKind::Config, expansion.problems));
-        }
-        // By way of inline TOML, which keeps the dates as dates and the columns in their order.
-        ValueDeserializer::parse(&document.to_string())
-            .and_then(Self::deserialize)
-            .map_err(|cause| {
-                Error::config(format!("cannot fill in the config's variables: {cause}"))
-            })
-    }
-}
-
-struct Expansion<'a> {
-    variables: &'a Variables,
-    needs: Needs,
-    /// Of the setting at hand.
-    path: Vec<String>,
-    problems: Vec<Problem>,
-}
-
-impl Expansion<'_> {
-    /// Gives whether the setting stays.
-    fn visit(&mut self, value: &mut Value) -> bool {
-        match value {
-            Value::String(text) => return self.expand(text),
-            Value::Table(table) => {
-                table.retain(|name, inner| self.visit_part(name.to_string(), inner))
+        let mut settings = tree::from_config(self)?;
+        let mut problems = Vec::new();
+        let mut left_out = Vec::new();
+        for text in tree::texts(&mut settings) {
+            let mark = text.mark();
+            if let Some(Mark::File(_) | Mark::Connection | Mark::Verbatim) = mark {
+                variables.note_references(text.value);
+                continue;
             }
-            Value::Array(items) => {
-                for (at, item) in items.iter_mut().enumerate() {
-                    self.visit_part(at.to_string(), item);
+            match variables.expand(text.value) {
+                Ok(expanded) => *text.value = expanded,
+                Err(_) if mark == Some(Mark::Constant) && needs == Needs::Table => {
+                    left_out.push(text.path)
+                }
+                Err(_) if mark == Some(Mark::SourceOnly) && needs != Needs::All => {}
+                Err(error) => {
+                    let path = text.path.iter().map(String::as_str).collect_vec();
+                    problems.extend(error.at(&path).problems);
                 }
             }
-            _ => {}
         }
-        true
-    }
-
-    fn visit_part(&mut self, part: String, value: &mut Value) -> bool {
-        self.path.push(part);
-        let stays = self.visit(value);
-        self.path.pop();
-        stays
-    }
-
-    fn expand(&mut self, text: &mut String) -> bool {
-        let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
-        if is_left_as_written(&path) {
-            self.variables.note_references(text);
-            return true;
+        if !problems.is_empty() {
+            return Err(Error::new(ErrorKind::Config, problems));
         }
-        match (self.variables.expand(text), self.needs, path.as_slice()) {
-            (Ok(expanded), ..) => *text = expanded,
-            (Err(_), Needs::Table, ["columns", _, "value" | "default"]) => return false,
-            (
-                Err(_),
-                Needs::Table | Needs::Constants,
-                ["source" | "lookup", ..] | ["columns", _, "from"] | ["history", "effective"],
-            ) => {}
-            (Err(error), ..) => self.problems.extend(error.at(&path).problems),
+        for path in left_out {
+            tree::remove(&mut settings, &path);
         }
-        true
+        tree::into_config(settings).map_err(|cause| {
+            Error::config(format!("cannot fill in the config's variables: {cause}"))
+        })
     }
 }
 
-fn is_left_as_written(path: &[&str]) -> bool {
-    matches!(
-        path,
-        ["source" | "dimension", "connection" | "file" | "query"]
-            | ["source", "calendar", "holidays"]
-            | ["source", "calendar", "to", "query"]
-            | ["lookup", _, "connection" | "file" | "query" | "dimension"]
-            | ["unsettled", ..]
-    )
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What becomes of settings in which each `$` is an unset variable.
+    fn outcome(settings: &str, needs: Needs) -> &'static str {
+        let config: Config = toml::from_str(&settings.replace('$', "${DIMWIZ_UNSET}")).unwrap();
+        match config.expanded(&Variables::default(), needs) {
+            Ok(expanded) if expanded == config => "kept",
+            Ok(_) => "left out",
+            Err(_) => "refused",
+        }
+    }
+
+    #[test]
+    fn an_unset_variable_fails_only_the_jobs_that_need_its_setting() {
+        let never = ["kept"; 3];
+        let for_a_load = ["kept", "kept", "refused"];
+        let for_a_new_row = ["left out", "refused", "refused"];
+        for (settings, expected) in [
+            (
+                "source = { file = '$', query = '$', connection = '$' }",
+                never,
+            ),
+            (
+                "source.calendar = { holidays = '$', to.query = '$' }",
+                never,
+            ),
+            ("lookup = [{ file = '$', dimension = '$' }]", never),
+            ("lookup = [{ query = '$', connection = '$' }]", never),
+            ("dimension.connection = '$'", never),
+            ("unsettled = [{ todo = '$' }]", never),
+            ("source.calendar.to = '$'", for_a_load),
+            ("lookup = [{ match.file = '$' }]", for_a_load),
+            ("columns.A = { role = 'key', from = '$' }", for_a_load),
+            ("history.effective = '$'", for_a_load),
+            ("columns.A = { role = 'key', value = '$' }", for_a_new_row),
+            ("columns.A = { role = 'key', default = '$' }", for_a_new_row),
+            ("dimension.slice.connection = '$'", ["refused"; 3]),
+        ] {
+            let jobs = [Needs::Table, Needs::Constants, Needs::All];
+            assert_eq!(
+                jobs.map(|needs| outcome(settings, needs)),
+                expected,
+                "{settings}"
+            );
+        }
+    }
 }

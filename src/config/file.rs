@@ -1,19 +1,12 @@
 //! A config with the text it was read from, so that problems can point at their lines.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
-use super::{Config, Context, FORMAT_VERSION, Variables, echo, schema};
+use super::context::BACKSLASH_HINT;
+use super::{Config, Context, FORMAT_VERSION, Variables, echo, text_file, unknown};
 use crate::error::{ConfigLine, Error, ErrorKind, Problem, Result};
 use crate::progress::Cancel;
 use crate::text;
-
-const MAX_BYTES: u64 = 4 << 20;
-pub(super) const BACKSLASH_HINT: &str =
-    r"Write a path or server name with backslashes in single quotes: 'C:\data\books.csv'.";
 
 #[derive(Clone, Debug)]
 pub struct ConfigFile {
@@ -22,32 +15,9 @@ pub struct ConfigFile {
     pub config: Config,
 }
 
-/// Reads a small text file as Windows editors save them, with or without a byte-order mark.
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    let file = File::open(path).map_err(|cause| Error::file("read", path, cause))?;
-    let mut text = String::new();
-    match DecodeReaderBytesBuilder::new()
-        .build(file)
-        .take(MAX_BYTES + 1)
-        .read_to_string(&mut text)
-    {
-        Ok(length) if length as u64 > MAX_BYTES => Err(Error::config(format!(
-            "{} is larger than 4 MiB",
-            path.display()
-        ))
-        .hint("Check that it is the right file.")),
-        Ok(_) => Ok(text),
-        Err(cause) if cause.kind() == std::io::ErrorKind::InvalidData => Err(Error::config(
-            format!("{} is not UTF-8 text", path.display()),
-        )
-        .hint("Save it as UTF-8.")),
-        Err(cause) => Err(Error::file("read", path, cause)),
-    }
-}
-
 impl ConfigFile {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, read_text(path)?)
+        Self::parse(path, text_file::read(path)?)
     }
 
     pub fn parse(path: &Path, text: String) -> Result<Self> {
@@ -58,24 +28,16 @@ impl ConfigFile {
         };
         let document: toml::Table =
             toml::from_str(&file.text).map_err(|error| file.toml_error(&error))?;
-        let problems = match document.get("version").and_then(toml::Value::as_integer) {
-            Some(version) if version != i64::from(FORMAT_VERSION) => vec![
-                Problem::new(format!(
-                    "this dimwiz reads configs of version {FORMAT_VERSION}, not {version}"
-                ))
-                .hint("Upgrade dimwiz, or correct `version`.")
-                .at(&["version"]),
-            ],
-            _ => schema::unknown_names(&document.into()),
+        let problems = match wrong_version(&document) {
+            Some(problem) => vec![problem],
+            None => unknown::problems(&document),
         };
         if !problems.is_empty() {
             let mut error = file.locate(Error::new(ErrorKind::Config, problems));
-            for place in error
-                .problems
-                .iter_mut()
-                .filter_map(|problem| problem.place.as_mut())
-            {
-                file.hide_unknown_values(place);
+            for problem in &mut error.problems {
+                if let Some(place) = &mut problem.place {
+                    file.hide_unknown_values(place);
+                }
             }
             return Err(error);
         }
@@ -109,33 +71,18 @@ impl ConfigFile {
         let Ok(document) = toml_edit::Document::parse(self.text.as_str()) else {
             return error;
         };
-        for problem in error
-            .problems
-            .iter_mut()
-            .filter(|problem| problem.place.is_none())
-        {
-            let (mut item, mut span) = (document.as_item(), None);
-            for part in &problem.setting {
-                let by_index = || item.get(part.parse::<usize>().ok()?);
-                let Some(inner) = item.get(part).or_else(by_index) else {
-                    break;
-                };
-                let key = item.as_table_like().and_then(|table| table.key(part));
-                span = key.and_then(toml_edit::Key::span).or(inner.span()).or(span);
-                item = inner;
+        for problem in &mut error.problems {
+            if problem.place.is_none() {
+                let offset = offset_of(document.as_item(), &problem.setting);
+                problem.place = offset.map(|offset| self.line_at(offset));
             }
-            problem.place = span.map(|span| self.line_at(span.start));
         }
         error
     }
 
     fn line_at(&self, offset: usize) -> ConfigLine {
-        let index = self
-            .text
-            .bytes()
-            .take(offset)
-            .filter(|byte| *byte == b'\n')
-            .count();
+        let before = self.text.bytes().take(offset);
+        let index = before.filter(|byte| *byte == b'\n').count();
         ConfigLine {
             config: self.path.display().to_string(),
             line: index + 1,
@@ -144,13 +91,9 @@ impl ConfigFile {
     }
 
     fn hide_unknown_values(&self, place: &mut ConfigLine) {
-        let above: usize = self
-            .text
-            .split_inclusive('\n')
-            .take(place.line - 1)
-            .map(str::len)
-            .sum();
-        place.text = echo::faulty_line(self.line(place.line - 1), &self.text[..above]);
+        let index = place.line - 1;
+        let above: String = self.text.split_inclusive('\n').take(index).collect();
+        place.text = echo::faulty_line(self.line(index), &above);
     }
 
     fn line(&self, index: usize) -> &str {
@@ -160,39 +103,67 @@ impl ConfigFile {
     fn toml_error(&self, error: &toml::de::Error) -> Error {
         let mut place = self.line_at(error.span().map_or(0, |span| span.start));
         self.hide_unknown_values(&mut place);
-        let is_bare = |message: &str| {
-            ["u8", "u32", "u64", "f64", "a boolean"]
-                .iter()
-                .any(|ty| message.ends_with(ty))
-        };
-        let hint = match self.line(place.line - 1) {
-            _ if self.path.to_string_lossy().ends_with(".env") => {
-                "Give a file of NAME=value lines to --env-file."
-            }
-            _ if self.text.contains('\r') && !self.text.contains('\n') => {
-                "Save the file with LF or CRLF line endings."
-            }
-            _ if error.message().starts_with("invalid type: string")
-                && is_bare(error.message()) =>
-            {
-                "Write a number, true or false without quotes."
-            }
-            line if line.contains("```") => {
-                "Remove the lines of backticks, which are not part of the config."
-            }
-            line if line.contains('\u{a0}') => {
-                "Replace the no-break spaces in this line with plain ones."
-            }
-            line if line.contains('\\') => BACKSLASH_HINT,
-            line if line.contains(['“', '”', '‘', '’']) => {
-                "Replace the curly quotes with straight ones."
-            }
-            _ => "Correct this line. Text goes in quotes, and so does a name with spaces.",
-        };
+        let hint = self.syntax_hint(error.message(), self.line(place.line - 1));
+        let problem = Problem::new(text::redact(error.message().trim())).hint(hint);
         Problem {
             place: Some(place),
-            ..Problem::new(text::redact(error.message().trim())).hint(hint)
+            ..problem
         }
         .into()
     }
+
+    fn syntax_hint(&self, message: &str, line: &str) -> &'static str {
+        if self.path.to_string_lossy().ends_with(".env") {
+            "Give a file of NAME=value lines to --env-file."
+        } else if self.text.contains('\r') && !self.text.contains('\n') {
+            "Save the file with LF or CRLF line endings."
+        } else if is_about_needless_quotes(message) {
+            "Write a number, true or false without quotes."
+        } else if line.contains("```") {
+            "Remove the lines of backticks, which are not part of the config."
+        } else if line.contains('\u{a0}') {
+            "Replace the no-break spaces in this line with plain ones."
+        } else if line.contains('\\') {
+            BACKSLASH_HINT
+        } else if line.contains(['“', '”', '‘', '’']) {
+            "Replace the curly quotes with straight ones."
+        } else {
+            "Correct this line. Text goes in quotes, and so does a name with spaces."
+        }
+    }
+}
+
+fn is_about_needless_quotes(message: &str) -> bool {
+    const UNQUOTED_TYPES: [&str; 5] = ["u8", "u32", "u64", "f64", "a boolean"];
+    message.starts_with("invalid type: string")
+        && UNQUOTED_TYPES.iter().any(|ty| message.ends_with(ty))
+}
+
+fn wrong_version(document: &toml::Table) -> Option<Problem> {
+    let version = document.get("version")?.as_integer()?;
+    if version == i64::from(FORMAT_VERSION) {
+        return None;
+    }
+    let message = format!("this dimwiz reads configs of version {FORMAT_VERSION}, not {version}");
+    Some(
+        Problem::new(message)
+            .hint("Upgrade dimwiz, or correct `version`.")
+            .at(&["version"]),
+    )
+}
+
+/// Where the setting starts, or else as much of its path as the document has.
+fn offset_of(document: &toml_edit::Item, setting: &[String]) -> Option<usize> {
+    let mut item = document;
+    let mut span = None;
+    for part in setting {
+        let by_name = item.get(part);
+        let Some(inner) = by_name.or_else(|| item.get(part.parse::<usize>().ok()?)) else {
+            break;
+        };
+        let key = item.as_table_like().and_then(|table| table.key(part));
+        span = key.and_then(toml_edit::Key::span).or(inner.span()).or(span);
+        item = inner;
+    }
+    span.map(|span| span.start)
 }

@@ -1,26 +1,29 @@
-//! Config files: their settings, reading them, and the variables they refer to.
+//! Config files: their settings, reading and saving them, and the variables they refer to.
+//!
+//! - `settings` defines each setting once. The other files learn about it from the JSON Schema.
+//! - Nothing here opens a database or a source.
+//! - No message repeats a value that may be a password.
 
-mod calendar;
-mod column;
+mod context;
 pub mod document;
 mod echo;
 mod env_file;
 mod expand;
 mod file;
-mod literal;
-mod model;
-mod prepare;
+mod inputs;
+#[cfg(test)]
+mod reference;
 mod schema;
+mod settings;
+mod text_file;
+mod tree;
+mod unknown;
 mod unsettled;
 mod variables;
 
-pub use calendar::{Calendar, FiscalPattern, FiscalYearName, LastDay, WeekStart};
-pub use column::ColumnConfig;
+pub use context::Context;
 pub use expand::Needs;
 pub use file::ConfigFile;
-pub use literal::Literal;
-pub use model::*;
-pub use prepare::{Lookup, Parent};
 pub use schema::json_schema;
-pub use unsettled::Unsettled;
-pub use variables::{Context, Variables};
+pub use settings::*;
+pub use variables::Variables;

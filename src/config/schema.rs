@@ -1,120 +1,98 @@
-//! The config's JSON Schema, and the check against it that finds every unknown name at once.
+//! The config's JSON Schema, and what it says about a setting.
 
+use std::sync::LazyLock;
+
+use schemars::Schema;
 use schemars::generate::SchemaSettings;
+use schemars::transform::{RecursiveTransform, Transform};
+use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::Config;
-use crate::error::Problem;
-use crate::text::suggest;
+use super::settings::{Config, Mark};
 
-pub fn json_schema() -> Json {
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings
-        .into_generator()
-        .into_root_schema_for::<Config>()
-        .to_value()
+    settings.into_generator().into_root_schema_for::<Config>()
+});
+
+/// The schema for editors: without the marks, and with each description on one line.
+pub fn json_schema() -> Json {
+    let mut schema = SCHEMA.clone();
+    RecursiveTransform(publish).transform(&mut schema);
+    schema.to_value()
 }
 
-pub fn unknown_names(document: &toml::Value) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    visit(document, &json_schema(), &mut Vec::new(), &mut problems);
-    problems
-}
-
-/// The schema, or the first of its alternatives, that has `keyword`.
-fn with_keyword<'a>(schema: &'a Json, keyword: &str) -> Option<&'a Json> {
-    if schema.get(keyword).is_some() {
-        return Some(schema);
-    }
-    ["anyOf", "allOf"]
-        .iter()
-        .filter_map(|list| schema[list].as_array())
-        .flatten()
-        .find_map(|each| with_keyword(each, keyword))
-}
-
-fn visit(value: &toml::Value, schema: &Json, path: &mut Vec<String>, problems: &mut Vec<Problem>) {
-    let problem = |message: String, hint: String, path: &[String]| Problem {
-        setting: path.to_vec(),
-        ..Problem::new(message).hint(hint)
+fn publish(schema: &mut Schema) {
+    let Some(keywords) = schema.as_object_mut() else {
+        return;
     };
-    match value {
-        toml::Value::Table(table) => {
-            let Some(schema) = with_keyword(schema, "additionalProperties") else {
-                return;
-            };
-            for (name, value) in table {
-                path.push(name.clone());
-                match schema["properties"]
-                    .get(name)
-                    .unwrap_or(&schema["additionalProperties"])
-                {
-                    Json::Bool(false) => {
-                        let known = schema["properties"].as_object().into_iter().flatten();
-                        let hint = home_of(name)
-                            .unwrap_or_else(|| suggest(name, known.map(|(name, _)| name.as_str())));
-                        problems.push(problem(
-                            format!("unknown setting `{}`", path.join(".")),
-                            hint,
-                            path,
-                        ));
-                    }
-                    inner => visit(value, inner, path, problems),
-                }
-                path.pop();
-            }
-        }
-        toml::Value::Array(items) => {
-            let Some(schema) = with_keyword(schema, "items") else {
-                return;
-            };
-            for (index, item) in items.iter().enumerate() {
-                path.push(index.to_string());
-                visit(item, &schema["items"], path, problems);
-                path.pop();
-            }
-        }
-        toml::Value::String(text) => {
-            let Some(choices) =
-                with_keyword(schema, "enum").and_then(|schema| schema["enum"].as_array())
-            else {
-                return;
-            };
-            if !choices.iter().any(|choice| choice == text) {
-                let message = format!("`{}` cannot be \"{text}\"", path.join("."));
-                problems.push(problem(
-                    message,
-                    suggest(text, choices.iter().filter_map(Json::as_str)),
-                    path,
-                ));
-            }
-        }
-        _ => {}
+    keywords.shift_remove(Mark::KEYWORD);
+    if let Some(Json::String(description)) = keywords.get_mut("description") {
+        *description = description.replace('\n', " ");
     }
 }
 
-/// For a valid setting under the wrong heading.
-fn home_of(name: &str) -> Option<String> {
-    let schema = json_schema();
-    let sections = schema["properties"].as_object()?.iter();
-    let homes: Vec<String> = sections
-        .filter(|(_, section)| section["properties"].get(name).is_some())
-        .map(|(home, _)| format!("[{home}]"))
-        .collect();
-    (!homes.is_empty()).then(|| format!("`{name}` belongs under {}.", homes.join(" or ")))
-}
+/// The part of the schema that describes one setting, one section, or the whole config.
+#[derive(Clone, Copy)]
+pub struct Node(&'static Json);
 
-/// Whether a setting has this name, under whatever heading.
-pub fn is_setting(name: &str) -> bool {
-    fn has(schema: &Json, name: &str) -> bool {
-        match schema {
-            Json::Object(parts) => {
-                schema["properties"].get(name).is_some()
-                    || parts.values().any(|part| has(part, name))
-            }
-            Json::Array(parts) => parts.iter().any(|part| has(part, name)),
-            _ => false,
-        }
+impl Node {
+    pub fn root() -> Self {
+        Self(SCHEMA.as_value())
     }
-    has(&json_schema(), name)
+
+    pub fn at(path: &[impl AsRef<str>]) -> Option<Self> {
+        path.iter()
+            .try_fold(Self::root(), |node, part| node.child(part.as_ref()))
+    }
+
+    /// A setting by its name, or any entry of an array or of a map such as `[columns]`.
+    pub fn child(self, name: &str) -> Option<Self> {
+        self.setting(name).or_else(|| self.entry())
+    }
+
+    pub fn setting(self, name: &str) -> Option<Self> {
+        self.keyword("properties")?.get(name).map(Self)
+    }
+
+    /// What the entries of an array or a map are like.
+    pub fn entry(self) -> Option<Self> {
+        let entry = self
+            .keyword("items")
+            .or_else(|| self.keyword("additionalProperties"))?;
+        entry.is_object().then_some(Self(entry))
+    }
+
+    /// In the order of their definition.
+    pub fn settings(self) -> impl Iterator<Item = (&'static str, Self)> {
+        let properties = self.keyword("properties").and_then(Json::as_object);
+        properties
+            .into_iter()
+            .flatten()
+            .map(|(name, schema)| (name.as_str(), Self(schema)))
+    }
+
+    /// Whether it has a setting of this name, at any depth.
+    pub fn contains(self, name: &str) -> bool {
+        self.settings()
+            .any(|(own, inner)| own == name || inner.contains(name))
+            || self.entry().is_some_and(|entry| entry.contains(name))
+    }
+
+    pub fn mark(self) -> Option<Mark> {
+        Mark::deserialize(self.0.get(Mark::KEYWORD)?).ok()
+    }
+
+    /// The keyword's value here, or in the first alternative that has it.
+    pub fn keyword(self, keyword: &str) -> Option<&'static Json> {
+        if let Some(value) = self.0.get(keyword) {
+            return Some(value);
+        }
+        let lists = ["anyOf", "allOf"]
+            .into_iter()
+            .filter_map(|list| self.0[list].as_array());
+        lists
+            .flatten()
+            .find_map(|alternative| Self(alternative).keyword(keyword))
+    }
 }

@@ -1,13 +1,13 @@
-//! `${NAME}` references, and the surroundings in which a config is read.
+//! The values of a config's `${NAME}` references and of a query's `@NAME` parameters.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::file::{BACKSLASH_HINT, read_text};
-use super::{Config, env_file};
+use itertools::Itertools;
+
+use super::{env_file, text_file};
 use crate::error::{Error, Result};
-use crate::progress::Cancel;
 
 /// Values from `--set`, then the environment, then `--env-file`. They may be passwords, so there is no `Debug`.
 #[derive(Clone, Default)]
@@ -24,26 +24,26 @@ impl Variables {
         self.set.insert(name.into(), value.into());
     }
 
-    /// For a value that was asked for, whose name therefore is no slip.
+    /// For a value that was asked for, whose name therefore is not misspelt.
     pub fn answer(&mut self, name: &str, value: String) {
         self.set(name, value);
         self.used().insert(name.into());
     }
 
     pub fn read_env_file(&mut self, path: &Path) -> Result<()> {
-        self.from_file = env_file::parse(&read_text(path)?, path)?;
+        self.from_file = env_file::parse(&text_file::read(path)?, path)?;
         self.env_file = Some(path.into());
         Ok(())
     }
 
     /// The value of `@NAME` in a query. Only `--set` binds one, whatever its case, as in T-SQL.
     pub fn parameter(&self, name: &str) -> Option<&str> {
-        let other_case = || {
+        let exact = self.set.get_key_value(name);
+        let (name, value) = exact.or_else(|| {
             self.set
                 .iter()
                 .find(|(set, _)| set.eq_ignore_ascii_case(name))
-        };
-        let (name, value) = self.set.get_key_value(name).or_else(other_case)?;
+        })?;
         self.used().insert(name.clone());
         Some(value)
     }
@@ -63,14 +63,10 @@ impl Variables {
     /// A warning for each `--set` that nothing has referred to, since its name is likely misspelt.
     pub fn unused(&self) -> Vec<String> {
         let used = self.used();
-        let mut names: Vec<&String> = self
-            .set
+        self.set
             .keys()
             .filter(|name| !used.contains(*name))
-            .collect();
-        names.sort();
-        names
-            .iter()
+            .sorted()
             .map(|name| format!("--set {name} is not used: nothing has ${{{name}}} or @{name}"))
             .collect()
     }
@@ -89,15 +85,13 @@ impl Variables {
         text: &str,
         spell: fn(&str, String, &str) -> String,
     ) -> Result<String> {
-        let (mut expanded, mut rest) = (String::new(), text);
+        let mut expanded = String::new();
+        let mut rest = text;
         while let Some((before, reference)) = rest.split_once("${") {
             let Some((name, after)) = reference.split_once('}') else {
                 break;
             };
-            let value = (self.set.get(name).cloned())
-                .or_else(|| std::env::var(name).ok())
-                .or_else(|| self.from_file.get(name).cloned())
-                .ok_or_else(|| unset(name))?;
+            let value = self.value_of(name).ok_or_else(|| unset(name))?;
             self.used().insert(name.into());
             expanded += before;
             expanded += &spell(&expanded, value, after);
@@ -105,10 +99,16 @@ impl Variables {
         }
         Ok(expanded + rest)
     }
+
+    fn value_of(&self, name: &str) -> Option<String> {
+        let set = self.set.get(name).cloned();
+        set.or_else(|| std::env::var(name).ok())
+            .or_else(|| self.from_file.get(name).cloned())
+    }
 }
 
 fn unset(name: &str) -> Error {
-    // A stray `${` may run on into a password.
+    // An unclosed `${` may run on into a password.
     if name.contains([';', '=', ':', '@', '{']) {
         return Error::config("a ${ is not followed by a name and }")
             .hint("Write a variable as ${NAME}.");
@@ -116,45 +116,4 @@ fn unset(name: &str) -> Error {
     Error::config(format!("${{{name}}} is not set")).hint(format!(
         "Set it in the environment, with --set {name}=…, or in a file given to --env-file."
     ))
-}
-
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    /// Where relative paths start.
-    pub folder: &'a Path,
-    pub variables: &'a Variables,
-    pub cancel: &'a Cancel,
-}
-
-impl Context<'_> {
-    pub fn path(&self, written: &str) -> Result<PathBuf> {
-        self.expanded_path(&self.variables.expand(written)?)
-    }
-
-    /// The files that a job reads for this config, each with what it is. No output may replace one.
-    pub fn inputs(&self, config: &Config) -> Vec<(&'static str, PathBuf)> {
-        let files = config
-            .files()
-            .into_iter()
-            .filter_map(|(what, file)| Some((what, self.path(file).ok()?)));
-        files
-            .chain(
-                self.variables
-                    .env_file
-                    .clone()
-                    .map(|path| ("the --env-file", path)),
-            )
-            .collect()
-    }
-
-    pub fn expanded_path(&self, path: &str) -> Result<PathBuf> {
-        // In double quotes, TOML reads the \t of C:\temp as a tab.
-        if path.contains(char::is_control) {
-            return Err(
-                Error::config(format!("the path {path:?} holds a control character"))
-                    .hint(BACKSLASH_HINT),
-            );
-        }
-        Ok(self.folder.join(path))
-    }
 }

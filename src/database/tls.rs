@@ -55,13 +55,13 @@ pub fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
         return Ok(vec![bytes.into()]);
     }
     let certificates: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&bytes).collect();
-    certificates
-        .ok()
-        .filter(|found| !found.is_empty())
-        .ok_or_else(|| {
+    match certificates {
+        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
+        _ => Err(
             Error::config(format!("{} holds no certificate", path.display()))
-                .hint("Export it as X.509, in DER or Base-64 form.")
-        })
+                .hint("Export it as X.509, in DER or Base-64 form."),
+        ),
+    }
 }
 
 /// SHA-256, in lower-case hexadecimal digits.
@@ -88,22 +88,15 @@ impl Verifier {
     ) -> Checked<HandshakeSignatureValid> {
         let certificate = x509_cert::Certificate::from_der(certificate)
             .map_err(|_| CertificateError::BadEncoding)?;
-        let key = certificate
-            .tbs_certificate
-            .subject_public_key_info
-            .subject_public_key;
-        let of_scheme = self
-            .algorithms
-            .mapping
-            .iter()
-            .filter(|(scheme, _)| *scheme == signed.scheme);
-        let mut algorithms = of_scheme.flat_map(|(_, algorithms)| *algorithms);
-        if algorithms.any(|algorithm| {
-            algorithm
-                .verify_signature(key.raw_bytes(), message, signed.signature())
-                .is_ok()
-        }) {
-            return Ok(HandshakeSignatureValid::assertion());
+        let key_info = certificate.tbs_certificate.subject_public_key_info;
+        let key = key_info.subject_public_key.raw_bytes();
+        let schemes = self.algorithms.mapping.iter();
+        let of_scheme = schemes.filter(|(scheme, _)| *scheme == signed.scheme);
+        for algorithm in of_scheme.flat_map(|(_, algorithms)| *algorithms) {
+            let verdict = algorithm.verify_signature(key, message, signed.signature());
+            if verdict.is_ok() {
+                return Ok(HandshakeSignatureValid::assertion());
+            }
         }
         Err(CertificateError::BadSignature.into())
     }

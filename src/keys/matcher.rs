@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::facts::{Facts, Unusable, with_flags};
-use super::output::Key;
-use super::versions::{Found, Versions};
+use super::facts::{Facts, Unusable};
+use super::flags::with_flags;
+use super::keyed_file::Key;
+use super::versions::{Broken, Found, Gap, Versions};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::load::{Placeholders, Spec};
 use crate::source::RawRow;
@@ -13,7 +14,7 @@ use crate::value::{Row, Ticks};
 
 const FACTS_NAMED: usize = 5;
 
-const MEND_HINT: &str = "Correct the facts. The delimiter, date order and decimal mark have flags: see dimwiz keys --help.";
+const MALFORMED_HINT: &str = "Correct the facts. The delimiter, date order and decimal mark have flags: see dimwiz keys --help.";
 const UNKNOWN_HINT: &str =
     "Correct the facts, or give such facts a key of their own, as with --unknown -1.";
 const ABSENT_HINT: &str =
@@ -31,6 +32,14 @@ pub struct Counts {
     pub inferred: u64,
     pub unknown: u64,
     pub early: u64,
+}
+
+/// What is known once all the facts have their keys.
+pub struct Matched {
+    pub counts: Counts,
+    pub warnings: Vec<String>,
+    /// Those to add, if there are any.
+    pub placeholders: Option<Placeholders>,
 }
 
 pub struct Matcher<'a> {
@@ -52,12 +61,12 @@ pub struct Matcher<'a> {
 /// Why a fact has no version. It is put in words only for the few that are named.
 enum Miss {
     Null(String),
-    Misfit(String),
+    Invalid(String),
     Malformed(String),
     Absent,
     NoCurrent,
-    Gap(Ticks, Ticks, Option<Ticks>),
-    Broken(super::versions::Broken),
+    Gap { time: Ticks, gap: Gap },
+    Broken(Broken),
 }
 
 impl<'a> Matcher<'a> {
@@ -126,8 +135,9 @@ impl<'a> Matcher<'a> {
             }
             Found::NoMember => return self.infer(row.line, time),
             Found::NoCurrent => return Ok(Err(Miss::NoCurrent)),
-            Found::Gap(from, until) => {
-                return Ok(Err(Miss::Gap(time.unwrap_or_default(), from, until)));
+            Found::Gap(gap) => {
+                let time = time.unwrap_or_default();
+                return Ok(Err(Miss::Gap { time, gap }));
             }
             Found::Broken(broken) => return Ok(Err(Miss::Broken(broken))),
         };
@@ -138,31 +148,28 @@ impl<'a> Matcher<'a> {
     /// Takes the fact's key, and gives its time.
     #[inline]
     fn read(&mut self, row: &RawRow<'_>) -> Result<Option<Ticks>, Miss> {
-        row.fault
-            .clone()
-            .map_or(Ok(()), |fault| Err(Miss::Malformed(with_flags(&fault))))?;
-        let time = self
-            .facts
-            .time(self.spec, &row.cells)
-            .map_err(|unusable| match unusable {
-                Unusable::Null(name) => Miss::Null(name.into()),
-                // A date that is read wrongly must not pass for an unknown member.
-                Unusable::Misfit(fault) => Miss::Malformed(fault),
-            })?;
-        self.facts
-            .key(self.spec, &row.cells, &mut self.key)
-            .map(|()| time)
-            .map_err(|unusable| match unusable {
-                Unusable::Null(name) => Miss::Null(name.into()),
-                Unusable::Misfit(fault) => Miss::Misfit(fault),
-            })
+        if let Some(fault) = &row.fault {
+            return Err(Miss::Malformed(with_flags(fault)));
+        }
+        let time = match self.facts.time(self.spec, &row.cells) {
+            Ok(time) => time,
+            Err(Unusable::Null(name)) => return Err(Miss::Null(name.into())),
+            // A date that is read wrongly must not pass for an unknown member.
+            Err(Unusable::Invalid(fault)) => return Err(Miss::Malformed(fault)),
+        };
+        match self.facts.key(self.spec, &row.cells, &mut self.key) {
+            Ok(()) => Ok(time),
+            Err(Unusable::Null(name)) => Err(Miss::Null(name.into())),
+            Err(Unusable::Invalid(fault)) => Err(Miss::Invalid(fault)),
+        }
     }
 
     fn infer(&mut self, line: u64, time: Option<Ticks>) -> Result<Result<Key, Miss>> {
         let Some(placeholders) = &mut self.placeholders else {
             return Ok(Err(Miss::Absent));
         };
-        let (markers, start) = (&self.spec.markers, self.spec.rules.first_start.or(time));
+        let markers = &self.spec.markers;
+        let start = self.spec.rules.first_start.or(time);
         if let Some(start) = start.map(|start| markers.show(start))
             && let Err(fault) = markers.check_start(&start)
         {
@@ -190,26 +197,17 @@ impl<'a> Matcher<'a> {
     }
 
     fn explain(&self, line: u64, miss: Miss) -> Problem {
-        let (member, show) = (self.spec.describe_key(Row(&self.key)), |time| {
-            self.spec.markers.show(time)
-        });
+        let member = self.spec.describe_key(Row(&self.key));
         let (what, hint) = match miss {
             Miss::Null(column) => (format!("{column} is NULL"), UNKNOWN_HINT),
-            Miss::Misfit(fault) => (fault, UNKNOWN_HINT),
-            Miss::Malformed(fault) => (fault, MEND_HINT),
+            Miss::Invalid(fault) => (fault, UNKNOWN_HINT),
+            Miss::Malformed(fault) => (fault, MALFORMED_HINT),
             Miss::Absent => (
                 format!("{} has no member with {member}", self.spec.table.name),
                 ABSENT_HINT,
             ),
             Miss::NoCurrent => (format!("{member} has no current version"), EXPIRED_HINT),
-            Miss::Gap(time, from, until) => {
-                let until = until.map_or("on".into(), |until| format!("to {}", show(until)));
-                let gap = format!("its history has a gap from {} {until}", show(from));
-                (
-                    format!("{member} has no version at {}: {gap}", show(time)),
-                    GAP_HINT,
-                )
-            }
+            Miss::Gap { time, gap } => (self.describe_gap(&member, time, gap), GAP_HINT),
             Miss::Broken(broken) => (
                 format!("the history of {member} is broken: {}", broken.describe()),
                 BROKEN_HINT,
@@ -218,8 +216,19 @@ impl<'a> Matcher<'a> {
         Problem::new(format!("{}: {what}", self.facts.place(line))).hint(hint)
     }
 
-    /// Gives the counts, the warnings and the placeholders to add, unless a fact was refused.
-    pub fn finish(mut self) -> Result<(Counts, Vec<String>, Option<Placeholders>)> {
+    fn describe_gap(&self, member: &str, time: Ticks, gap: Gap) -> String {
+        let markers = &self.spec.markers;
+        let time = markers.show(time);
+        let from = markers.show(gap.from);
+        let until = match gap.until {
+            Some(until) => format!("to {}", markers.show(until)),
+            None => "on".into(),
+        };
+        format!("{member} has no version at {time}: its history has a gap from {from} {until}")
+    }
+
+    /// Fails if a fact was refused.
+    pub fn finish(mut self) -> Result<Matched> {
         if self.refused > 0 {
             let all = counted(self.counts.read, "fact");
             self.problems.push(Problem::new(format!(
@@ -228,23 +237,24 @@ impl<'a> Matcher<'a> {
             )));
             return Err(Error::new(ErrorKind::Data, self.problems));
         }
-        let early = self.first_early.map(|first| {
+        let mut warnings = Vec::new();
+        if let Some(first) = self.first_early {
             let facts = counted(self.counts.early, "fact");
-            format!(
+            warnings.push(format!(
                 "{facts} from before a member's first version took that version, first at {first}"
-            )
-        });
-        let unknown = self.first_unknown.map(|first| {
-            format!(
-                "{} got the unknown key, first at {first}",
-                counted(self.counts.unknown, "fact")
-            )
-        });
-        let placeholders = self.placeholders.filter(|_| self.counts.inferred > 0);
-        Ok((
-            self.counts,
-            early.into_iter().chain(unknown).collect(),
-            placeholders,
-        ))
+            ));
+        }
+        if let Some(first) = self.first_unknown {
+            let facts = counted(self.counts.unknown, "fact");
+            warnings.push(format!("{facts} got the unknown key, first at {first}"));
+        }
+        if self.counts.inferred == 0 {
+            self.placeholders = None;
+        }
+        Ok(Matched {
+            counts: self.counts,
+            warnings,
+            placeholders: self.placeholders,
+        })
     }
 }

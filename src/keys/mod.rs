@@ -1,8 +1,13 @@
 //! Giving facts their surrogate keys: the dimension is indexed once, and the facts stream past it.
+//!
+//! The keyed file appears whole or not at all, and only after its placeholders are committed. No fact stays in memory.
 
+mod columns;
 mod facts;
+mod flags;
+mod keyed_file;
 mod matcher;
-mod output;
+mod options;
 mod versions;
 
 use std::ops::ControlFlow;
@@ -12,32 +17,19 @@ use std::time::Instant;
 use serde::Serialize;
 
 use self::facts::Facts;
+use self::keyed_file::{CompleteFile, KeyedFile};
 use self::matcher::{Counts, Matcher};
-use self::output::Output;
+pub use self::options::Options;
 use self::versions::Versions;
 use crate::choices::Role;
-use crate::config::{ConfigFile, Context, Needs, Source, Variables};
+use crate::config::{Config, ConfigFile, Context, Needs};
 use crate::database::{Column, Connection, Database};
 use crate::error::{Error, Result};
 use crate::load::{self, Dimension, Opened, Placeholders, Spec};
 use crate::progress::{Phase, Progress};
-use crate::source::Home;
+use crate::source::{Home, Reader};
 
 const ROWS_PER_REPORT: u64 = 4096;
-
-pub struct Options {
-    /// A file, relative to the working folder, or a query.
-    pub facts: Source,
-    pub out: PathBuf,
-    /// The facts' key columns, each as `COLUMN` or `KEY=COLUMN`.
-    pub keys: Vec<String>,
-    pub date: Option<String>,
-    pub infer: bool,
-    pub unknown: Option<i64>,
-    /// The name of the new column.
-    pub column: Option<String>,
-    pub variables: Variables,
-}
 
 /// Serialised, it is the object that `keys --json` prints.
 #[derive(Debug, Serialize)]
@@ -53,25 +45,12 @@ pub struct Keyed {
 }
 
 pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Result<Keyed> {
-    let (began, context) = (
-        Instant::now(),
-        file.context(&options.variables, &progress.cancel),
-    );
+    let began = Instant::now();
+    let context = file.context(&options.variables, &progress.cancel);
     if options.infer {
         file.check_settled()?;
     }
-    // Only a key or a placeholder needs the values of the config's constants.
-    let has_constant_key = file
-        .config
-        .columns
-        .values()
-        .any(|column| column.role == Role::Key && column.value.is_some());
-    let needs = if options.infer || has_constant_key {
-        Needs::Constants
-    } else {
-        Needs::Table
-    };
-    let file = &file.expanded(&options.variables, needs)?;
+    let file = &file.expanded(&options.variables, needs(&file.config, options))?;
     let Opened {
         connection,
         mut database,
@@ -79,99 +58,134 @@ pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Resu
     } = Opened::new(file, context)?;
     let database = database.as_mut();
     let surrogate_key = surrogate_key(&spec, options).map_err(|error| file.locate(error))?;
-    let column = options
-        .column
-        .clone()
-        .unwrap_or_else(|| surrogate_key.name.clone());
-    let placeholders = options
-        .infer
-        .then(|| Placeholders::now(spec.clone()))
-        .transpose();
-    let placeholders =
-        placeholders.map_err(|error| file.locate(error.at(&["inferred", "detect"])))?;
+    let column = options.column.as_ref().unwrap_or(&surrogate_key.name);
+    let placeholders = placeholders(&spec, options).map_err(|error| file.locate(error))?;
 
-    let here = Context {
+    let in_working_folder = Context {
         folder: "".as_ref(),
         ..context
     };
-    let home = Home {
+    let dimension_database = Home {
         connection: &connection,
         database: &mut *database,
     };
-    let (reader, facts) = Facts::open(&spec, &file.config.source, options, here, home)?;
-    let mut output = Output::create(
-        &options.out,
-        &inputs(file, options, here, &connection),
-        &reader.columns,
-        &column,
+    let (reader, facts) = Facts::open(
+        &spec,
+        &file.config.source,
+        options,
+        in_working_folder,
+        dimension_database,
     )?;
+    let inputs = inputs(file, options, in_working_folder, &connection);
+    let mut keyed_file = KeyedFile::create(&options.out, &inputs, &reader.columns, column)?;
 
+    let versions = read_versions(file, &spec, options, database, progress)?;
+    let mut matcher = Matcher::new(&spec, facts, versions, placeholders, options.unknown);
+    key_facts(reader, &mut matcher, &mut keyed_file, database, progress)
+        .map_err(flags::in_terms_of_flags)?;
+    let mut matched = matcher.finish()?;
+    for entry in &file.config.unsettled {
+        matched
+            .warnings
+            .push(format!("unsettled since the import: {entry}"));
+    }
+
+    let added = match matched.placeholders {
+        Some(placeholders) => placeholders.write(database, progress)?,
+        None => Vec::new(),
+    };
+    let complete = keyed_file.complete(&added, &progress.cancel)?;
+    progress.cancel.check()?;
+    if added.is_empty() {
+        complete.rename()?;
+    } else {
+        commit_and_rename(database, complete, progress)?;
+    }
+    Ok(Keyed {
+        table: file.config.dimension.table.clone(),
+        out: options.out.display().to_string(),
+        column: column.clone(),
+        counts: matched.counts,
+        placeholders: added.len() as u64,
+        seconds: (began.elapsed().as_secs_f64() * 1e3).round() / 1e3,
+        warnings: matched.warnings,
+    })
+}
+
+/// Only a key or a placeholder needs the values of the config's constants.
+fn needs(config: &Config, options: &Options) -> Needs {
+    let has_constant_key = config
+        .columns
+        .values()
+        .any(|column| column.role == Role::Key && column.value.is_some());
+    if options.infer || has_constant_key {
+        Needs::Constants
+    } else {
+        Needs::Table
+    }
+}
+
+fn placeholders(spec: &Spec, options: &Options) -> Result<Option<Placeholders>> {
+    if !options.infer {
+        return Ok(None);
+    }
+    let placeholders =
+        Placeholders::now(spec.clone()).map_err(|error| error.at(&["inferred", "detect"]))?;
+    Ok(Some(placeholders))
+}
+
+/// Begins the transaction, with the table's lock if placeholders may be added.
+fn read_versions(
+    file: &ConfigFile,
+    spec: &Spec,
+    options: &Options,
+    database: &mut dyn Database,
+    progress: &Progress,
+) -> Result<Versions> {
     if options.infer {
         progress.enter(Phase::Locking, None);
-        database.begin_writing(
-            &[&spec.table],
-            load::lock_timeout(file.config.dimension.lock_timeout),
-        )?;
+        let timeout = load::lock_timeout(file.config.dimension.lock_timeout);
+        database.begin_writing(&[&spec.table], timeout)?;
     } else {
         database.begin_reading()?;
     }
-    load::check_sees_all(&spec, database).map_err(|error| file.locate(error))?;
+    load::check_sees_all(spec, database).map_err(|error| file.locate(error))?;
     progress.enter(Phase::ReadingDimension, None);
     let dimension = Dimension::read(spec.narrowed(&[]), database, &progress.cancel)?;
-    let versions = Versions::new(
-        dimension,
-        options.date.is_some() && spec.markers.start.is_some(),
-    );
-    let mut matcher = Matcher::new(&spec, facts, versions, placeholders, options.unknown);
+    let by_date = options.date.is_some() && spec.markers.start.is_some();
+    Ok(Versions::new(dimension, by_date))
+}
 
+fn key_facts(
+    reader: Reader,
+    matcher: &mut Matcher<'_>,
+    keyed_file: &mut KeyedFile,
+    database: &mut dyn Database,
+    progress: &Progress,
+) -> Result<()> {
     progress.enter(Phase::ReadingSource, None);
-    let read = reader.read(Some(&mut *database), &mut |row| {
+    reader.read(Some(database), &mut |row| {
         if let Some(key) = matcher.key_of(&row)? {
-            output.write(row.cells, key)?;
+            keyed_file.write(row.cells, key)?;
         }
         if matcher.counts.read.is_multiple_of(ROWS_PER_REPORT) {
             progress.advance(ROWS_PER_REPORT)?;
         }
         Ok(ControlFlow::Continue(()))
-    });
-    read.map_err(facts::in_terms_of_flags)?;
-    let (counts, mut warnings, placeholders) = matcher.finish()?;
-    warnings.extend(
-        file.config
-            .unsettled
-            .iter()
-            .map(|entry| format!("unsettled since the import: {entry}")),
-    );
-
-    let added = placeholders.map_or(Ok(Vec::new()), |placeholders| {
-        placeholders.write(database, progress)
     })?;
-    let complete = output.complete(&added, &progress.cancel)?;
-    progress.cancel.check()?;
-    commit_then(database, added.len(), progress, || complete.rename())?;
-    Ok(Keyed {
-        table: file.config.dimension.table.clone(),
-        out: options.out.display().to_string(),
-        column,
-        counts,
-        placeholders: added.len() as u64,
-        seconds: (began.elapsed().as_secs_f64() * 1e3).round() / 1e3,
-        warnings,
-    })
+    Ok(())
 }
 
 /// The column whose values the facts get, if the table can answer what is asked.
 fn surrogate_key<'a>(spec: &'a Spec, options: &Options) -> Result<&'a Column> {
-    let (table, markers) = (&spec.table.name, &spec.markers);
-    if options.date.is_some()
-        && markers.start.is_none()
-        && (markers.current.is_some() || markers.end.is_some())
-    {
-        return Err(Error::config(format!(
-            "--date needs to know when each version in {table} starts"
-        ))
-        .hint("Set history.start, or leave --date out to give each fact the current version.")
-        .at(&["history"]));
+    let table = &spec.table.name;
+    let markers = &spec.markers;
+    let has_versions = markers.current.is_some() || markers.end.is_some();
+    if options.date.is_some() && has_versions && markers.start.is_none() {
+        let message = format!("--date needs to know when each version in {table} starts");
+        return Err(Error::config(message)
+            .hint("Set history.start, or leave --date out to give each fact the current version.")
+            .at(&["history"]));
     }
     spec.surrogate_key.as_ref().ok_or_else(|| {
         Error::config(format!(
@@ -182,29 +196,24 @@ fn surrogate_key<'a>(spec: &'a Spec, options: &Options) -> Result<&'a Column> {
     })
 }
 
-/// The files that the output must not replace.
+/// The files that the keyed file must not replace.
 fn inputs(
     file: &ConfigFile,
     options: &Options,
-    here: Context<'_>,
+    in_working_folder: Context<'_>,
     connection: &Connection,
 ) -> Vec<(&'static str, PathBuf)> {
     let mut inputs = vec![("the config", file.path.clone())];
-    inputs.extend(
-        options
-            .facts
-            .file
-            .as_ref()
-            .and_then(|facts| here.path(facts).ok())
-            .map(|path| ("the facts", path)),
-    );
-    inputs.extend(
-        Context {
-            folder: file.folder(),
-            ..here
-        }
-        .inputs(&file.config),
-    );
+    if let Some(facts) = &options.facts.file
+        && let Ok(path) = in_working_folder.path(facts)
+    {
+        inputs.push(("the facts", path));
+    }
+    let in_config_folder = Context {
+        folder: file.folder(),
+        ..in_working_folder
+    };
+    inputs.extend(in_config_folder.inputs(&file.config));
     if let Connection::Sqlite(path) = connection {
         inputs.push(("the database", path.clone()));
     }
@@ -212,18 +221,14 @@ fn inputs(
 }
 
 /// The file gets its name last, so that it never shows keys that the table lacks.
-fn commit_then(
+fn commit_and_rename(
     database: &mut dyn Database,
-    placeholders: usize,
+    file: CompleteFile,
     progress: &Progress,
-    rename: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    if placeholders == 0 {
-        return rename();
-    }
     progress.enter(Phase::Committing, None);
     database.commit()?;
-    rename().map_err(|error| {
+    file.rename().map_err(|error| {
         error.hint("The placeholders were added. Run it again: it will find them, and add no more.")
     })
 }

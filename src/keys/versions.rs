@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::load::Dimension;
-use crate::rules::{Fault, Member};
+use crate::rules::{Fault, Member, Version};
 use crate::value::Ticks;
 
 pub struct Versions {
@@ -27,14 +27,20 @@ pub enum Broken {
     NoSurrogateKey,
 }
 
+/// From a version's end to the next start, if there is one.
+#[derive(Clone, Copy)]
+pub struct Gap {
+    pub from: Ticks,
+    pub until: Option<Ticks>,
+}
+
 pub enum Found {
     Version(i64),
     /// The time is before the member's first version, which has this key.
     Early(i64),
     NoMember,
     NoCurrent,
-    /// Between an end and the next start, if there is one.
-    Gap(Ticks, Option<Ticks>),
+    Gap(Gap),
     Broken(Broken),
 }
 
@@ -42,12 +48,10 @@ impl Versions {
     /// Unless `by_date`, a member's current version covers all time.
     pub fn new(dimension: Dimension, by_date: bool) -> Self {
         let mut spans = Vec::new();
-        let index = |id| {
-            let first = spans.len() as u32;
-            add_spans(&dimension.member(id), by_date, &mut spans)
-                .map(|()| first..spans.len() as u32)
-        };
-        let members = dimension.member_ids().map(index).collect();
+        let members = dimension
+            .member_ids()
+            .map(|id| add_spans(&dimension.member(id), by_date, &mut spans))
+            .collect();
         Self {
             dimension,
             members,
@@ -58,58 +62,70 @@ impl Versions {
     /// By a folded key.
     #[inline]
     pub fn find(&self, key: &[u8], time: Ticks) -> Found {
-        let spans = match self
-            .dimension
-            .find(key)
-            .map(|member| &self.members[member as usize])
-        {
-            None => return Found::NoMember,
-            Some(Err(broken)) => return Found::Broken(*broken),
-            Some(Ok(range)) => &self.spans[range.start as usize..range.end as usize],
+        let Some(member) = self.dimension.find(key) else {
+            return Found::NoMember;
+        };
+        let spans = match &self.members[member as usize] {
+            Ok(range) => &self.spans[range.start as usize..range.end as usize],
+            Err(broken) => return Found::Broken(*broken),
         };
         let (begun, later) = spans.split_at(spans.partition_point(|span| span.from <= time));
-        match (begun.last(), later.first()) {
-            (
-                Some(&Span {
-                    until: Some(until), ..
-                }),
-                next,
-            ) if time >= until => Found::Gap(until, next.map(|next| next.from)),
-            (Some(span), _) => Found::Version(span.key),
-            (None, Some(first)) => Found::Early(first.key),
-            (None, None) => Found::NoCurrent,
+        let next = later.first();
+        let Some(span) = begun.last() else {
+            return next.map_or(Found::NoCurrent, |first| Found::Early(first.key));
+        };
+        match span.until {
+            Some(end) if time >= end => Found::Gap(Gap {
+                from: end,
+                until: next.map(|next| next.from),
+            }),
+            _ => Found::Version(span.key),
         }
     }
 }
 
-fn add_spans(member: &Member<'_>, by_date: bool, spans: &mut Vec<Span>) -> Result<(), Broken> {
-    member
-        .fault()
-        .map_or(Ok(()), |fault| Err(Broken::Fault(fault)))?;
-    let key_of = |at: usize| {
-        member.versions[at]
-            .surrogate_key
-            .ok_or(Broken::NoSurrogateKey)
-    };
-    if !by_date {
-        spans.extend(member.current().map(key_of).transpose()?.map(|key| Span {
+/// Gives the place of the member's spans among all.
+fn add_spans(
+    member: &Member<'_>,
+    by_date: bool,
+    spans: &mut Vec<Span>,
+) -> Result<Range<u32>, Broken> {
+    if let Some(fault) = member.fault() {
+        return Err(Broken::Fault(fault));
+    }
+    let first = spans.len() as u32;
+    if by_date {
+        add_dated_spans(member, spans)?;
+    } else if let Some(current) = member.current() {
+        let key = surrogate_key(&member.versions[current])?;
+        spans.push(Span {
             from: Ticks::MIN,
             until: None,
             key,
-        }));
-        return Ok(());
+        });
     }
-    let (order, first) = (member.in_order(), spans.len());
+    Ok(first..spans.len() as u32)
+}
+
+fn surrogate_key(version: &Version<'_>) -> Result<i64, Broken> {
+    version.surrogate_key.ok_or(Broken::NoSurrogateKey)
+}
+
+fn add_dated_spans(member: &Member<'_>, spans: &mut Vec<Span>) -> Result<(), Broken> {
+    let order = member.in_order();
+    let first = spans.len();
     for (position, &at) in order.iter().enumerate() {
         let version = &member.versions[at];
         let from = version.start.unwrap_or(Ticks::MIN);
-        // Without an end of its own, an expired version runs to the next start.
+
         let next_start = order
             .get(position + 1)
             .and_then(|next| member.versions[*next].start);
-        let until = version
-            .end
-            .or((!version.current).then(|| next_start.unwrap_or(from.saturating_add(1))));
+        let until = match version.end {
+            // Without an end of its own, an expired version runs to the next start.
+            None if !version.current => Some(next_start.unwrap_or(from.saturating_add(1))),
+            end => end,
+        };
         match spans[first..].last() {
             Some(_) if until.is_some_and(|until| until <= from) => {}
             Some(previous) if previous.until.is_none_or(|until| from < until) => {
@@ -118,7 +134,7 @@ fn add_spans(member: &Member<'_>, by_date: bool, spans: &mut Vec<Span>) -> Resul
             _ => spans.push(Span {
                 from,
                 until,
-                key: key_of(at)?,
+                key: surrogate_key(version)?,
             }),
         }
     }

@@ -1,5 +1,7 @@
 //! What dimwiz gives to editors and shells.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::harness::Warehouse;
@@ -8,50 +10,54 @@ fn schema() -> Value {
     Warehouse::sqlite().call(&["schema"]).exits(0).json()
 }
 
-/// The keywords that the schema uses. Any other fails the test.
 fn is_valid(value: &Value, schema: &Value) -> bool {
-    let Some(rules) = schema.as_object() else {
-        return schema == true;
-    };
-    let has_type = |name: &Value| match value {
+    match schema.as_object() {
+        Some(rules) => rules.keys().all(|keyword| obeys(value, schema, keyword)),
+        None => schema == true,
+    }
+}
+
+/// Knows the keywords that the schema uses. Any other fails the test.
+fn obeys(value: &Value, schema: &Value, keyword: &str) -> bool {
+    let rule = &schema[keyword];
+    match keyword {
+        "type" => has_type(value, rule) || items(rule).any(|name| has_type(value, name)),
+        "enum" => items(rule).any(|each| each == value),
+        "const" => rule == value,
+        "anyOf" => items(rule).any(|each| is_valid(value, each)),
+        "allOf" => items(rule).all(|each| is_valid(value, each)),
+        "required" => {
+            !value.is_object()
+                || items(rule).all(|name| value.get(name.as_str().unwrap()).is_some())
+        }
+        "minimum" => !value.is_number() || value.as_f64() >= rule.as_f64(),
+        "items" => items(value).all(|item| is_valid(item, rule)),
+        "properties" => fields(value)
+            .all(|(name, field)| rule.get(name).is_none_or(|inner| is_valid(field, inner))),
+        "additionalProperties" => fields(value)
+            .all(|(name, field)| schema["properties"].get(name).is_some() || is_valid(field, rule)),
+        "$schema" | "title" | "description" | "default" | "format" => true,
+        _ => panic!("unknown keyword {keyword}"),
+    }
+}
+
+fn has_type(value: &Value, name: &Value) -> bool {
+    match value {
         Value::Number(number) => name == "number" || (name == "integer" && number.is_i64()),
         Value::String(_) => name == "string",
         Value::Bool(_) => name == "boolean",
         Value::Array(_) => name == "array",
         Value::Object(_) => name == "object",
         Value::Null => name == "null",
-    };
-    rules.iter().all(|(keyword, rule)| {
-        let (mut listed, mut fields) = (
-            rule.as_array().into_iter().flatten(),
-            value.as_object().into_iter().flatten(),
-        );
-        match keyword.as_str() {
-            "type" => has_type(rule) || listed.any(has_type),
-            "enum" => listed.any(|each| each == value),
-            "const" => rule == value,
-            "anyOf" => listed.any(|each| is_valid(value, each)),
-            "allOf" => listed.all(|each| is_valid(value, each)),
-            "required" => {
-                !value.is_object() || listed.all(|name| value.get(name.as_str().unwrap()).is_some())
-            }
-            "minimum" => value
-                .as_f64()
-                .is_none_or(|number| Some(number) >= rule.as_f64()),
-            "items" => value
-                .as_array()
-                .into_iter()
-                .flatten()
-                .all(|item| is_valid(item, rule)),
-            "properties" => fields
-                .all(|(name, field)| rule.get(name).is_none_or(|inner| is_valid(field, inner))),
-            "additionalProperties" => fields.all(|(name, field)| {
-                schema["properties"].get(name).is_some() || is_valid(field, rule)
-            }),
-            "$schema" | "title" | "description" | "default" | "format" => true,
-            _ => panic!("unknown keyword {keyword}"),
-        }
-    })
+    }
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
 }
 
 /// As editors do, this gives a date to the schema as a string.
@@ -69,11 +75,9 @@ fn as_json(value: toml::Value) -> Value {
 
 #[test]
 fn every_example_config_is_valid() {
-    let (root, schema, mut checked) = (
-        std::path::Path::new(env!("CARGO_MANIFEST_DIR")),
-        schema(),
-        0,
-    );
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let schema = schema();
+    let mut checked = 0;
     let files = ["assets/demo", "docs"]
         .into_iter()
         .flat_map(|folder| root.join(folder).read_dir().unwrap());
@@ -117,18 +121,17 @@ fn every_example_config_is_valid() {
 #[test]
 fn every_setting_is_described() {
     fn undescribed(schema: &Value) -> Vec<String> {
-        let own = schema["properties"].as_object().into_iter().flatten();
-        // `{ null = true }` is a value, not a setting.
-        let bare =
-            own.filter(|(_, each)| !each["description"].is_string() && each.get("const").is_none());
-        let inner = schema
-            .as_object()
-            .into_iter()
-            .flat_map(|object| object.values());
-        let inner = inner
-            .chain(schema.as_array().into_iter().flatten())
-            .flat_map(undescribed);
-        bare.map(|(name, _)| name.clone()).chain(inner).collect()
+        let mut names = Vec::new();
+        for (name, setting) in fields(&schema["properties"]) {
+            // `{ null = true }` is a value, not a setting.
+            if !setting["description"].is_string() && setting.get("const").is_none() {
+                names.push(name.clone());
+            }
+        }
+        for part in fields(schema).map(|(_, part)| part).chain(items(schema)) {
+            names.extend(undescribed(part));
+        }
+        names
     }
     let schema = schema();
     assert!(schema["properties"]["history"]["properties"]["end_gap"].is_object());

@@ -1,3 +1,7 @@
+//! Saving keeps what the user wrote.
+
+use std::{fs, io};
+
 use super::*;
 use crate::choices::{OnFixedChange, Role};
 use crate::config::{ColumnConfig, Literal};

@@ -36,11 +36,8 @@ pub enum Session {
 
 impl Libpq {
     pub(super) fn new(settings: &Settings) -> Result<Self> {
-        if settings.choice(
-            "gssencmode",
-            &[("disable prefer", false), ("require", true)],
-        )? == Some(true)
-        {
+        let requires_gssapi = [("disable prefer", false), ("require", true)];
+        if settings.choice("gssencmode", &requires_gssapi)? == Some(true) {
             return Err(Error::config(
                 "the connection requires GSSAPI encryption, which dimwiz does not have",
             )
@@ -60,7 +57,7 @@ impl Libpq {
             ("prefer-standby", Session::PreferStandby),
         ];
         Ok(Self {
-            options: settings.text("options").unwrap_or_default().into(),
+            options: settings.string("options"),
             client_certificate: settings.text("sslcert").map(Into::into),
             client_key: settings.text("sslkey").map(Into::into),
             password_file: settings.text("passfile").map(Into::into),

@@ -21,6 +21,17 @@ pub fn escape(value: &str, previous: Option<char>) -> String {
     }
 }
 
+/// `name=value`, with the value in quotes if it needs them.
+pub fn written(name: &str, value: &str) -> String {
+    let needs_quotes =
+        value.contains(';') || value.starts_with(['"', '\'', '{']) || value.trim() != value;
+    if needs_quotes {
+        format!("{name}={}", escape(value, None))
+    } else {
+        format!("{name}={value}")
+    }
+}
+
 pub fn settings(mut text: &str) -> Result<Vec<(String, String)>> {
     let mut settings = Vec::new();
     loop {
@@ -28,22 +39,25 @@ pub fn settings(mut text: &str) -> Result<Vec<(String, String)>> {
         if text.is_empty() {
             return Ok(settings);
         }
-        // The part is not shown, since it may be the rest of a password.
-        let malformed = || {
-            Error::config(format!(
-                "part {} of the connection is not Name=value",
-                settings.len() + 1
-            ))
-            .hint(QUOTING)
+        let Some((setting, rest)) = setting(text) else {
+            // The part is not shown, since it may be the rest of a password.
+            let number = settings.len() + 1;
+            let message = format!("part {number} of the connection is not Name=value");
+            return Err(Error::config(message).hint(QUOTING));
         };
-        let (name, rest) = text
-            .split_once('=')
-            .filter(|(name, _)| !name.contains(';'))
-            .ok_or_else(malformed)?;
-        let (value, rest) = value(rest.trim_start()).ok_or_else(malformed)?;
-        settings.push((name.trim().to_string(), value));
+        settings.push(setting);
         text = rest;
     }
+}
+
+/// The name and value at the start of `text`, and what follows them.
+fn setting(text: &str) -> Option<((String, String), &str)> {
+    let (name, rest) = text.split_once('=')?;
+    if name.contains(';') {
+        return None;
+    }
+    let (value, rest) = value(rest.trim_start())?;
+    Some(((name.trim().to_string(), value), rest))
 }
 
 /// The value at the start of `text`, and what follows it.
@@ -52,20 +66,17 @@ fn value(text: &str) -> Option<(String, &str)> {
         let (value, rest) = text.split_once(';').unwrap_or((text, ""));
         return Some((value.trim_end().to_string(), rest));
     };
-    let (mut value, mut rest) = (String::new(), &text[1..]);
+    let mut value = String::new();
+    let mut rest = &text[1..];
     loop {
         let (part, after) = rest.split_once(closer)?;
         value += part;
-        match after.strip_prefix(closer) {
-            Some(more) => (value, rest) = (format!("{value}{closer}"), more),
-            None => {
-                return after
-                    .trim_start()
-                    .chars()
-                    .next()
-                    .is_none_or(|next| next == ';')
-                    .then_some((value, after));
-            }
-        }
+        let Some(more) = after.strip_prefix(closer) else {
+            let ends_here = matches!(after.trim_start().chars().next(), None | Some(';'));
+            return ends_here.then_some((value, after));
+        };
+        // A doubled closer stands for itself.
+        value.push(closer);
+        rest = more;
     }
 }

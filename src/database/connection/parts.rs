@@ -1,5 +1,6 @@
 //! A connection string taken apart for editing and put together again, with its `${NAME}` references intact.
 
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::server::{Entra, Login};
@@ -31,6 +32,27 @@ pub enum LoginKind {
 impl LoginKind {
     pub fn has_secret(self) -> bool {
         matches!(self, Self::Password | Self::Token | Self::ServicePrincipal)
+    }
+
+    fn is_entra(self) -> bool {
+        matches!(
+            self,
+            Self::EntraDefault | Self::ManagedIdentity | Self::ServicePrincipal
+        )
+    }
+
+    fn of(settings: &Settings, dialect: Dialect) -> Result<Self> {
+        let is_integrated =
+            settings.is_on("integrated_security")? || settings.text("user").is_none();
+        Ok(match settings.login(dialect) {
+            Ok(Login::Token(_)) => Self::Token,
+            Ok(Login::Entra(Entra::Default { .. })) => Self::EntraDefault,
+            Ok(Login::Entra(Entra::ManagedIdentity { .. })) => Self::ManagedIdentity,
+            // Its secret may be still to come.
+            _ if settings.names_service_principal() => Self::ServicePrincipal,
+            _ if is_integrated && dialect == Dialect::SqlServer => Self::Windows,
+            _ => Self::Password,
+        })
     }
 }
 
@@ -88,75 +110,54 @@ impl Parts {
     pub fn parse(text: &str) -> Result<Self> {
         let (dialect, written) = split(text.trim())?;
         let settings = Settings::new(written.clone())?;
-        let value = |name| settings.text(name).unwrap_or_default().to_string();
-        let (host, port) = (value("server"), settings.text("port"));
-        let server = match (dialect, port) {
-            (Dialect::Postgres, Some(port)) if host.contains(':') => format!("[{host}]:{port}"),
-            (Dialect::Postgres, Some(port)) => format!("{host}:{port}"),
-            (_, Some(port)) if !host.contains(',') => format!("{host},{port}"),
-            _ => host,
-        };
-        let is_integrated =
-            settings.is_on("integrated_security")? || settings.text("user").is_none();
-        let login = match settings.login(dialect) {
-            Ok(Login::Token(_)) => LoginKind::Token,
-            Ok(Login::Entra(Entra::Default { .. })) => LoginKind::EntraDefault,
-            Ok(Login::Entra(Entra::ManagedIdentity { .. })) => LoginKind::ManagedIdentity,
-            // Its secret may be still to come.
-            _ if settings.names_service_principal() => LoginKind::ServicePrincipal,
-            _ if is_integrated && dialect == Dialect::SqlServer => LoginKind::Windows,
-            _ => LoginKind::Password,
-        };
-        let is_entra = matches!(
-            login,
-            LoginKind::EntraDefault | LoginKind::ManagedIdentity | LoginKind::ServicePrincipal
-        );
+        let login = LoginKind::of(&settings, dialect)?;
         let secret = match login {
-            LoginKind::Token => value("access_token"),
-            _ if login.has_secret() => value("password"),
+            LoginKind::Token => settings.string("access_token"),
+            _ if login.has_secret() => settings.string("password"),
             _ => String::new(),
         };
-        let ca_file = settings
-            .text("ca_file")
-            .filter(|file| *file != "system")
-            .unwrap_or_default()
-            .to_string();
         let (_, is_waived) = settings.encryption()?;
-        let certificate = match is_waived || settings.is_on("trust_server_certificate")? {
-            true => Certificate::Trust,
-            false if ca_file.is_empty() => Certificate::Verify,
-            false => Certificate::CaFile,
+        let certificate = if is_waived || settings.is_on("trust_server_certificate")? {
+            Certificate::Trust
+        } else if settings.ca_file().is_some() {
+            Certificate::CaFile
+        } else {
+            Certificate::Verify
         };
-        let (database, user) = (value("database"), value("user"));
         let mut parts = Self {
-            server,
-            database,
+            server: server_with_port(&settings, dialect),
+            database: settings.string("database"),
             login,
-            user,
+            user: settings.string("user"),
             secret,
             certificate,
-            ca_file,
+            ca_file: settings.ca_file().unwrap_or_default().to_string(),
+            tenant: settings.string("tenant_id"),
             ..Self::new(dialect)
         };
-        parts.tenant = value("tenant_id");
         for setting in written {
-            match known_name(&setting.0) {
-                None
-                | Some("server" | "port" | "database" | "user" | "password" | "access_token") => {}
-                Some(
-                    "integrated_security" | "trust_server_certificate" | "ca_file" | "tenant_id",
-                ) => {}
-                Some("authentication") if is_entra => {}
-                Some("server_certificate" | "certificate_sha256") if setting.1.is_empty() => {}
-                Some("server_certificate" | "certificate_sha256") => {
-                    parts.certificate = Certificate::Pinned;
-                    parts.pin = Some(setting);
-                }
-                Some("encrypt" | "sslmode") if is_waived => parts.waiver = Some(setting),
-                Some(_) => parts.others.push(setting),
-            }
+            parts.keep(setting, is_waived);
         }
         Ok(parts)
+    }
+
+    /// Keeps a setting as it was written, unless a field holds its value or it means nothing here.
+    fn keep(&mut self, setting: (String, String), is_waived: bool) {
+        let Some(name) = known_name(&setting.0) else {
+            return;
+        };
+        match name {
+            "server" | "port" | "database" | "user" | "password" | "access_token" => {}
+            "integrated_security" | "trust_server_certificate" | "ca_file" | "tenant_id" => {}
+            "authentication" if self.login.is_entra() => {}
+            "server_certificate" | "certificate_sha256" if setting.1.is_empty() => {}
+            "server_certificate" | "certificate_sha256" => {
+                self.certificate = Certificate::Pinned;
+                self.pin = Some(setting);
+            }
+            "encrypt" | "sslmode" if is_waived => self.waiver = Some(setting),
+            _ => self.others.push(setting),
+        }
     }
 
     pub fn has_pin(&self) -> bool {
@@ -195,6 +196,7 @@ impl Parts {
         }
     }
 
+    /// `ca_file` and `trust` are the names that those two settings have in the form at hand.
     fn options<'a>(
         &'a self,
         ca_file: &'a str,
@@ -203,49 +205,31 @@ impl Parts {
         let certificate = match (self.certificate, &self.waiver) {
             (Certificate::Verify, _) => None,
             (Certificate::CaFile, _) => Some((ca_file, self.ca_file.as_str())),
-            (Certificate::Pinned, _) => self
-                .pin
-                .as_ref()
-                .map(|(name, value)| (name.as_str(), value.as_str())),
-            (Certificate::Trust, Some((name, value))) => Some((name.as_str(), value.as_str())),
+            (Certificate::Pinned, _) => self.pin.as_ref().map(borrowed),
+            (Certificate::Trust, Some(waiver)) => Some(borrowed(waiver)),
             (Certificate::Trust, None) => Some((trust, "true")),
         };
-        certificate.into_iter().chain(
-            self.others
-                .iter()
-                .map(|(name, value)| (name.as_str(), value.as_str())),
-        )
+        certificate
+            .into_iter()
+            .chain(self.others.iter().map(borrowed))
     }
 
     fn url(&self) -> String {
-        let escape = |text| utf8_percent_encode(text, RESERVED);
-        let secret = if self.secret.is_empty() {
-            String::new()
-        } else {
-            format!(":{}", escape(&self.secret))
-        };
-        let option = |(name, value)| {
-            format!(
-                "{}={}",
-                escape(name),
-                utf8_percent_encode(value, RESERVED_IN_OPTION)
-            )
-        };
-        let options: Vec<_> = self
-            .options("sslrootcert", "trust_server_certificate")
-            .map(option)
-            .collect();
-        let options = if options.is_empty() {
-            String::new()
-        } else {
-            format!("?{}", options.join("&"))
-        };
+        let mut url = format!("postgres://{}", utf8_percent_encode(&self.user, RESERVED));
+        if !self.secret.is_empty() {
+            url += &format!(":{}", utf8_percent_encode(&self.secret, RESERVED));
+        }
         let server = self.server.replace('/', "%2F").replace(',', ":");
-        format!(
-            "postgres://{}{secret}@{server}/{}{options}",
-            escape(&self.user),
-            escape(&self.database)
-        )
+        let database = utf8_percent_encode(&self.database, RESERVED);
+        url += &format!("@{server}/{database}");
+        let mut separator = '?';
+        for (name, value) in self.options("sslrootcert", "trust_server_certificate") {
+            let name = utf8_percent_encode(name, RESERVED);
+            let value = utf8_percent_encode(value, RESERVED_IN_OPTION);
+            url += &format!("{separator}{name}={value}");
+            separator = '&';
+        }
+        url
     }
 
     fn pairs(&self) -> String {
@@ -281,26 +265,26 @@ impl Parts {
             ]),
         }
         settings.extend(self.options("CA File", "TrustServerCertificate"));
-        let pair = |(name, value): (&str, &str)| {
-            let is_plain = !value.contains(';')
-                && !value.starts_with(['"', '\'', '{'])
-                && value.trim() == value;
-            format!(
-                "{name}={}",
-                if is_plain {
-                    value.to_string()
-                } else {
-                    pairs::escape(value, None)
-                }
-            )
-        };
         settings
             .into_iter()
             .filter(|(_, value)| !value.is_empty())
-            .map(pair)
-            .collect::<Vec<_>>()
+            .map(|(name, value)| pairs::written(name, value))
             .join(";")
     }
+}
+
+fn server_with_port(settings: &Settings, dialect: Dialect) -> String {
+    let host = settings.string("server");
+    match (dialect, settings.text("port")) {
+        (Dialect::Postgres, Some(port)) if host.contains(':') => format!("[{host}]:{port}"),
+        (Dialect::Postgres, Some(port)) => format!("{host}:{port}"),
+        (_, Some(port)) if !host.contains(',') => format!("{host},{port}"),
+        _ => host,
+    }
+}
+
+fn borrowed((name, value): &(String, String)) -> (&str, &str) {
+    (name, value)
 }
 
 #[cfg(test)]

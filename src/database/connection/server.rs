@@ -123,18 +123,17 @@ impl Settings {
                 ));
             }
         }
-        match self
-            .text("user")
-            .filter(|_| self.is_on("integrated_security") != Ok(true))
-        {
-            Some(user) => Ok(Login::Password {
+        let is_integrated = self.is_on("integrated_security");
+        match self.text("user") {
+            Some(user) if is_integrated != Ok(true) => Ok(Login::Password {
                 user: user.into(),
-                password: self.text("password").unwrap_or_default().into(),
+                password: self.string("password"),
             }),
-            None if dialect == Dialect::SqlServer => {
-                self.is_on("integrated_security").map(|_| Login::Windows)
+            _ if dialect == Dialect::SqlServer => {
+                is_integrated?;
+                Ok(Login::Windows)
             }
-            None => Err(Error::config("the connection names no user")
+            _ => Err(Error::config("the connection names no user")
                 .hint("Write it as postgres://user@host/database.")),
         }
     }
@@ -155,22 +154,12 @@ impl Settings {
     }
 
     fn pin(&self, dialect: Dialect) -> Result<Option<Pin>> {
-        let pin = match (
-            self.text("certificate_sha256"),
-            self.text("server_certificate"),
-        ) {
-            (Some(written), _) => {
-                let digits = written.replace([':', ' '], "").to_lowercase();
-                if digits.len() != 64 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-                    return Err(Error::config("the connection's certificate_sha256 is not 64 hexadecimal digits")
-                        .hint(
-                            "Windows shows a SHA-1 thumbprint, which is shorter. Connect without it to see this one.",
-                        ));
-                }
-                Pin::Sha256(digits)
-            }
-            (None, Some(file)) => Pin::File(file.into()),
-            (None, None) => return Ok(None),
+        let pin = if let Some(written) = self.text("certificate_sha256") {
+            Pin::Sha256(sha256_digits(written)?)
+        } else if let Some(file) = self.text("server_certificate") {
+            Pin::File(file.into())
+        } else {
+            return Ok(None);
         };
         if dialect == Dialect::Postgres {
             return Err(
@@ -179,6 +168,21 @@ impl Settings {
             );
         }
         Ok(Some(pin))
+    }
+
+    fn refuse_other_provider(&self) -> Result<()> {
+        const OF_SQL_SERVER: [&str; 4] = ["sqlncli", "sqloledb", "msoledbsql", "sqlserver"];
+        let Some(provider) = self.text("provider") else {
+            return Ok(());
+        };
+        let plain = plain_name(provider);
+        if OF_SQL_SERVER.iter().any(|name| plain.contains(name)) {
+            return Ok(());
+        }
+        let message = format!("the connection is for {provider}, which is not SQL Server");
+        let hint =
+            "Name a workbook or text file in source.file, and PostgreSQL by a postgres:// URL.";
+        Err(Error::config(message).hint(hint))
     }
 
     /// To ignore these would be to load another database than the one that is meant.
@@ -218,35 +222,31 @@ impl Settings {
             ("prefer allow", (Optional, true)),
             ("disable", (Disabled, true)),
         ];
-        Ok(self
-            .choice("encrypt", &encrypt)?
-            .or(self.choice("sslmode", &sslmode)?)
-            .unwrap_or((Usual, false)))
+        let by_encrypt = self.choice("encrypt", &encrypt)?;
+        let by_sslmode = self.choice("sslmode", &sslmode)?;
+        Ok(by_encrypt.or(by_sslmode).unwrap_or((Usual, false)))
     }
+}
+
+fn sha256_digits(written: &str) -> Result<String> {
+    let digits = written.replace([':', ' '], "").to_lowercase();
+    if digits.len() == 64 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return Ok(digits);
+    }
+    let message = "the connection's certificate_sha256 is not 64 hexadecimal digits";
+    let hint =
+        "Windows shows a SHA-1 thumbprint, which is shorter. Connect without it to see this one.";
+    Err(Error::config(message).hint(hint))
 }
 
 impl Server {
     pub(super) fn from_settings(dialect: Dialect, written: Vec<(String, String)>) -> Result<Self> {
         let settings = Settings::new(written)?;
-        let is_for_sql_server = |provider: &&str| {
-            ["sqlncli", "sqloledb", "msoledbsql", "sqlserver"]
-                .iter()
-                .any(|each| plain_name(provider).contains(each))
-        };
-        if let Some(provider) = settings
-            .text("provider")
-            .filter(|provider| !is_for_sql_server(provider))
-        {
-            return Err(Error::config(format!(
-                "the connection is for {provider}, which is not SQL Server"
-            ))
-            .hint(
-                "Name a workbook or text file in source.file, and PostgreSQL by a postgres:// URL.",
-            ));
-        }
+        settings.refuse_other_provider()?;
         settings.refuse_private_database()?;
         let (encryption, is_unchecked) = settings.encryption()?;
         let mode = settings.text("sslmode").map(plain_name);
+        let intents = [("readonly", true), ("readwrite", false)];
         Ok(Self {
             dialect,
             address: Address::parse(
@@ -261,14 +261,11 @@ impl Server {
                 .seconds("connect_retry_interval", RETRY_SECONDS)?
                 .unwrap_or(Duration::from_secs(1)),
             language: settings.text("language").map(Into::into),
-            database: settings.text("database").unwrap_or_default().into(),
+            database: settings.string("database"),
             login: settings.login(dialect)?,
             encryption,
             trusts_certificate: is_unchecked || settings.is_on("trust_server_certificate")?,
-            ca_file: settings
-                .text("ca_file")
-                .filter(|file| *file != "system")
-                .map(PathBuf::from),
+            ca_file: settings.ca_file().map(PathBuf::from),
             name_in_certificate: settings.text("host_name_in_certificate").map(Into::into),
             connect_timeout: settings
                 .seconds("connect_timeout", 30)?
@@ -276,10 +273,7 @@ impl Server {
             command_timeout: settings.seconds("command_timeout", 0)?,
             application: settings.text("application_name").unwrap_or("dimwiz").into(),
             read_only: settings
-                .choice(
-                    "application_intent",
-                    &[("readonly", true), ("readwrite", false)],
-                )?
+                .choice("application_intent", &intents)?
                 .unwrap_or(false),
             multi_subnet: settings.is_on("multi_subnet_failover")?,
             libpq: Libpq::new(&settings)?,
@@ -288,24 +282,15 @@ impl Server {
 
     /// As that kind of server's users write it.
     pub fn address(&self) -> String {
-        let Address {
-            host,
-            instance,
-            port,
-        } = &self.address;
-        let separator = if self.dialect == Dialect::SqlServer {
-            ','
-        } else {
-            ':'
-        };
-        let instance = instance
-            .as_ref()
-            .map(|instance| format!("\\{instance}"))
-            .unwrap_or_default();
-        let port = port
-            .map(|port| format!("{separator}{port}"))
-            .unwrap_or_default();
-        format!("{host}{instance}{port}")
+        let mut address = self.address.host.clone();
+        if let Some(instance) = &self.address.instance {
+            address += &format!("\\{instance}");
+        }
+        match self.address.port {
+            Some(port) if self.dialect == Dialect::SqlServer => format!("{address},{port}"),
+            Some(port) => format!("{address}:{port}"),
+            None => address,
+        }
     }
 
     /// Itself, and then each of its partners with the same settings.
@@ -354,21 +339,18 @@ impl Server {
 }
 
 impl Address {
-    /// A port within `written` comes before `port`.
+    /// `written` is `[tcp:]host[\instance][,port]`. A port within it comes before `port`.
     fn parse(written: &str, port: Option<&str>) -> Result<Self> {
-        let (host, instance, own_port) = split_address(written)?;
-        let wrong_port = |_| {
-            Error::config("the connection's port is no number from 1 to 65535")
-                .hint("Check the part after the host.")
-        };
-        let port = own_port
-            .or(port)
-            .map(|port| port.trim().parse().map_err(wrong_port))
-            .transpose()?;
+        let address = tcp_address(written)?;
+        let (address, own_port) = split_optional(address, ',');
+        let (host, instance) = split_optional(address, '\\');
+        let instance = instance
+            .map(str::trim)
+            .filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("MSSQLSERVER"));
         Ok(Self {
-            host,
-            instance,
-            port,
+            host: host_name(host.trim())?.into(),
+            instance: instance.map(Into::into),
+            port: own_port.or(port).map(port_number).transpose()?,
         })
     }
 
@@ -382,16 +364,13 @@ impl Address {
     }
 }
 
-/// `[tcp:]host[\instance][,port]`.
-fn split_address(written: &str) -> Result<(String, Option<String>, Option<&str>)> {
-    let starts_with = |prefix: &str| {
-        written
-            .get(..prefix.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
-    };
-    if ["np:", "lpc:", "(localdb)", "\\\\"]
-        .into_iter()
-        .any(starts_with)
+/// The address without its `tcp:`. Other protocols are refused.
+fn tcp_address(written: &str) -> Result<&str> {
+    const OTHER_PROTOCOLS: [&str; 4] = ["np:", "lpc:", "(localdb)", "\\\\"];
+    let lower_case = written.to_ascii_lowercase();
+    if OTHER_PROTOCOLS
+        .iter()
+        .any(|prefix| lower_case.starts_with(prefix))
     {
         return Err(Error::config(format!("{written} is not reached by TCP, and dimwiz connects only by that"))
             .hint("Name the server as host, host\\instance or host,port, and enable TCP/IP on it. LocalDB has none."));
@@ -403,26 +382,33 @@ fn split_address(written: &str) -> Result<(String, Option<String>, Option<&str>)
             ),
         );
     }
-    let address = if starts_with("tcp:") {
-        &written[4..]
-    } else {
-        written
-    };
-    let (address, port) = address
-        .split_once(',')
-        .map_or((address, None), |(address, port)| (address, Some(port)));
-    let (host, instance) = address
-        .split_once('\\')
-        .map_or((address, None), |(host, name)| (host, Some(name.trim())));
-    let host = match host.trim() {
-        "" => {
-            return Err(Error::config("the connection names no server")
-                .hint("Add its host, as in Server=host."));
-        }
-        host if host == "." || host.eq_ignore_ascii_case("(local)") => "localhost",
-        host => host,
-    };
-    let instance =
-        instance.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("MSSQLSERVER"));
-    Ok((host.into(), instance.map(Into::into), port))
+    if lower_case.starts_with("tcp:") {
+        return Ok(&written["tcp:".len()..]);
+    }
+    Ok(written)
+}
+
+fn split_optional(text: &str, separator: char) -> (&str, Option<&str>) {
+    match text.split_once(separator) {
+        Some((before, after)) => (before, Some(after)),
+        None => (text, None),
+    }
+}
+
+fn host_name(written: &str) -> Result<&str> {
+    if written.is_empty() {
+        let message = "the connection names no server";
+        return Err(Error::config(message).hint("Add its host, as in Server=host."));
+    }
+    if written == "." || written.eq_ignore_ascii_case("(local)") {
+        return Ok("localhost");
+    }
+    Ok(written)
+}
+
+fn port_number(written: &str) -> Result<u16> {
+    written.trim().parse().map_err(|_| {
+        Error::config("the connection's port is no number from 1 to 65535")
+            .hint("Check the part after the host.")
+    })
 }

@@ -86,54 +86,73 @@ fn holds_secret(value: &str) -> bool {
         .any(|name| plain.contains(name))
 }
 
+fn is_secret(name: &str) -> bool {
+    matches!(name, "password" | "access_token")
+}
+
+fn is_ignored(name: &str) -> bool {
+    let plain = plain_name(name);
+    IGNORED.split_whitespace().any(|ignored| ignored == plain)
+}
+
 pub(super) struct Settings(Vec<(&'static str, String)>);
 
 impl Settings {
     pub(super) fn new(written: Vec<(String, String)>) -> Result<Self> {
-        let mut known: Vec<(&str, String)> = Vec::new();
+        let mut settings = Self(Vec::new());
         for (name, value) in written {
-            let plain = plain_name(&name);
-            let follows_secret = known
-                .iter()
-                .any(|(name, _)| matches!(*name, "password" | "access_token" | "port"));
-            let is_name = name
-                .chars()
-                .all(|c| c.is_alphabetic() || matches!(c, ' ' | '_' | '-'));
             match known_name(&name) {
-                // Messages repeat a server, user or database, and so does the server's own log.
-                Some(name)
-                    if !matches!(name, "password" | "access_token") && holds_secret(&value) =>
-                {
-                    return Err(Error::config(format!("the connection's {name} runs on into its password"))
-                        .hint("Put ; between Name=value pairs, and ? and & between a URL's. PostgreSQL takes a URL."));
-                }
-                Some(name) => known.push((name, value)),
-                None if IGNORED.split_whitespace().any(|ignored| ignored == plain) => {}
-                // What follows a password or a port may be the rest of a password.
-                None if follows_secret => {
-                    let hint = suggest(&name, NAMES.iter().map(|names| names[0]))
-                        + "\nIf it is part of the password, write ${NAME} for the password.";
-                    return Err(Error::config(
-                        "the connection has an unknown setting after its password or port",
-                    )
-                    .hint(hint));
-                }
-                None if !is_name
-                    || holds_secret(&format!("{name}="))
-                    || plain.starts_with("password") =>
-                {
-                    return Err(Error::config("the connection is of no known form").hint(FORMS));
-                }
-                None => {
-                    let hint = suggest(&name, NAMES.iter().map(|names| names[0]));
-                    return Err(Error::config(format!(
-                        "the connection has an unknown setting `{name}`"
-                    ))
-                    .hint(hint));
-                }
+                Some(known) => settings.push(known, value)?,
+                None if is_ignored(&name) => {}
+                None => return Err(settings.unknown(&name)),
             }
         }
-        Ok(Self(known))
+        Ok(settings)
+    }
+
+    fn push(&mut self, name: &'static str, value: String) -> Result<()> {
+        // Messages repeat a server, user or database, and so does the server's own log.
+        if !is_secret(name) && holds_secret(&value) {
+            let message = format!("the connection's {name} runs on into its password");
+            let hint = "Put ; between Name=value pairs, and ? and & between a URL's. PostgreSQL takes a URL.";
+            return Err(Error::config(message).hint(hint));
+        }
+        self.0.push((name, value));
+        Ok(())
+    }
+
+    /// The error for an unknown name after these settings. It repeats the name only where that is safe.
+    fn unknown(&self, name: &str) -> Error {
+        let suggestion = suggest(name, NAMES.iter().map(|names| names[0]));
+        // What follows a password or a port may be the rest of a password.
+        if self
+            .0
+            .iter()
+            .any(|(earlier, _)| is_secret(earlier) || *earlier == "port")
+        {
+            let message = "the connection has an unknown setting after its password or port";
+            let remedy = "\nIf it is part of the password, write ${NAME} for the password.";
+            return Error::config(message).hint(suggestion + remedy);
+        }
+        let is_name = name
+            .chars()
+            .all(|c| c.is_alphabetic() || matches!(c, ' ' | '_' | '-'));
+        let may_be_secret =
+            holds_secret(&format!("{name}=")) || plain_name(name).starts_with("password");
+        if !is_name || may_be_secret {
+            return Error::config("the connection is of no known form").hint(FORMS);
+        }
+        Error::config(format!("the connection has an unknown setting `{name}`")).hint(suggestion)
+    }
+
+    /// Empty for a setting that is absent.
+    pub(super) fn string(&self, name: &str) -> String {
+        self.text(name).unwrap_or_default().to_string()
+    }
+
+    /// libpq's `system` stands for the machine's own authorities, which are the default here.
+    pub(super) fn ca_file(&self) -> Option<&str> {
+        self.text("ca_file").filter(|file| *file != "system")
     }
 
     /// The last of a name counts.
@@ -151,36 +170,29 @@ impl Settings {
             return Ok(None);
         };
         let plain = plain_name(value);
-        match choices
-            .iter()
-            .find(|(spellings, _)| spellings.split(' ').any(|each| each == plain))
-        {
-            Some((_, choice)) => Ok(Some(*choice)),
-            None => Err(
-                Error::config(format!("the connection's {name} cannot be `{value}`")).hint(
-                    suggest(
-                        value,
-                        choices
-                            .iter()
-                            .filter_map(|(spellings, _)| spellings.split(' ').next()),
-                    ),
-                ),
-            ),
+        for (spellings, choice) in choices {
+            if spellings.split(' ').any(|spelling| spelling == plain) {
+                return Ok(Some(*choice));
+            }
         }
+        let names = choices
+            .iter()
+            .filter_map(|(spellings, _)| spellings.split(' ').next());
+        let message = format!("the connection's {name} cannot be `{value}`");
+        Err(Error::config(message).hint(suggest(value, names)))
     }
 
     pub(super) fn is_on(&self, name: &str) -> Result<bool> {
-        Ok(self
-            .choice(name, &[("true yes 1 sspi", true), ("false no 0", false)])?
-            .unwrap_or(false))
+        let choices = [("true yes 1 sspi", true), ("false no 0", false)];
+        Ok(self.choice(name, &choices)?.unwrap_or(false))
     }
 
     pub(super) fn number(&self, name: &str) -> Result<Option<u32>> {
-        let wrong = |_| {
+        let number = self.text(name).map(str::parse).transpose();
+        number.map_err(|_| {
             Error::config(format!("the connection's {name} is no number"))
                 .hint("Give a whole one. Times are in seconds.")
-        };
-        self.text(name).map(str::parse).transpose().map_err(wrong)
+        })
     }
 
     /// Zero is no limit.

@@ -5,11 +5,11 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use crate::error::{Error, Result};
 
 pub fn split_scheme(text: &str) -> Option<(&str, &str)> {
-    text.split_once("://").filter(|(scheme, _)| {
-        scheme
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'+')
-    })
+    let (scheme, rest) = text.split_once("://")?;
+    let is_scheme = scheme
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'+');
+    is_scheme.then_some((scheme, rest))
 }
 
 pub fn escape(value: &str) -> String {
@@ -18,37 +18,20 @@ pub fn escape(value: &str) -> String {
 
 /// `host`, `host:port` or `[::1]:port`.
 pub fn split_port(address: &str) -> (&str, Option<&str>) {
-    let (host, port) = if address.ends_with(']') {
-        (None, None)
-    } else {
-        address.rsplit_once(':').unzip()
+    let (host, port) = match address.rsplit_once(':') {
+        Some((host, port)) if !address.ends_with(']') => (host, Some(port)),
+        _ => (address, None),
     };
-    (host.unwrap_or(address).trim_matches(['[', ']']), port)
+    (host.trim_matches(['[', ']']), port)
 }
 
 /// The parts after the scheme, under the names that they have in an ADO.NET string.
 pub fn settings(url: &str) -> Result<Vec<(String, String)>> {
-    // A password may hold an unescaped `@`, and so may the value of an option.
-    let is_in_options = |at: usize| {
-        url[..at]
-            .split_once('?')
-            .is_some_and(|(path, options)| options.contains('=') && path.contains('/'))
-    };
-    let login_end = url
-        .rmatch_indices('@')
-        .map(|(at, _)| at)
-        .find(|at| !is_in_options(*at));
-    let (login, rest) = login_end.map_or(("", url), |at| (&url[..at], &url[at + 1..]));
+    let (login, rest) = split_login(url);
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let (rest, options) = rest.split_once('?').unwrap_or((rest, ""));
     let (address, database) = rest.split_once('/').unwrap_or((rest, ""));
-    // After a comma comes SQL Server's port, or PostgreSQL's next host.
-    let is_list =
-        |(_, more): &(&str, &str)| !more.starts_with('$') && more.trim().parse::<u32>().is_err();
-    let (address, partners) = address
-        .split_once(',')
-        .filter(is_list)
-        .unwrap_or((address, ""));
+    let (address, partners) = split_partners(address);
     let (host, port) = split_port(address);
     let parts = [
         ("user", user),
@@ -58,20 +41,49 @@ pub fn settings(url: &str) -> Result<Vec<(String, String)>> {
         ("failover_partner", partners),
         ("database", database),
     ];
+    let parts = parts.into_iter().filter(|(_, value)| !value.is_empty());
     let options = options
         .split('&')
         .map(|option| option.split_once('=').unwrap_or((option, "true")))
         .filter(|(name, _)| !name.is_empty());
-    let decoded = |(name, value): (&str, &str)| match percent_decode_str(value).decode_utf8() {
-        Ok(value) => Ok((name.to_string(), value.into_owned())),
-        Err(_) => Err(
-            Error::config("the connection has a % that is no valid escape").hint("Write % as %25."),
-        ),
+    let mut settings = Vec::new();
+    for (name, value) in parts.chain(options) {
+        settings.push((name.to_string(), decode(value)?));
+    }
+    Ok(settings)
+}
+
+/// At the last `@` before the options. A password may hold an unescaped one, and so may an option.
+fn split_login(url: &str) -> (&str, &str) {
+    for (at, _) in url.rmatch_indices('@') {
+        let before = &url[..at];
+        let is_in_options = before
+            .split_once('?')
+            .is_some_and(|(path, options)| path.contains('/') && options.contains('='));
+        if !is_in_options {
+            return (before, &url[at + 1..]);
+        }
+    }
+    ("", url)
+}
+
+/// After a comma comes SQL Server's port, or PostgreSQL's next host.
+fn split_partners(address: &str) -> (&str, &str) {
+    let Some((first, more)) = address.split_once(',') else {
+        return (address, "");
     };
-    parts
-        .into_iter()
-        .filter(|(_, value)| !value.is_empty())
-        .chain(options)
-        .map(decoded)
-        .collect()
+    let is_port = more.starts_with('$') || more.trim().parse::<u32>().is_ok();
+    if is_port {
+        (address, "")
+    } else {
+        (first, more)
+    }
+}
+
+fn decode(value: &str) -> Result<String> {
+    let Ok(decoded) = percent_decode_str(value).decode_utf8() else {
+        let message = "the connection has a % that is no valid escape";
+        return Err(Error::config(message).hint("Write % as %25."));
+    };
+    Ok(decoded.into_owned())
 }

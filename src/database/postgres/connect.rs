@@ -1,7 +1,13 @@
 //! Logging in to PostgreSQL, as libpq would.
 
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustls::crypto::aws_lc_rs::sign::any_supported_type;
 use rustls::pki_types::PrivateKeyDer;
 use rustls::pki_types::pem::PemObject;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, Config};
@@ -35,7 +41,7 @@ pub fn log_in(server: &Server, driver: &Driver) -> Result<LoggedIn> {
         for host in server.candidates() {
             match driver.connect(&host, log_in_to(&host, *session)) {
                 Err(error) if error.kind == ErrorKind::Database => problems.extend(error.problems),
-                settled => return settled,
+                answer => return answer,
             }
         }
     }
@@ -49,29 +55,10 @@ async fn log_in_to(server: &Server, session: Session) -> Result<LoggedIn> {
         .await
         .map_err(|error| refusal(server, &error))?;
     tokio::spawn(connection);
-    let condition = match session {
-        Session::Any | Session::PreferStandby => {
-            return Ok(LoggedIn {
-                client,
-                tls,
-                address: server.address(),
-            });
-        }
-        Session::ReadWrite => "current_setting('transaction_read_only') = 'off'",
-        Session::ReadOnly => "current_setting('transaction_read_only') = 'on'",
-        Session::Primary => "NOT pg_is_in_recovery()",
-        Session::Standby => "pg_is_in_recovery()",
-    };
-    if client
-        .query(&format!("SELECT 1 WHERE {condition}"), &[])
-        .await?
-        .is_empty()
-    {
-        return Err(cannot_connect(
-            server,
-            "it is not of the kind that target_session_attrs asks for",
-        )
-        .hint("Name the other hosts too, with commas, or remove that setting."));
+    if !is_of_kind(&client, session).await? {
+        let cause = "it is not of the kind that target_session_attrs asks for";
+        let hint = "Name the other hosts too, with commas, or remove that setting.";
+        return Err(cannot_connect(server, cause).hint(hint));
     }
     Ok(LoggedIn {
         client,
@@ -80,16 +67,29 @@ async fn log_in_to(server: &Server, session: Session) -> Result<LoggedIn> {
     })
 }
 
+async fn is_of_kind(client: &Client, session: Session) -> Result<bool> {
+    let condition = match session {
+        Session::Any | Session::PreferStandby => return Ok(true),
+        Session::ReadWrite => "current_setting('transaction_read_only') = 'off'",
+        Session::ReadOnly => "current_setting('transaction_read_only') = 'on'",
+        Session::Primary => "NOT pg_is_in_recovery()",
+        Session::Standby => "pg_is_in_recovery()",
+    };
+    let sql = format!("SELECT 1 WHERE {condition}");
+    Ok(!client.query(&sql, &[]).await?.is_empty())
+}
+
 fn config(server: &Server) -> Result<Config> {
     let Login::Password { user, password } = &server.login else {
         return Err(Error::config("PostgreSQL takes a user and a password")
             .hint("Give an access token as the password."));
     };
     let libpq = &server.libpq;
+    let port = server.address.port.unwrap_or(PORT);
     let mut config = Config::new();
     config
         .host(&server.address.host)
-        .port(server.address.port.unwrap_or(PORT))
+        .port(port)
         .user(user)
         .application_name(&server.application)
         .channel_binding(libpq.channel_binding)
@@ -101,7 +101,7 @@ fn config(server: &Server) -> Result<Config> {
             _ => SslMode::Require,
         });
     if password.is_empty() {
-        config.password(password_file::find(server, user).unwrap_or_default());
+        config.password(password_file::find(server, port, user).unwrap_or_default());
     } else {
         config.password(password);
     }
@@ -141,21 +141,16 @@ fn encryption(server: &Server) -> Result<MakeRustlsConnect> {
         return Ok(MakeRustlsConnect::new(builder.with_no_client_auth()));
     };
     let key_file = server.libpq.client_key.as_ref().unwrap_or(certificate);
-    let unusable = |cause: &dyn std::fmt::Display| {
-        Error::config(format!(
-            "cannot use the key in {}: {cause}",
-            key_file.display()
-        ))
+    let key = PrivateKeyDer::from_pem_file(key_file).map_err(|cause| bad_key(key_file, cause))?;
+    let key = any_supported_type(&key).map_err(|cause| bad_key(key_file, cause))?;
+    let identity = CertifiedKey::new(tls::read_certificates(certificate)?, key);
+    let config = builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity)));
+    Ok(MakeRustlsConnect::new(config))
+}
+
+fn bad_key(file: &Path, cause: impl Display) -> Error {
+    Error::config(format!("cannot use the key in {}: {cause}", file.display()))
         .hint("Give sslkey the private key of sslcert, in PEM form and without a passphrase.")
-    };
-    let key = PrivateKeyDer::from_pem_file(key_file).map_err(|cause| unusable(&cause))?;
-    let key = rustls::crypto::aws_lc_rs::sign::any_supported_type(&key)
-        .map_err(|cause| unusable(&cause))?;
-    let identity = rustls::sign::CertifiedKey::new(tls::read_certificates(certificate)?, key);
-    let identity = std::sync::Arc::new(rustls::sign::SingleCertAndKey::from(identity));
-    Ok(MakeRustlsConnect::new(
-        builder.with_client_cert_resolver(identity),
-    ))
 }
 
 fn refusal(server: &Server, error: &tokio_postgres::Error) -> Error {

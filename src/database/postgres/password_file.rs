@@ -5,23 +5,14 @@ use std::path::{Path, PathBuf};
 use crate::database::Server;
 
 /// The password of the first line that matches.
-pub fn find(server: &Server, user: &str) -> Option<String> {
-    let named = server
-        .libpq
-        .password_file
-        .clone()
-        .or_else(|| std::env::var_os("PGPASSFILE").map(Into::into));
-    let path = named.or_else(usual_path).filter(|path| is_private(path))?;
+pub fn find(server: &Server, port: u16, user: &str) -> Option<String> {
+    let path = path(server).filter(|path| is_private(path))?;
     let host = if server.address.host.starts_with('/') {
         "localhost"
     } else {
         &server.address.host
     };
-    let port = server
-        .address
-        .port
-        .unwrap_or(super::connect::PORT)
-        .to_string();
+    let port = port.to_string();
     let database = if server.database.is_empty() {
         user
     } else {
@@ -33,7 +24,13 @@ pub fn find(server: &Server, user: &str) -> Option<String> {
         .find_map(|line| password_in(line, [host, &port, database, user]))
 }
 
-fn usual_path() -> Option<PathBuf> {
+fn path(server: &Server) -> Option<PathBuf> {
+    if let Some(named) = &server.libpq.password_file {
+        return Some(named.clone());
+    }
+    if let Some(named) = std::env::var_os("PGPASSFILE") {
+        return Some(named.into());
+    }
     if cfg!(windows) {
         Some(dirs::config_dir()?.join(r"postgresql\pgpass.conf"))
     } else {
@@ -67,10 +64,11 @@ fn password_in(line: &str, wanted: [&str; 4]) -> Option<String> {
         .iter()
         .zip(wanted)
         .all(|(field, wanted)| field == "*" || field == wanted);
-    fields
-        .into_iter()
-        .nth(wanted.len())
-        .filter(|password| matches && !password.is_empty())
+    if !matches {
+        return None;
+    }
+    let password = fields.into_iter().nth(wanted.len());
+    password.filter(|password| !password.is_empty())
 }
 
 #[cfg(test)]

@@ -22,10 +22,8 @@ const PACKET_BYTES: u32 = 16_383;
 
 /// To the server or else its partner, and again for as long as one says that it is busy. Gives its address too.
 pub fn log_in(server: &Server, driver: &Driver) -> Result<(Client, String)> {
-    let config = config(
-        server,
-        driver.connect(server, authentication(&server.login))?,
-    )?;
+    let authentication = driver.connect(server, authentication(&server.login))?;
+    let config = config(server, authentication)?;
     let pin = match &server.pin {
         Some(Pin::File(path)) => tls::read_certificates(path)?.first().map(tls::fingerprint),
         Some(Pin::Sha256(digits)) => Some(digits.clone()),
@@ -86,26 +84,19 @@ impl Attempt<'_> {
     /// Azure SQL and availability groups answer a login with the address of another host.
     async fn follow_redirect(&self, mut config: Config) -> tiberius::Result<Client> {
         let address = &self.server.address;
-        match self.open(config.clone(), address, &address.host).await {
-            Err(Failure::Routing { host: name, port }) => {
-                // Fabric routes to `host\instance`, and wants all of that in the login.
-                let host = name.split('\\').next().unwrap_or_default().to_string();
-                config.hostname_in_certificate(
-                    self.server.name_in_certificate.as_ref().unwrap_or(&host),
-                );
-                self.open(
-                    config,
-                    &Address {
-                        host,
-                        instance: None,
-                        port: Some(port),
-                    },
-                    &name,
-                )
-                .await
-            }
-            settled => settled,
-        }
+        let (name, port) = match self.open(config.clone(), address, &address.host).await {
+            Err(Failure::Routing { host, port }) => (host, port),
+            answer => return answer,
+        };
+        // Fabric routes to `host\instance`, and wants all of that in the login.
+        let host = name.split('\\').next().unwrap_or_default().to_string();
+        config.hostname_in_certificate(self.server.name_in_certificate.as_ref().unwrap_or(&host));
+        let address = Address {
+            host,
+            instance: None,
+            port: Some(port),
+        };
+        self.open(config, &address, &name).await
     }
 
     /// `name` is what the login calls the server.
@@ -133,7 +124,8 @@ impl Attempt<'_> {
             tokio::spawn(tunnel.relay(far));
             Ok(())
         };
-        let ((), client) = tokio::try_join!(biased; tunnel, Client::connect(config, Either::Right(near).compat_write()))?;
+        let login = Client::connect(config, Either::Right(near).compat_write());
+        let ((), client) = tokio::try_join!(biased; tunnel, login)?;
         Ok(client)
     }
 
@@ -160,26 +152,25 @@ impl Attempt<'_> {
         self.server.encryption == Encryption::Strict
     }
 
-    /// For a certificate that was refused, it connects once more to see which it is. That sends no login.
     fn explain(&self, failure: &Failure, driver: &Driver) -> Error {
-        let address = &self.server.address;
-        let look = async {
-            let socket = self.socket(address).await?;
-            let tunnel = Tunnel::open(
-                socket,
-                &address.host,
-                pinned::GREETING.into(),
-                self.is_strict(),
-            )
-            .await;
-            Ok(tunnel.ok().map(|tunnel| tunnel.fingerprint()))
-        };
         let fingerprint = if refusal::is_of_certificate(failure) {
-            driver.connect(self.server, look).ok().flatten()
+            driver
+                .connect(self.server, self.shown_fingerprint())
+                .ok()
+                .flatten()
         } else {
             None
         };
         refusal::explain(self.server, failure, fingerprint)
+    }
+
+    /// Connects once more, to see which certificate the server shows. That sends no login.
+    async fn shown_fingerprint(&self) -> Result<Option<String>> {
+        let address = &self.server.address;
+        let socket = self.socket(address).await?;
+        let greeting = pinned::GREETING.into();
+        let tunnel = Tunnel::open(socket, &address.host, greeting, self.is_strict()).await;
+        Ok(tunnel.ok().map(|tunnel| tunnel.fingerprint()))
     }
 }
 

@@ -7,6 +7,7 @@ use azure_identity::{
     ClientSecretCredential, DeveloperToolsCredential, ManagedIdentityCredential,
     ManagedIdentityCredentialOptions, UserAssignedId, WorkloadIdentityCredential,
 };
+use itertools::Itertools;
 
 use crate::database::connection::Entra;
 use crate::error::{Error, Result};
@@ -20,29 +21,25 @@ pub async fn token(entra: &Entra) -> Result<String> {
             secret,
             tenant,
         } => {
-            let tenant = tenant
-                .clone()
-                .or(variable("AZURE_TENANT_ID"))
-                .ok_or_else(|| {
-                    Error::config("a service principal needs its tenant")
-                        .hint("Add Tenant ID=… to the connection.")
-                })?;
+            let Some(tenant) = tenant.clone().or(variable("AZURE_TENANT_ID")) else {
+                let message = "a service principal needs its tenant";
+                return Err(Error::config(message).hint("Add Tenant ID=… to the connection."));
+            };
             of_principal(&tenant, client.clone(), secret.clone()).await
         }
         Entra::ManagedIdentity { client } => of_machine(client.clone()).await,
         Entra::Default { client } => {
-            of_surroundings(client.clone().or(variable("AZURE_CLIENT_ID"))).await
+            of_environment(client.clone().or(variable("AZURE_CLIENT_ID"))).await
         }
     }
 }
 
 /// The machine's identity comes last, since a computer outside Azure would wait for it in vain.
-async fn of_surroundings(client: Option<String>) -> Result<String> {
-    if let (Some(tenant), Some(client), Some(secret)) = (
-        variable("AZURE_TENANT_ID"),
-        &client,
-        variable("AZURE_CLIENT_SECRET"),
-    ) {
+async fn of_environment(client: Option<String>) -> Result<String> {
+    if let Some(tenant) = variable("AZURE_TENANT_ID")
+        && let Some(client) = &client
+        && let Some(secret) = variable("AZURE_CLIENT_SECRET")
+    {
         return of_principal(&tenant, client.clone(), secret).await;
     }
     if variable("AZURE_FEDERATED_TOKEN_FILE").is_some() {
@@ -86,25 +83,21 @@ async fn ask(
     credential: azure_core::Result<Arc<impl TokenCredential>>,
     hint: &str,
 ) -> Result<String> {
-    let failed = |cause: azure_core::Error| {
-        let cause = cause.to_string();
-        let lines: Vec<&str> = cause
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.starts_with("To troubleshoot"))
-            .collect();
-        Error::database(format!(
-            "Microsoft Entra gave no token: {}",
-            lines.join(" ")
-        ))
-        .hint(hint)
-    };
-    let token = credential
-        .map_err(failed)?
-        .get_token(&[SCOPE], None)
-        .await
-        .map_err(failed)?;
-    Ok(token.token.secret().into())
+    let credential = credential.map_err(|cause| no_token(&cause).hint(hint))?;
+    match credential.get_token(&[SCOPE], None).await {
+        Ok(answer) => Ok(answer.token.secret().into()),
+        Err(cause) => Err(no_token(&cause).hint(hint)),
+    }
+}
+
+fn no_token(cause: &azure_core::Error) -> Error {
+    let cause = cause
+        .to_string()
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.starts_with("To troubleshoot"))
+        .join(" ");
+    Error::database(format!("Microsoft Entra gave no token: {cause}"))
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -23,32 +23,13 @@ const ENCRYPTION_OPTION: u8 = 1;
 const ENCRYPT_ON: u8 = 1;
 const ENCRYPT_NOT_SUPPORTED: u8 = 2;
 /// With only the options of a version and of encryption.
+#[rustfmt::skip]
 pub const GREETING: [u8; 26] = [
-    PRELOGIN,
-    LAST_PACKET,
-    0,
-    26,
-    0,
-    0,
-    1,
-    0,
-    0,
-    0,
-    11,
-    0,
-    6,
-    1,
-    0,
-    17,
-    0,
-    1,
-    0xFF,
-    9,
-    0,
-    0,
-    0,
-    0,
-    0,
+    PRELOGIN, LAST_PACKET, 0, 26, 0, 0, 1, 0, // The header.
+    0, 0, 11, 0, 6,                           // Where the version is.
+    ENCRYPTION_OPTION, 0, 17, 0, 1,           // Where the encryption is.
+    0xFF,                                     // No more options.
+    9, 0, 0, 0, 0, 0,                         // The version.
     ENCRYPT_ON,
 ];
 
@@ -83,16 +64,7 @@ impl Tunnel {
         if is_strict {
             config.alpn_protocols.push(b"tds/8.0".to_vec());
         } else {
-            *encryption_in(&mut greeting)? = ENCRYPT_ON;
-            socket.write_all(&greeting).await?;
-            answer = read_packet(&mut socket).await?;
-            if std::mem::replace(encryption_in(&mut answer)?, ENCRYPT_NOT_SUPPORTED)
-                == ENCRYPT_NOT_SUPPORTED
-            {
-                return Err(io::Error::other(
-                    "the server does not allow the requested encryption level",
-                ));
-            }
+            answer = greet_in_clear(&mut socket, &mut greeting).await?;
         }
         let tls = ClientConnection::new(Arc::new(config), name).map_err(io::Error::other)?;
         let mut tunnel = Self {
@@ -136,14 +108,11 @@ impl Tunnel {
 
     async fn shake_hands(&mut self, is_strict: bool) -> io::Result<()> {
         loop {
-            let records = self.outgoing()?;
-            self.socket
-                .write_all(&if is_strict {
-                    records
-                } else {
-                    in_packets(&records)
-                })
-                .await?;
+            let mut records = self.outgoing()?;
+            if !is_strict {
+                records = in_packets(&records);
+            }
+            self.socket.write_all(&records).await?;
             if !self.tls.is_handshaking() {
                 return Ok(());
             }
@@ -192,18 +161,27 @@ impl Tunnel {
     fn decrypt(&mut self, mut records: &[u8]) -> io::Result<Vec<u8>> {
         let mut plain = Vec::new();
         while !records.is_empty() && self.tls.read_tls(&mut records)? > 0 {
-            let ready = self
-                .tls
-                .process_new_packets()
-                .map_err(io::Error::other)?
-                .plaintext_bytes_to_read();
-            self.tls
-                .reader()
-                .take(ready as u64)
-                .read_to_end(&mut plain)?;
+            let state = self.tls.process_new_packets().map_err(io::Error::other)?;
+            let ready = state.plaintext_bytes_to_read() as u64;
+            self.tls.reader().take(ready).read_to_end(&mut plain)?;
         }
         Ok(plain)
     }
+}
+
+/// Asks the server for encryption. Gives its answer, altered to tell the driver that there is none.
+async fn greet_in_clear(socket: &mut TcpStream, greeting: &mut [u8]) -> io::Result<Vec<u8>> {
+    *encryption_in(greeting)? = ENCRYPT_ON;
+    socket.write_all(greeting).await?;
+    let mut answer = read_packet(socket).await?;
+    let encryption = encryption_in(&mut answer)?;
+    if *encryption == ENCRYPT_NOT_SUPPORTED {
+        return Err(io::Error::other(
+            "the server does not allow the requested encryption level",
+        ));
+    }
+    *encryption = ENCRYPT_NOT_SUPPORTED;
+    Ok(answer)
 }
 
 /// With its header.

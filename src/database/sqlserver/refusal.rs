@@ -12,6 +12,16 @@ use crate::error::Error;
 pub const NO_TLS: &str = "encryption level";
 pub const OTHER_CERTIFICATE: &str = "it shows another certificate than the one that is pinned";
 
+/// In the causes of a handshake that the server broke off.
+const CUT_SHORT: [&str; 6] = [
+    "handshake",
+    "incompatible",
+    "reset",
+    "forcibly closed",
+    "end of file",
+    "unexpected eof",
+];
+
 /// The errors for which Microsoft advises Azure SQL's clients to connect again.
 const TRANSIENT: [u32; 12] = [
     615, 926, 4221, 10_928, 10_929, 40_143, 40_197, 40_501, 40_613, 49_918, 49_919, 49_920,
@@ -39,16 +49,7 @@ pub fn explain(server: &Server, failure: &Failure, fingerprint: Option<String>) 
 
 fn login_hint(server: &Server, failure: &Failure) -> Option<&'static str> {
     let cause = cause(failure).to_lowercase();
-    let is_cut_short = [
-        "handshake",
-        "incompatible",
-        "reset",
-        "forcibly closed",
-        "end of file",
-        "unexpected eof",
-    ]
-    .iter()
-    .any(|words| cause.contains(words));
+    let is_cut_short = CUT_SHORT.iter().any(|words| cause.contains(words));
     Some(match (failure.code(), &server.login) {
         _ if is_transient(failure) => {
             "The database is still busy, or waking from a pause. Try again, or raise ConnectRetryCount."
@@ -103,11 +104,6 @@ fn certificate_hint(server: &Server, fingerprint: Option<String>) -> String {
 /// The fingerprint that this error offers to pin.
 pub fn offered_fingerprint(error: &Error) -> Option<String> {
     let hints = error.hints();
-    Some(
-        hints
-            .split_once(&format!("{PIN_SETTING}="))?
-            .1
-            .get(..64)?
-            .to_string(),
-    )
+    let (_, offer) = hints.split_once(&format!("{PIN_SETTING}="))?;
+    Some(offer.get(..64)?.to_string())
 }

@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::Literal;
-use super::model::is_default;
+use super::attributes::{Mark, is_default};
 
 /// A source with a row for each day.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +31,7 @@ pub struct Calendar {
     /// The weeks in a quarter's periods, for fiscal years of 52 or 53 whole weeks. Default: periods are months.
     pub fiscal_pattern: Option<FiscalPattern>,
     /// A CSV file or Excel workbook of dates and their names, relative to the config's folder.
+    #[schemars(transform = Mark::File("the holidays"))]
     pub holidays: Option<String>,
 }
 
@@ -75,13 +76,15 @@ pub enum LastDay {
 impl<'de> Deserialize<'de> for LastDay {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = toml::Value::deserialize(deserializer)?;
-        match (value.get("query").and_then(toml::Value::as_str), &value) {
-            (Some(query), _) => Ok(Self::Query {
+        if let Some(query) = value.get("query").and_then(toml::Value::as_str) {
+            return Ok(Self::Query {
                 query: query.into(),
-            }),
-            (_, toml::Value::Datetime(day)) => Ok(Self::Day(Literal::Time(*day))),
-            (_, toml::Value::String(day)) => Ok(Self::Day(Literal::Text(day.clone()))),
-            (_, toml::Value::Integer(day)) => Ok(Self::Day(Literal::Integer(*day))),
+            });
+        }
+        match value {
+            toml::Value::Datetime(day) => Ok(Self::Day(Literal::Time(day))),
+            toml::Value::String(day) => Ok(Self::Day(Literal::Text(day))),
+            toml::Value::Integer(day) => Ok(Self::Day(Literal::Integer(day))),
             _ => Err(de::Error::custom(
                 "expected a date such as 2030-12-31, or { query = \"…\" }",
             )),
@@ -98,7 +101,11 @@ impl JsonSchema for LastDay {
         json_schema!({
             "type": ["string", "number", "object"],
             "properties": {
-                "query": { "description": "A query that gives one date, on the source's connection.", "type": "string" }
+                "query": {
+                    "description": "A query that gives one date, on the source's connection.",
+                    "type": "string",
+                    (Mark::KEYWORD): Mark::Verbatim
+                }
             },
             "additionalProperties": false
         })

@@ -26,7 +26,7 @@ pub enum Key {
     Placeholder(u32),
 }
 
-pub struct Output {
+pub struct KeyedFile {
     path: PathBuf,
     file: Writer<NamedTempFile>,
     /// There a placeholder's key is `?` and its position.
@@ -35,12 +35,12 @@ pub struct Output {
     text: String,
 }
 
-pub struct Complete {
+pub struct CompleteFile {
     path: PathBuf,
     file: NamedTempFile,
 }
 
-impl Output {
+impl KeyedFile {
     /// `inputs` are the files that it must not replace, each with what it is.
     pub fn create(
         path: &Path,
@@ -61,9 +61,9 @@ impl Output {
         // An ordinary file, since a temporary one is for its owner's eyes only.
         let file =
             tempfile::Builder::new().make_in(folder_of(&path), |path| File::create_new(path));
-        let mut file = writer(file.map_err(unwritten(&path))?);
+        let mut file = writer(file.map_err(write_error(&path))?);
         file.write_record(columns.iter().map(String::as_str).chain([added]))
-            .map_err(unwritten(&path))?;
+            .map_err(write_error(&path))?;
         Ok(Self {
             path,
             file,
@@ -88,15 +88,15 @@ impl Output {
             Key::Placeholder(position) => {
                 self.push(format_args!("?{position}"));
                 if self.waiting.is_none() {
-                    self.waiting = Some(self.begin_waiting().map_err(unwritten(&self.path))?);
+                    self.waiting = Some(self.begin_waiting().map_err(write_error(&self.path))?);
                 }
             }
         }
-        match &mut self.waiting {
+        let written = match &mut self.waiting {
             Some(waiting) => waiting.write_byte_record(&self.record),
             None => self.file.write_byte_record(&self.record),
-        }
-        .map_err(unwritten(&self.path))
+        };
+        written.map_err(write_error(&self.path))
     }
 
     fn push(&mut self, field: impl Display) {
@@ -109,76 +109,85 @@ impl Output {
     fn begin_waiting(&self) -> csv::Result<Writer<File>> {
         let mut waiting = writer(tempfile::tempfile_in(folder_of(&self.path))?);
         // A header, so that the reader takes no fact's first character for a byte-order mark.
-        waiting
-            .write_record(self.record.iter().map(|_| "-"))
-            .map(|()| waiting)
+        waiting.write_record(self.record.iter().map(|_| "-"))?;
+        Ok(waiting)
     }
 
     /// Writes the waiting rows, now that the placeholders have these keys, and puts it all on the disk.
-    pub fn complete(mut self, keys: &[i64], cancel: &Cancel) -> Result<Complete> {
+    pub fn complete(mut self, keys: &[i64], cancel: &Cancel) -> Result<CompleteFile> {
         if let Some(waiting) = self.waiting.take() {
-            let mut waiting = waiting.into_inner().map_err(unwritten(&self.path))?;
-            waiting.rewind().map_err(unwritten(&self.path))?;
-            let mut rows = csv::ReaderBuilder::new()
-                .buffer_capacity(BUFFER_BYTES)
-                .from_reader(waiting);
-            while rows
-                .read_byte_record(&mut self.record)
-                .map_err(unwritten(&self.path))?
-            {
-                if let Some([b'?', position @ ..]) = self.record.iter().next_back() {
-                    let key = str::from_utf8(position)
-                        .ok()
-                        .and_then(|at| keys.get(at.parse::<usize>().ok()?));
-                    let key = key
-                        .ok_or("its temporary file was altered")
-                        .map_err(unwritten(&self.path))?;
-                    self.record.truncate(self.record.len() - 1);
-                    self.push(key);
-                }
-                self.file
-                    .write_byte_record(&self.record)
-                    .map_err(unwritten(&self.path))?;
-                cancel.check()?;
-            }
+            self.copy_waiting(waiting, keys, cancel)?;
         }
-        let file = self.file.into_inner().map_err(unwritten(&self.path))?;
-        file.as_file().sync_all().map_err(unwritten(&self.path))?;
-        Ok(Complete {
+        let file = self.file.into_inner().map_err(write_error(&self.path))?;
+        file.as_file().sync_all().map_err(write_error(&self.path))?;
+        Ok(CompleteFile {
             path: self.path,
             file,
         })
     }
+
+    fn copy_waiting(&mut self, waiting: Writer<File>, keys: &[i64], cancel: &Cancel) -> Result<()> {
+        let path = self.path.clone();
+        let mut waiting = waiting.into_inner().map_err(write_error(&path))?;
+        waiting.rewind().map_err(write_error(&path))?;
+        let mut rows = csv::ReaderBuilder::new()
+            .buffer_capacity(BUFFER_BYTES)
+            .from_reader(waiting);
+        while rows
+            .read_byte_record(&mut self.record)
+            .map_err(write_error(&path))?
+        {
+            if let Some([b'?', position @ ..]) = self.record.iter().next_back() {
+                let Some(key) = key_at(position, keys) else {
+                    return Err(Error::file(
+                        "write",
+                        &path,
+                        "its temporary file was altered",
+                    ));
+                };
+                self.record.truncate(self.record.len() - 1);
+                self.push(key);
+            }
+            self.file
+                .write_byte_record(&self.record)
+                .map_err(write_error(&path))?;
+            cancel.check()?;
+        }
+        Ok(())
+    }
 }
 
-impl Complete {
+fn key_at(position: &[u8], keys: &[i64]) -> Option<i64> {
+    let position: usize = str::from_utf8(position).ok()?.parse().ok()?;
+    keys.get(position).copied()
+}
+
+impl CompleteFile {
     pub fn rename(self) -> Result<()> {
-        self.file
-            .persist(&self.path)
-            .map(drop)
-            .map_err(|cause| unwritten(&self.path)(cause.error))
+        let renamed = self.file.persist(&self.path);
+        renamed.map_err(|cause| Error::file("write", &self.path, cause.error))?;
+        Ok(())
     }
 }
 
 /// Follows a link, and finds now what would stop the rename after the commit.
 fn destination(path: &Path, inputs: &[(&str, PathBuf)]) -> Result<PathBuf> {
-    let refuse = |why: &str| {
-        Err(Error::config(format!("--out {} {why}", path.display())).hint("Name a new .csv file."))
-    };
     let real = fs::canonicalize(path).ok();
-    if let Some((what, _)) = inputs
-        .iter()
-        .find(|(_, input)| real.is_some() && fs::canonicalize(input).ok() == real)
-    {
-        return refuse(&format!("would replace {what}"));
+    for (what, input) in inputs {
+        if real.is_some() && fs::canonicalize(input).ok() == real {
+            return Err(wrong_destination(path, &format!("would replace {what}")));
+        }
     }
     if is_named_as_workbook(path) {
-        return refuse("is named as a workbook, and the facts are written as CSV");
+        return Err(wrong_destination(
+            path,
+            "is named as a workbook, and the facts are written as CSV",
+        ));
     }
     let names_folder =
         path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
     if names_folder || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return refuse("is not a file");
+        return Err(wrong_destination(path, "is not a file"));
     }
     let Some(real) = real else {
         return Ok(path.into());
@@ -186,8 +195,12 @@ fn destination(path: &Path, inputs: &[(&str, PathBuf)]) -> Result<PathBuf> {
     File::options()
         .write(true)
         .open(&real)
-        .map_err(unwritten(path))?;
+        .map_err(write_error(path))?;
     Ok(real)
+}
+
+fn wrong_destination(path: &Path, why: &str) -> Error {
+    Error::config(format!("--out {} {why}", path.display())).hint("Name a new .csv file.")
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -202,6 +215,6 @@ fn writer<W: std::io::Write>(file: W) -> Writer<W> {
         .from_writer(file)
 }
 
-fn unwritten<Cause: Display>(path: &Path) -> impl Fn(Cause) -> Error {
+fn write_error<Cause: Display>(path: &Path) -> impl Fn(Cause) -> Error {
     move |cause| Error::file("write", path, cause)
 }

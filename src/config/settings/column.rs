@@ -1,6 +1,5 @@
 //! A column's settings: a bare role, or a table that has one.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -8,43 +7,42 @@ use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Literal;
+use super::attributes::Mark;
 use crate::choices::Role;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+// With `remote = "Self"` the derives give inherent functions for the table form, which the traits below call.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(remote = "Self", deny_unknown_fields)]
+#[schemars(transform = allow_bare_role)]
 pub struct ColumnConfig {
+    /// What a difference between the source and the current version does. Required.
     pub role: Role,
-    pub from: Option<String>,
-    pub default: Option<Literal>,
-    pub value: Option<Literal>,
-    pub placeholder: Option<Literal>,
-    pub previous_column: Option<String>,
-    pub current_column: Option<String>,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(remote = "ColumnConfig", deny_unknown_fields)]
-struct LongForm {
-    /// What a difference between the source and the current version does.
-    role: Role,
     /// The source column, where its name differs.
-    from: Option<String>,
-    /// Replaces NULL, after the lookups. In a carried column, the value of a member's first version.
-    default: Option<Literal>,
+    #[schemars(transform = Mark::SourceOnly)]
+    pub from: Option<String>,
+    /// Replaces NULL from the source, after the lookups. In a carried column, the value of a
+    /// member's first version.
+    #[schemars(transform = Mark::Constant)]
+    pub default: Option<Literal>,
     /// A constant, in place of a source column.
-    value: Option<Literal>,
-    /// What a placeholder holds here instead of NULL.
-    placeholder: Option<Literal>,
-    /// Type 3: the column to which the old value moves when this one changes.
-    previous_column: Option<String>,
-    /// Type 6: the column in which all the member's versions show the newest value.
-    current_column: Option<String>,
+    #[schemars(transform = Mark::Constant)]
+    pub value: Option<Literal>,
+    /// What a placeholder holds in this column instead of NULL, such as `"Unknown"`.
+    pub placeholder: Option<Literal>,
+    /// Type 3: the column to which the old value moves when this one changes. For a historical
+    /// column, the new version gets it.
+    pub previous_column: Option<String>,
+    /// Type 6: the column in which all the member's versions show this one's newest value.
+    pub current_column: Option<String>,
 }
 
 impl ColumnConfig {
     /// The source column that fills the dimension column `name`, if one does.
     pub fn source_column<'a>(&'a self, name: &'a str) -> Option<&'a str> {
-        (self.role.has_source() && self.value.is_none())
-            .then(|| self.from.as_deref().unwrap_or(name))
+        if !self.role.has_source() || self.value.is_some() {
+            return None;
+        }
+        Some(self.from.as_deref().unwrap_or(name))
     }
 }
 
@@ -62,7 +60,7 @@ impl Serialize for ColumnConfig {
         if *self == self.role.into() {
             self.role.serialize(serializer)
         } else {
-            LongForm::serialize(self, serializer)
+            ColumnConfig::serialize(self, serializer)
         }
     }
 }
@@ -82,19 +80,14 @@ impl<'de> Deserialize<'de> for ColumnConfig {
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<ColumnConfig, A::Error> {
-                LongForm::deserialize(MapAccessDeserializer::new(map))
+                ColumnConfig::deserialize(MapAccessDeserializer::new(map))
             }
         }
         deserializer.deserialize_any(EitherForm)
     }
 }
 
-impl JsonSchema for ColumnConfig {
-    fn schema_name() -> Cow<'static, str> {
-        "Column".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "anyOf": [generator.subschema_for::<Role>(), LongForm::json_schema(generator)] })
-    }
+fn allow_bare_role(table_form: &mut Schema) {
+    let role = Role::json_schema(&mut SchemaGenerator::default());
+    *table_form = json_schema!({ "anyOf": [role, table_form] });
 }
