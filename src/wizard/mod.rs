@@ -1,28 +1,18 @@
 //! The terminal wizard: a draft config, pages that edit it, and the run screen.
+//!
+//! Each part imports only those after it: `terminal`, `app`, `run`, `pages`, `widgets`, `state`.
+//!
+//! - The config in the draft is the only record of the answers. Pages are drawn afresh from it.
+//! - Sources and databases are read on other threads, so that a frame never waits for them.
+//! - Views see only keys. The mouse presses the keys that do the same.
 
-mod actions;
-mod advisor;
 mod app;
-mod chrome;
-mod connecting;
-mod design;
-mod dialogs;
-mod draft;
-mod form;
-mod importing;
-mod jobs;
-mod lookups;
-mod mapping;
 mod pages;
-mod rare;
 mod run;
-mod saving;
-mod settling;
-mod summary;
+mod state;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod view;
 mod widgets;
 
 use std::path::Path;
@@ -32,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::load::{Options, Outcome};
 use crate::value::Zone;
 use app::App;
-use draft::Draft;
+use state::{Draft, Recent};
 use terminal::Screen;
 
 /// Opens the wizard, empty or on a saved config.
@@ -45,7 +35,7 @@ pub fn open(config: Option<&Path>, variables: Variables) -> Result<()> {
         // By its name, the zone stays the same on a server that is set to another.
         draft.config.history.clock = Zone::local_name();
     }
-    draft.recent = connecting::Recent::of_user();
+    draft.recent = Recent::of_user();
     let mut app = App::new(draft);
     let shown = Screen::open()?.drive(&mut app);
     app.into_outcome();

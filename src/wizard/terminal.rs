@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::mem::ManuallyDrop;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use std::{iter, panic, thread};
+use std::{panic, thread};
 
 use crossterm::event::{
     self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
-    Event, MouseEventKind,
+    Event, MouseEvent, MouseEventKind,
 };
 use crossterm::terminal::{
     EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
@@ -46,13 +46,14 @@ impl Screen {
             );
         }
         let terminal =
-            Terminal::new(CrosstermBackend::new(BufWriter::new(output()))).map_err(unusable)?;
+            Terminal::new(CrosstermBackend::new(BufWriter::new(stream()))).map_err(unusable)?;
         let screen = Self {
             terminal: ManuallyDrop::new(terminal),
             restored: Cancel::default(),
             signalled: Cancel::default(),
         };
-        let (restored, signalled) = (screen.restored.clone(), screen.signalled.clone());
+        let restored = screen.restored.clone();
+        let signalled = screen.signalled.clone();
         ctrlc::set_handler(move || signalled.cancel()).map_err(unusable)?;
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
@@ -60,13 +61,12 @@ impl Screen {
             restore(&restored);
             report_panic(panic);
         }));
-        enable_raw_mode()
-            .and_then(|()| execute!(output(), EnterAlternateScreen))
-            .map_err(unusable)?;
+        enable_raw_mode().map_err(unusable)?;
+        execute!(stream(), EnterAlternateScreen).map_err(unusable)?;
         // The legacy Windows console refuses this, and delivers a paste as key presses.
-        let _ = execute!(output(), EnableBracketedPaste);
+        let _ = execute!(stream(), EnableBracketedPaste);
         // Without a mouse, the keys still do everything.
-        let _ = execute!(output(), EnableMouseCapture);
+        let _ = execute!(stream(), EnableMouseCapture);
         Ok(screen)
     }
 
@@ -112,7 +112,7 @@ impl Drop for Screen {
 }
 
 /// Standard error stands in when standard output is taken, as in `run --tui --json > report.json`.
-fn output() -> Box<dyn Write> {
+fn stream() -> Box<dyn Write> {
     if io::stdout().is_terminal() {
         Box::new(io::stdout())
     } else {
@@ -125,29 +125,40 @@ fn restore(restored: &Cancel) {
     if !restored.is_cancelled() {
         restored.cancel();
         // First, because on Windows it brings back the raw mode that it was enabled in.
-        let _ = execute!(output(), DisableMouseCapture);
+        let _ = execute!(stream(), DisableMouseCapture);
         let _ = disable_raw_mode();
-        let _ = execute!(output(), LeaveAlternateScreen, cursor::Show);
-        let _ = execute!(output(), DisableBracketedPaste);
+        let _ = execute!(stream(), LeaveAlternateScreen, cursor::Show);
+        let _ = execute!(stream(), DisableBracketedPaste);
     }
 }
 
 /// Reads on a thread of its own, because a read may never return once the terminal's window is closed.
 fn listen(restored: Cancel) -> Receiver<io::Result<Event>> {
     let (sender, events) = mpsc::channel();
-    let next = || {
-        event::poll(IDLE_FRAME)
-            .and_then(|is_ready| is_ready.then(event::read).transpose())
-            .transpose()
-    };
     thread::spawn(move || {
-        // Each event costs a frame, and the pointer reports every cell that it crosses.
-        let is_motion = |event: &io::Result<Event>| matches!(event, Ok(Event::Mouse(mouse)) if matches!(mouse.kind, MouseEventKind::Moved | MouseEventKind::Drag(_)));
-        let read = iter::from_fn(|| (!restored.is_cancelled()).then(next)).flatten();
-        read.filter(|event| !is_motion(event))
-            .try_for_each(|event| sender.send(event).ok())
+        while !restored.is_cancelled() {
+            if let Some(event) = next_event().transpose()
+                && sender.send(event).is_err()
+            {
+                break;
+            }
+        }
     });
     events
+}
+
+/// The next event that is worth a frame, if one comes soon. The pointer reports every cell that it crosses.
+fn next_event() -> io::Result<Option<Event>> {
+    if !event::poll(IDLE_FRAME)? {
+        return Ok(None);
+    }
+    match event::read()? {
+        Event::Mouse(MouseEvent {
+            kind: MouseEventKind::Moved | MouseEventKind::Drag(_),
+            ..
+        }) => Ok(None),
+        event => Ok(Some(event)),
+    }
 }
 
 fn unusable(cause: impl std::fmt::Display) -> Error {

@@ -7,9 +7,9 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::layout::Position;
 
-use super::App;
-use crate::wizard::actions::{self, Action, Input};
-use crate::wizard::widgets::hits::{self, Hits, List, Target, Wheel};
+use super::dispatch::App;
+use crate::wizard::widgets::actions::{self, Action, Input};
+use crate::wizard::widgets::hits::{self, Click, Hits, List, Wheel};
 
 const WHEEL_LINES: isize = 3;
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
@@ -17,7 +17,7 @@ const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 const MOST_TABS: usize = 12;
 
 impl App {
-    pub(in crate::wizard) fn point(&mut self, event: MouseEvent, now: Instant) {
+    pub fn point(&mut self, event: MouseEvent, now: Instant) {
         let position = Position::new(event.column, event.row);
         match event.kind {
             MouseEventKind::Down(MouseButton::Left) => self.click(position, now),
@@ -40,23 +40,22 @@ impl App {
 
     fn click(&mut self, position: Position, now: Instant) {
         // The second half of a double click must not answer whatever the first half brought up.
-        if self
-            .uncovering_click
-            .take()
-            .is_some_and(|(at, time)| at == position && now - time < DOUBLE_CLICK)
+        if let Some((at, time)) = self.uncovering_click.take()
+            && at == position
+            && now - time < DOUBLE_CLICK
         {
             return;
         }
-        let layers = |app: &Self| (app.dialogs.len(), app.run.is_some());
-        let (before, hits) = (layers(self), self.survey(None));
+        let before = self.layers();
+        let hits = self.survey(None);
         let mut has_pressed = false;
         match hits.at(position) {
-            Some(Target::Key(key)) => self.input(&Input::Key(key)),
-            Some(Target::Action(action)) => {
+            Some(Click::Key(key)) => self.input(&Input::Key(key)),
+            Some(Click::Action(action)) => {
                 self.drop_notice();
                 self.act(action);
             }
-            Some(Target::Item { list, index, then }) => {
+            Some(Click::Item { list, index, then }) => {
                 let was_there = hits
                     .lists
                     .get(list)
@@ -69,7 +68,12 @@ impl App {
             }
             None => {}
         }
-        self.uncovering_click = (has_pressed || layers(self) != before).then_some((position, now));
+        self.uncovering_click = (has_pressed || self.layers() != before).then_some((position, now));
+    }
+
+    /// What lies over the page.
+    fn layers(&self) -> (usize, bool) {
+        (self.dialogs.len(), self.run.is_some())
     }
 
     fn scroll(&mut self, position: Position, lines: isize) {
@@ -81,12 +85,11 @@ impl App {
             .lists
             .iter()
             .rposition(|list| list.area.contains(position));
-        let focused = || {
-            hits.lists
-                .iter()
-                .rposition(|list| list.cursor.is_some() && !list.is_sideways)
-        };
-        if let Some(list) = under.or_else(focused) {
+        let focused = hits
+            .lists
+            .iter()
+            .rposition(|list| list.cursor.is_some() && !list.is_sideways);
+        if let Some(list) = under.or(focused) {
             self.go_to_item(list, |list, cursor| {
                 // A short list is gone through item by item.
                 let step = if list.length > usize::from(list.area.height) * 2 {
@@ -121,10 +124,13 @@ impl App {
             (false, true) => KeyCode::Up,
             (false, false) => KeyCode::Down,
         };
-        (0..index.abs_diff(cursor)).all(|_| self.press(key))
-            && self
-                .focused(number)
-                .is_some_and(|(_, cursor)| cursor == index)
+        for _ in 0..index.abs_diff(cursor) {
+            if !self.press(key) {
+                return false;
+            }
+        }
+        self.focused(number)
+            .is_some_and(|(_, cursor)| cursor == index)
     }
 
     fn focused(&mut self, number: usize) -> Option<(List, usize)> {
@@ -151,7 +157,7 @@ impl App {
     }
 
     fn own_action(&self, key: KeyCode) -> Option<Action> {
-        actions::action_for(&self.bindings().0, &Input::Key(key.into()))
+        actions::action_for(&self.own_bindings(), &Input::Key(key.into()))
     }
 
     /// Presses a key only if the view has a use for it, so that none ends up as text.

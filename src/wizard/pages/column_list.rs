@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::wizard::actions::{self, Action, Binding, Input, letter};
+use crate::wizard::widgets::actions::{self, Action, Binding, Input, letter};
 use crate::wizard::widgets::editor::Editor;
 use crate::wizard::widgets::grid::{self, Cursor, Row};
 use crate::wizard::widgets::{panel, theme};
@@ -35,13 +35,11 @@ impl ColumnList {
         }
         let filter = letter!('/', Action::Filter)
             .says("filter", "Show only the columns whose name holds some text");
-        let shared = [filter, actions::UP_DOWN, actions::HOME_END];
-        self.filter
-            .iter()
-            .map(|_| clear)
-            .chain(own.iter().copied())
-            .chain(shared)
-            .collect()
+        let mut bindings = [own, &[filter, actions::UP_DOWN, actions::HOME_END]].concat();
+        if self.filter.is_some() {
+            bindings.insert(0, clear);
+        }
+        bindings
     }
 
     /// Tells whether the action was the list's.
@@ -61,7 +59,9 @@ impl ColumnList {
     }
 
     pub fn typed(&mut self, input: &Input) {
-        if let Some(filter) = self.filter.as_mut().filter(|_| self.is_typing) {
+        if self.is_typing
+            && let Some(filter) = &mut self.filter
+        {
             filter.input(input);
             self.cursor = Cursor::default();
         }

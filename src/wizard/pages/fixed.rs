@@ -1,12 +1,14 @@
 //! Page 4: what fixed and changing columns do, and what happens to rows that cannot be loaded.
 
-use super::Page;
+use super::page::{Page, PageId};
+use super::rare;
 use crate::choices::{Duplicates, OnFixedChange, Role};
-use crate::wizard::draft::Draft;
-use crate::wizard::form::{Field, Form};
-use crate::wizard::{mapping, rare};
+use crate::config::Config;
+use crate::wizard::state::{Draft, mapping};
+use crate::wizard::widgets::form::{Field, Form};
 
 pub static PAGE: Page = Page {
+    id: PageId::Fixed,
     title: "Fixed and changing",
     short_title: "Fixed",
     about: "Say what a change to a fixed column does, whether changing columns also reach expired versions, \
@@ -22,58 +24,59 @@ fn has(draft: &Draft, role: Role) -> bool {
 }
 
 fn fields(draft: &Draft) -> Vec<Field> {
-    let config = &draft.config;
-    let on_change = |choice: OnFixedChange, text, help| {
-        Field::radio(text, config.fixed.on_change == choice, move |draft| {
-            draft.config.fixed.on_change = choice
-        })
-        .help(help)
-    };
-    let reach = |all_versions: bool, text, help| {
-        let is_on = config.changing.all_versions == all_versions;
-        Field::radio(text, is_on, move |draft| {
-            draft.config.changing.all_versions = all_versions
-        })
-        .help(help)
-    };
     let mut fields = Vec::new();
     if has(draft, Role::Fixed) {
-        fields.extend([
-            on_change(
-                OnFixedChange::Fail,
-                "Fail the load",
-                "Nothing is written, and every row that changes a fixed column is reported.",
-            )
-            .under("When a fixed column differs"),
-            on_change(
-                OnFixedChange::SkipRow,
-                "Skip the whole row",
-                "The row's other changes are dropped too, with a warning. This is what SSIS does when told not to fail.",
-            ),
-            on_change(
-                OnFixedChange::Keep,
-                "Keep the stored value, and apply the row's other changes",
-                "The fixed column stays as it is, and the row's changing and historical columns are loaded as usual.",
-            ),
-        ]);
+        fields.extend(fixed(&draft.config));
     }
     if has(draft, Role::Changing) {
-        fields.extend([
-            reach(
-                false,
-                "The current version only",
-                "Expired versions keep the value that they had when they expired.",
-            )
-            .under("When a changing column differs, overwrite"),
-            reach(
-                true,
-                "All the member's versions",
-                "A corrected name then shows on old facts as well as new ones.",
-            ),
-        ]);
+        fields.extend(changing(&draft.config));
     }
     fields.extend(trouble(draft));
     fields
+}
+
+fn fixed(config: &Config) -> [Field; 3] {
+    [
+        on_change(config, OnFixedChange::Fail, "Fail the load")
+            .help("Nothing is written, and every row that changes a fixed column is reported.")
+            .under("When a fixed column differs"),
+        on_change(config, OnFixedChange::SkipRow, "Skip the whole row").help(
+            "The row's other changes are dropped too, with a warning. \
+             This is what SSIS does when told not to fail.",
+        ),
+        on_change(
+            config,
+            OnFixedChange::Keep,
+            "Keep the stored value, and apply the row's other changes",
+        )
+        .help(
+            "The fixed column stays as it is, \
+             and the row's changing and historical columns are loaded as usual.",
+        ),
+    ]
+}
+
+fn on_change(config: &Config, choice: OnFixedChange, text: &str) -> Field {
+    Field::radio(text, config.fixed.on_change == choice, move |draft| {
+        draft.config.fixed.on_change = choice
+    })
+}
+
+fn changing(config: &Config) -> [Field; 2] {
+    [
+        overwrite(config, false, "The current version only")
+            .help("Expired versions keep the value that they had when they expired.")
+            .under("When a changing column differs, overwrite"),
+        overwrite(config, true, "All the member's versions")
+            .help("A corrected name then shows on old facts as well as new ones."),
+    ]
+}
+
+fn overwrite(config: &Config, all_versions: bool, text: &str) -> Field {
+    let is_on = config.changing.all_versions == all_versions;
+    Field::radio(text, is_on, move |draft| {
+        draft.config.changing.all_versions = all_versions
+    })
 }
 
 fn trouble(draft: &Draft) -> [Field; 4] {
@@ -84,14 +87,23 @@ fn trouble(draft: &Draft) -> [Field; 4] {
         (Duplicates::Last, "Take the last row"),
     ];
     [
-        Field::one_of("Duplicate keys", &config.source.duplicates, &duplicates, |config| &mut config.source.duplicates)
-            .help("For source rows with one key and different values. First and last need a file, or a query with ORDER BY.")
-            .under("When there is trouble"),
+        Field::one_of(
+            "Duplicate keys",
+            &config.source.duplicates,
+            &duplicates,
+            |config| &mut config.source.duplicates,
+        )
+        .help(
+            "For source rows with one key and different values. \
+             First and last need a file, or a query with ORDER BY.",
+        )
+        .under("When there is trouble"),
         Field::number(
             "Rejected rows allowed",
             Some(config.source.max_rejected),
             "0",
-            "A row is rejected if its key is NULL or a value does not fit its column. More than this many fail the load.",
+            "A row is rejected if its key is NULL or a value does not fit its column. \
+             More than this many fail the load.",
             |draft, rows| draft.config.source.max_rejected = rows.unwrap_or(0),
         ),
         Field::number(

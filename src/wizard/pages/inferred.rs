@@ -1,13 +1,15 @@
 //! Page 6: placeholders that a fact load left in the dimension.
 
-use super::{Page, lacking, pickers};
+use super::page::{Page, PageId, lacking};
+use super::pickers;
 use crate::advice::Topic;
 use crate::choices::{Detect, Role};
 use crate::config::{ColumnConfig, Literal};
-use crate::wizard::draft::Draft;
-use crate::wizard::form::{Field, Form};
+use crate::wizard::state::Draft;
+use crate::wizard::widgets::form::{Field, Form};
 
 pub static PAGE: Page = Page {
+    id: PageId::Inferred,
     title: "Inferred members",
     short_title: "Inferred",
     about: "When a fact arrives before its member, some warehouses add a placeholder that holds only the business \
@@ -28,12 +30,9 @@ pub static PAGE: Page = Page {
 };
 
 fn compared(draft: &Draft) -> impl Iterator<Item = (&String, &ColumnConfig)> {
-    let is_compared = |role| matches!(role, Role::Fixed | Role::Changing | Role::Historical);
-    draft
-        .config
-        .columns
-        .iter()
-        .filter(move |(_, column)| is_compared(column.role))
+    draft.config.columns.iter().filter(|(_, column)| {
+        matches!(column.role, Role::Fixed | Role::Changing | Role::Historical)
+    })
 }
 
 fn switch(draft: &mut Draft, detect: Detect) {
@@ -50,49 +49,53 @@ fn switch(draft: &mut Draft, detect: Detect) {
 
 fn fields(draft: &Draft) -> Vec<Field> {
     let inferred = &draft.config.inferred;
-    let option = |detect: Detect, text, help| {
-        Field::radio(text, inferred.detect == detect, move |draft| {
-            switch(draft, detect)
-        })
-        .help(help)
-    };
+
     let mut fields = vec![
-        option(
+        option(draft,
             Detect::Off,
             "No",
             "Choose this unless a fact load adds rows to this table for keys that it does not know yet.",
         )
         .under("Does the table hold placeholders for members that facts named first?"),
-        option(
+        option(draft,
             Detect::AllNull,
             "Yes: all their columns with a change type are NULL",
             "A member's only version is a placeholder if its fixed, changing and historical columns are all NULL. \
              It is filled in place.",
         ),
-        option(
+        option(draft,
             Detect::Flag,
             "Yes: a column flags them",
             "A placeholder is filled in place and its flag is cleared. Added versions get false.",
         ),
     ];
     if inferred.detect == Detect::Flag {
-        let suits = |column: &crate::database::Column| !column.ty.is_text() && !column.ty.is_time();
         let help = "The column that is true for a placeholder.";
-        let flag = pickers::column("Flag column", &inferred.flag, suits, help, |config| {
-            &mut config.inferred.flag
-        });
+        let flag = pickers::column(
+            "Flag column",
+            &inferred.flag,
+            pickers::may_be_boolean,
+            help,
+            |config| &mut config.inferred.flag,
+        );
         fields.push(flag.under("Flag"));
     }
     if inferred.detect != Detect::Off {
-        let mut values = compared(draft).map(|(name, column)| placeholder(name, column).half());
-        fields.extend(
-            values
-                .next()
-                .map(|first| first.under("What a placeholder holds instead of NULL")),
-        );
-        fields.extend(values);
+        for (at, (name, column)) in compared(draft).enumerate() {
+            let field = placeholder(name, column).half();
+            fields.push(if at == 0 {
+                field.under("What a placeholder holds instead of NULL")
+            } else {
+                field
+            });
+        }
     }
     fields
+}
+
+fn option(draft: &Draft, detect: Detect, text: &str, help: &str) -> Field {
+    let is_on = draft.config.inferred.detect == detect;
+    Field::radio(text, is_on, move |draft| switch(draft, detect)).help(help)
 }
 
 fn placeholder(name: &str, column: &ColumnConfig) -> Field {

@@ -1,14 +1,30 @@
-//! Fields whose values come from the database: its tables, and the dimension's columns.
+//! Fields that several pages have, whose values are picked: files, tables, the dimension's columns and names.
 
-use super::lacking;
-use crate::database::Column;
-use crate::error::{Error, Problem};
-use crate::wizard::dialogs::{Item, Picker};
-use crate::wizard::draft::{Catalog, Draft, given};
-use crate::wizard::form::{Field, Setting};
-use crate::wizard::jobs::Fetch;
-use crate::wizard::mapping;
-use crate::wizard::view::Effect;
+use super::page::lacking;
+use crate::config::Config;
+use crate::database::{Column, Table};
+use crate::error::{Error, Problem, Result};
+use crate::wizard::state::{Catalog, Draft, Fetch, given, mapping};
+use crate::wizard::widgets::dialogs::{Browser, Item, Picker, Prompt};
+use crate::wizard::widgets::form::{Field, Setting};
+use crate::wizard::widgets::view::Effect;
+
+pub const SOURCE_EXTENSIONS: &[&str] = &[
+    "csv", "tsv", "tab", "psv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods",
+];
+
+pub fn file(
+    label: &'static str,
+    current: &Option<String>,
+    unset: &str,
+    extensions: &'static [&'static str],
+    choose: fn(&mut Draft, String),
+) -> Field {
+    let start = current.clone().unwrap_or_default();
+    Field::dialog(label, current.clone(), unset, move |draft| {
+        Effect::open(Browser::new(label, draft, &start, extensions, choose))
+    })
+}
 
 /// `last` is offered after the tables.
 pub fn table(
@@ -22,48 +38,55 @@ pub fn table(
         "Table",
         given(current),
         "Press Enter to pick",
-        move |draft| {
-            let catalog = catalog(draft);
-            let tables = match (catalog.value(), catalog.error()) {
-                (Some(found), _) if !found.tables.is_empty() || last.is_some() => &found.tables,
-                (Some(_), _) => {
-                    return Effect::Complain(Error::config("this database has no tables"));
-                }
-                (None, Some(error)) => return Effect::Complain(error.clone()),
-                (None, None) if catalog.is_busy() => {
-                    return Effect::Complain(
-                        Error::config("still connecting").hint("Try again in a moment."),
-                    );
-                }
-                (None, None) => {
-                    return Effect::Complain(Error::config("connect to a database first"));
-                }
-            };
-            let item = |entry: &crate::database::TableEntry| {
-                let name = entry.name.to_string();
-                let is_current = name.eq_ignore_ascii_case(&chosen);
-                let item = Item::new(name.clone(), move |draft| set(draft, name.clone()));
-                item.detail(if entry.is_view { "view" } else { "" })
-                    .current(is_current)
-            };
-            let note = catalog.value().map(|found| {
-                format!(
-                    "{} in {}. Type any part of a name or schema.",
-                    found.contents(),
-                    found.place
-                )
-            });
-            Effect::open(Picker::new(
-                "Table",
-                &note.unwrap_or_default(),
-                tables.iter().map(item).chain(last).collect(),
-            ))
-        },
+        move |draft| Effect::of(ask_table(catalog(draft), &chosen, last, set)),
     )
+}
+
+fn ask_table(
+    catalog: &Fetch<String, Catalog>,
+    current: &str,
+    last: Option<Item>,
+    set: fn(&mut Draft, String),
+) -> Result<Effect> {
+    if let Some(error) = catalog.error() {
+        return Err(error.clone());
+    }
+    if catalog.is_busy() {
+        return Err(Error::config("still connecting").hint("Try again in a moment."));
+    }
+    let Some(found) = catalog.value() else {
+        return Err(Error::config("connect to a database first"));
+    };
+    let mut items = Vec::new();
+    for entry in &found.tables {
+        let name = entry.name.to_string();
+        let is_current = name.eq_ignore_ascii_case(current);
+        let detail = if entry.is_view { "view" } else { "" };
+        let item = Item::new(name.clone(), move |draft| set(draft, name.clone()));
+        items.push(item.detail(detail).current(is_current));
+    }
+    items.extend(last);
+    if items.is_empty() {
+        return Err(Error::config("this database has no tables"));
+    }
+    let note = format!(
+        "{} in {}. Type any part of a name or schema.",
+        found.contents(),
+        found.place
+    );
+    Ok(Effect::open(Picker::new("Table", &note, items)))
 }
 
 pub fn unconnected() -> Vec<Problem> {
     lacking("no database is chosen", "Go to Database and press Enter.")
+}
+
+pub fn is_time(column: &Column) -> bool {
+    column.ty.is_time()
+}
+
+pub fn may_be_boolean(column: &Column) -> bool {
+    !column.ty.is_text() && !column.ty.is_time()
 }
 
 /// A column that dimwiz fills itself, such as the start date. `suits` picks those to offer first.
@@ -75,52 +98,98 @@ pub fn column(
     setting: Setting<Option<String>>,
 ) -> Field {
     let chosen = current.clone();
-    let open = move |draft: &mut Draft| {
+    Field::dialog(label, current.clone(), "none", move |draft| {
         let Some(table) = draft.table.value() else {
             return Effect::Complain(Error::config("choose the table on page 2 first"));
         };
-        let mut offers = Vec::new();
-        for column in table
-            .columns
-            .iter()
-            .filter(|column| !column.identity && !column.computed)
-        {
-            let is_current = chosen
-                .as_ref()
-                .is_some_and(|name| name.eq_ignore_ascii_case(&column.name));
-            let mapped = mapping::entry(&draft.config, table, column).map(|(name, _)| name.clone());
-            let other = mapping::other_use(&draft.config, table, column).filter(|_| !is_current);
-            let taken = other.or(mapped
-                .as_ref()
-                .map(|_| "would no longer come from the source".to_string()));
-            let detail = taken.as_ref().map_or(column.ty.to_string(), |taken| {
-                format!("{} · {taken}", column.ty)
-            });
-            let name = column.name.clone();
-            let item = Item::new(&column.name, move |draft| {
-                mapped
-                    .iter()
-                    .for_each(|mapped| mapping::unmap(draft, mapped));
-                *setting(&mut draft.config) = Some(name.clone());
-            });
-            offers.push((
-                (!suits(column), taken.is_some()),
-                item.detail(detail).current(is_current),
-            ));
+        let mut items = column_items(&draft.config, table, chosen.as_deref(), suits, setting);
+        items.push(Item::new("(none)", move |draft| {
+            *setting(&mut draft.config) = None
+        }));
+        Effect::open(Picker::new(label, help, items))
+    })
+    .help(help)
+    .clears(move |draft| *setting(&mut draft.config) = None)
+}
+
+/// Those that suit come first, and among them those that have no use yet.
+fn column_items(
+    config: &Config,
+    table: &Table,
+    current: Option<&str>,
+    suits: fn(&Column) -> bool,
+    setting: Setting<Option<String>>,
+) -> Vec<Item> {
+    let mut ranked = Vec::new();
+    for column in &table.columns {
+        if column.identity || column.computed {
+            continue;
         }
-        offers.sort_by_key(|(rank, _)| *rank);
-        let none = Item::new("(none)", move |draft| *setting(&mut draft.config) = None);
-        Effect::open(Picker::new(
-            label,
-            help,
-            offers
-                .into_iter()
-                .map(|(_, item)| item)
-                .chain([none])
-                .collect(),
-        ))
-    };
-    Field::dialog(label, current.clone(), "none", open)
-        .help(help)
-        .clears(move |draft| *setting(&mut draft.config) = None)
+        let is_current = current.is_some_and(|name| name.eq_ignore_ascii_case(&column.name));
+        let mapped = mapping::entry(config, table, column).map(|(name, _)| name.clone());
+        let taken = match mapping::other_use(config, table, column) {
+            Some(purpose) if !is_current => Some(purpose),
+            _ if mapped.is_some() => Some("would no longer come from the source".to_string()),
+            _ => None,
+        };
+        let detail = match &taken {
+            Some(taken) => format!("{} · {taken}", column.ty),
+            None => column.ty.to_string(),
+        };
+        let name = column.name.clone();
+        let item = Item::new(&column.name, move |draft| {
+            if let Some(mapped) = &mapped {
+                mapping::unmap(draft, mapped);
+            }
+            *setting(&mut draft.config) = Some(name.clone());
+        });
+        let rank = (!suits(column), taken.is_some());
+        ranked.push((rank, item.detail(detail).current(is_current)));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, item)| item).collect()
+}
+
+/// A choice of text values, which also lists one that was written into the config by other means. An empty value
+/// leaves the setting out.
+pub fn named(
+    current: &Option<String>,
+    options: &[(&str, &str)],
+    setting: Setting<Option<String>>,
+) -> Vec<Item> {
+    let mut options = options.to_vec();
+    if let Some(value) = current
+        && options.iter().all(|(listed, _)| listed != value)
+    {
+        options.push((value, value));
+    }
+    let mut items = Vec::new();
+    for (value, name) in options {
+        let value = given(value);
+        let is_current = value == *current;
+        let item = Item::new(name, move |draft| {
+            *setting(&mut draft.config) = value.clone()
+        });
+        items.push(item.current(is_current));
+    }
+    items
+}
+
+/// The same as a field, with a last choice for typing any other value.
+pub fn named_or_other(
+    label: &'static str,
+    current: &Option<String>,
+    options: &[(&str, &str)],
+    help: &'static str,
+    setting: Setting<Option<String>>,
+) -> Field {
+    let mut items = named(current, options, setting);
+    items.push(Item::leading("Another…", move |_| {
+        let prompt = Prompt::new(label, "", move |draft, text| {
+            *setting(&mut draft.config) = given(&text);
+            Ok(Effect::None)
+        });
+        Effect::open(prompt.note(help))
+    }));
+    Field::choice(label, items).help(help)
 }

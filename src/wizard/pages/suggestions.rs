@@ -6,13 +6,12 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use crate::advice::{Topic, Warning};
+use crate::advice::{Suggestion, Topic, Warning};
 use crate::text::counted;
-use crate::wizard::actions::{self, Action, Binding, letter};
-use crate::wizard::advisor;
-use crate::wizard::draft::Draft;
-use crate::wizard::view::{Effect, View};
+use crate::wizard::state::Draft;
+use crate::wizard::widgets::actions::{self, Action, Binding, letter};
 use crate::wizard::widgets::grid::{self, Cursor};
+use crate::wizard::widgets::view::{Effect, View};
 use crate::wizard::widgets::{panel, theme};
 
 /// Stands before whatever is only suggested.
@@ -22,7 +21,8 @@ const NOTE_LINES: usize = 3;
 
 /// Written on the lower border of the page in `area`.
 pub fn banner(frame: &mut Frame, area: Rect, draft: &Draft) {
-    let (advisor, unsettled) = (&draft.advisor, draft.config.unsettled.len());
+    let advisor = &draft.advisor;
+    let unsettled = draft.config.unsettled.len();
     let (words, style) = match (
         advisor.suggestions.len() as u64,
         advisor.warnings.len() as u64,
@@ -61,19 +61,34 @@ pub struct Suggestions {
 impl Suggestions {
     /// Those that would be left after accepting what is ticked.
     fn warnings(&self, draft: &Draft) -> Vec<Warning> {
-        let Some(table) = draft.table.value().filter(|_| !draft.advisor.is_studying()) else {
-            return Vec::new();
+        let table = match draft.table.value() {
+            Some(table) if !draft.advisor.is_studying() => table,
+            _ => return Vec::new(),
         };
         let mut config = draft.config.clone();
-        for suggestion in draft
-            .advisor
-            .suggestions
-            .iter()
-            .filter(|it| !self.declined.contains(&it.change.topic()))
-        {
-            suggestion.change.apply(&mut config);
+        for suggestion in &draft.advisor.suggestions {
+            if self.is_ticked(suggestion) {
+                suggestion.change.apply(&mut config);
+            }
         }
         draft.advisor.warnings_of(&config, table)
+    }
+
+    fn is_ticked(&self, suggestion: &Suggestion) -> bool {
+        !self.declined.contains(&suggestion.change.topic())
+    }
+
+    fn suggestion_row(&self, suggestion: &Suggestion) -> grid::Row {
+        let tick = if self.is_ticked(suggestion) {
+            "[x]"
+        } else {
+            "[ ]"
+        };
+        vec![
+            Span::raw(tick),
+            Span::raw(suggestion.change.to_string()),
+            Span::styled(suggestion.reason.clone(), theme::QUIET),
+        ]
     }
 }
 
@@ -87,9 +102,10 @@ impl View for Suggestions {
             actions::SPACE.says("tick", "Tick the suggestion, or no longer"),
             letter!('a', Action::MarkAll).says("all/none", "Tick all the suggestions, or none"),
         ];
-        let mut bindings = match draft.advisor.suggestions.is_empty() {
-            true => vec![actions::ENTER.says("", "Close this")],
-            false => choosing.to_vec(),
+        let mut bindings = if draft.advisor.suggestions.is_empty() {
+            vec![actions::ENTER.says("", "Close this")]
+        } else {
+            choosing.to_vec()
         };
         bindings.extend([
             actions::UP_DOWN,
@@ -110,16 +126,17 @@ impl View for Suggestions {
                 .cursor
                 .shift(motion, topics.len() + self.warnings(draft).len()),
             Action::Toggle => {
-                let ticked = topics
-                    .nth(self.cursor.index)
-                    .filter(|topic| !self.declined.remove(topic));
-                self.declined.extend(ticked);
+                if let Some(topic) = topics.nth(self.cursor.index)
+                    && !self.declined.remove(&topic)
+                {
+                    self.declined.insert(topic);
+                }
             }
             Action::MarkAll if self.declined.is_empty() => self.declined.extend(topics),
             Action::MarkAll => self.declined.clear(),
             Action::Accept if draft.advisor.is_studying() => {}
             Action::Accept => {
-                advisor::accept(draft, &self.declined);
+                draft.accept_suggestions(&self.declined);
                 return Effect::close();
             }
             _ => return Effect::close(),
@@ -128,33 +145,13 @@ impl View for Suggestions {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
-        let (advisor, warnings) = (&draft.advisor, self.warnings(draft));
-        let suggested = advisor.suggestions.iter().map(|suggestion| {
-            let tick = if self.declined.contains(&suggestion.change.topic()) {
-                "[ ]"
-            } else {
-                "[x]"
-            };
-            let reason = Span::styled(suggestion.reason.clone(), theme::QUIET);
-            vec![
-                Span::raw(tick),
-                Span::raw(suggestion.change.to_string()),
-                reason,
-            ]
-        });
-        let warned = warnings.iter().map(|warning| {
-            let text = warning
-                .text
-                .strip_prefix(&warning.column)
-                .unwrap_or(&warning.text)
-                .trim_start()
-                .to_string();
-            [" ! ".to_string(), warning.column.clone(), text]
-                .into_iter()
-                .map(|it| Span::styled(it, theme::WARNING))
-                .collect()
-        });
-        let rows: Vec<grid::Row> = suggested.chain(warned).collect();
+        let advisor = &draft.advisor;
+        let warnings = self.warnings(draft);
+        let suggested = advisor
+            .suggestions
+            .iter()
+            .map(|suggestion| self.suggestion_row(suggestion));
+        let rows: Vec<grid::Row> = suggested.chain(warnings.iter().map(warning_row)).collect();
         let reasons = advisor
             .suggestions
             .iter()
@@ -185,4 +182,15 @@ impl View for Suggestions {
         };
         frame.render_widget(panel::wrapped(message), inner);
     }
+}
+
+fn warning_row(warning: &Warning) -> grid::Row {
+    let text = warning
+        .text
+        .strip_prefix(&warning.column)
+        .unwrap_or(&warning.text);
+    let cells = [" ! ", &warning.column, text.trim_start()];
+    cells
+        .map(|cell| Span::styled(cell.to_string(), theme::WARNING))
+        .into()
 }

@@ -6,11 +6,11 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::counters::{bar, keep_bars_upright};
+use super::counters;
 use crate::load::{ColumnCount, LoadReport};
 use crate::text::{count, counted};
-use crate::wizard::summary::name_of;
-use crate::wizard::widgets::grid::{self, Cursor, Row};
+use crate::wizard::pages::terms::name_of;
+use crate::wizard::widgets::grid::{self, Cursor};
 use crate::wizard::widgets::{panel, theme};
 
 fn most_changed_first(report: &LoadReport) -> Vec<&ColumnCount> {
@@ -27,20 +27,19 @@ pub fn draw(frame: &mut Frame, area: Rect, report: &LoadReport, cursor: &mut Cur
             area,
         );
     };
-    let (digits, bar_width) = (count(most).len().max(4), usize::from(area.width / 8));
-    let row = |column: &&ColumnCount| {
-        vec![
+    let digits = count(most).len().max(4);
+    let bar_width = usize::from(area.width / 8);
+    let mut rows = Vec::new();
+    for column in columns {
+        let style = theme::of_role(column.role);
+        rows.push(vec![
             Span::raw(column.column.clone()),
-            Span::styled(name_of(column.role), theme::of_role(column.role)),
+            Span::styled(name_of(column.role), style),
             Span::styled(format!("{:>digits$}", count(column.rows)), theme::STRONG),
-            Span::styled(
-                bar(column.rows, most, bar_width),
-                theme::of_role(column.role),
-            ),
+            Span::styled(counters::bar(column.rows, most, bar_width), style),
             Span::raw(column.example.clone()),
-        ]
-    };
-    let rows: Vec<Row> = columns.iter().map(row).collect();
+        ]);
+    }
     grid::draw(
         frame,
         area,
@@ -49,7 +48,7 @@ pub fn draw(frame: &mut Frame, area: Rect, report: &LoadReport, cursor: &mut Cur
         cursor,
         true,
     );
-    keep_bars_upright(frame, area, bar_width);
+    counters::keep_bars_upright(frame, area, bar_width);
 }
 
 pub fn note(report: &LoadReport, cursor: Cursor) -> String {
@@ -63,7 +62,8 @@ pub fn note(report: &LoadReport, cursor: Cursor) -> String {
             count(rows)
         ),
     };
-    let (rows, read) = (count(column.rows), counted(report.read, "row"));
+    let rows = count(column.rows);
+    let read = counted(report.read, "row");
     format!(
         "{} differs in {rows} of {read}{slight}, such as {}.",
         column.column, column.example

@@ -2,16 +2,17 @@
 
 use crossterm::event::KeyCode;
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
 use ratatui::text::{Line, Span, Text};
 
-use super::topic::Topic;
+use super::tab::Tab;
 use crate::config::Config;
 use crate::load::LoadReport;
 use crate::progress::Snapshot;
 use crate::text::{count, counted};
-use crate::wizard::widgets::grid::{self, Cursor, Row};
+use crate::wizard::widgets::grid::{self, Cursor};
 use crate::wizard::widgets::{cut, fit, hits, theme};
 
 /// The pointer, the longest name and the gaps.
@@ -29,57 +30,38 @@ pub struct Counters<'a> {
 impl Counters<'_> {
     /// A line for each list: its count, how that moved, its share, and what happens to its rows.
     pub fn draw(&self, frame: &mut Frame, area: Rect, cursor: &mut Cursor, has_focus: bool) {
-        let (lists, total) = (
-            Topic::counters(self.config),
-            self.now.outputs.total().max(self.now.missing),
-        );
+        let lists = Tab::counters(self.config);
+        let total = self.now.outputs.total().max(self.now.missing);
         let digits = count(total).len().max(3);
-        let moved = |list: &Topic| {
-            movement(
-                self.earlier.and_then(|it| list.rows(it)),
-                list.rows(self.now),
-            )
-        };
         let moved_width = lists
             .iter()
-            .map(|list| moved(list).len())
+            .map(|&list| self.movement(list).len())
             .max()
             .unwrap_or(0);
         let room = usize::from(area.width).saturating_sub(FIXED_WIDTH + digits + moved_width);
         let bar_width = room.saturating_sub(EFFECT_WIDTH).clamp(6, 40);
-        let row = |list: &Topic| {
+        let mut lines = Vec::new();
+        for &list in &lists {
             let rows = list.rows(self.now).unwrap_or(0);
-            let (style, words) = if rows == 0 {
-                (theme::QUIET, theme::QUIET)
+            let moved = self.movement(list);
+            let number = format!("{:>digits$}{moved:moved_width$}", count(rows));
+            let effect = cut(&list.effect(self.config), room.saturating_sub(bar_width));
+            let is_empty = rows == 0;
+            let style = if is_empty { theme::QUIET } else { list.style() };
+            let effect_style = if is_empty { theme::QUIET } else { theme::PLAIN };
+            let number_style = if is_empty && moved.is_empty() {
+                theme::QUIET
             } else {
-                (list.style(), theme::PLAIN)
+                theme::STRONG
             };
-            let number = format!("{:>digits$}{:moved_width$}", count(rows), moved(list));
-            vec![
+            lines.push(vec![
                 Span::styled(list.title(), style),
-                Span::styled(
-                    number,
-                    if rows == 0 && moved(list).is_empty() {
-                        words
-                    } else {
-                        theme::STRONG
-                    },
-                ),
+                Span::styled(number, number_style),
                 Span::styled(bar(rows, total, bar_width), style),
-                Span::styled(
-                    cut(&list.effect(self.config), room.saturating_sub(bar_width)),
-                    words,
-                ),
-            ]
-        };
-        grid::draw(
-            frame,
-            area,
-            &[],
-            &lists.iter().map(row).collect::<Vec<Row>>(),
-            cursor,
-            has_focus,
-        );
+                Span::styled(effect, effect_style),
+            ]);
+        }
+        grid::draw(frame, area, &[], &lines, cursor, has_focus);
         keep_bars_upright(frame, area, bar_width);
         // A click opens a list with Tab, because Enter closes the screen of `run --tui`.
         let window = cursor.window(lists.len(), area.height.into());
@@ -92,38 +74,30 @@ impl Counters<'_> {
         );
     }
 
+    /// Such as " (+2)", or nothing for a count that stayed.
+    fn movement(&self, list: Tab) -> String {
+        let earlier = self.earlier.and_then(|report| list.rows(report));
+        match earlier.zip(list.rows(self.now)) {
+            Some((earlier, now)) if now > earlier => format!(" (+{})", count(now - earlier)),
+            Some((earlier, now)) if now < earlier => format!(" (-{})", count(earlier - now)),
+            _ => String::new(),
+        }
+    }
+
     pub fn have_moved(&self) -> bool {
         self.earlier.is_some_and(|earlier| {
-            Topic::lists()
+            Tab::lists()
                 .iter()
                 .any(|list| list.rows(earlier) != list.rows(self.now))
         })
     }
 }
 
-/// Such as " (+2)", or nothing for a count that stayed.
-fn movement(earlier: Option<u64>, now: Option<u64>) -> String {
-    let moved = earlier.zip(now).filter(|(earlier, now)| earlier != now);
-    let shown = |(earlier, now): (u64, u64)| {
-        format!(
-            " ({}{})",
-            if now > earlier { '+' } else { '-' },
-            count(now.abs_diff(earlier))
-        )
-    };
-    moved.map(shown).unwrap_or_default()
-}
-
 /// The cursor's row is drawn in reverse, in which a long bar would look short.
 pub fn keep_bars_upright(frame: &mut Frame, area: Rect, width: usize) {
     let buffer = frame.buffer_mut();
     for row in area.rows() {
-        let is_bar = |at: &_| {
-            buffer
-                .cell(*at)
-                .is_some_and(|cell| EIGHTHS[1..].contains(&cell.symbol()))
-        };
-        if let Some(start) = row.positions().find(is_bar) {
+        if let Some(start) = row.positions().find(|&at| is_bar(buffer, at)) {
             let bar = Rect {
                 x: start.x,
                 width: width as u16,
@@ -133,6 +107,12 @@ pub fn keep_bars_upright(frame: &mut Frame, area: Rect, width: usize) {
             buffer.set_style(bar, theme::PLAIN.remove_modifier(Modifier::REVERSED));
         }
     }
+}
+
+fn is_bar(buffer: &Buffer, at: Position) -> bool {
+    buffer
+        .cell(at)
+        .is_some_and(|cell| EIGHTHS[1..].contains(&cell.symbol()))
 }
 
 /// Rounds up, so that one row in a million still shows.
@@ -160,9 +140,11 @@ pub fn phase(now: &Snapshot, width: u16) -> Text<'static> {
         Span::styled(format!("{}… ", now.phase), theme::TITLE),
         rows.into(),
     ]));
-    text.extend(
-        now.total
-            .map(|total| Line::styled(bar(now.done, total, width.into()), theme::ACCENT)),
-    );
+    if let Some(total) = now.total {
+        text.push_line(Line::styled(
+            bar(now.done, total, width.into()),
+            theme::ACCENT,
+        ));
+    }
     text
 }

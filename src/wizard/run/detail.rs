@@ -1,32 +1,31 @@
 //! One row in full: the rule that decided, old and new values, the writes, and its member's history.
 
+use itertools::Itertools;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 
-use super::topic::Topic;
+use super::tab::Tab;
 use crate::load::{Explanation, Plan, RowId, RowList};
 use crate::text::printable;
-use crate::wizard::widgets::grid::width_of;
-use crate::wizard::widgets::{fit, panel, sentence, theme};
+use crate::wizard::widgets::{fit, grid, panel, sentence, theme};
 
 /// A row's differences on one line, or its reason if it has none.
 pub fn gist(explanation: &Explanation) -> String {
-    let changes = explanation
+    if explanation.differences.is_empty() {
+        return explanation.reason.clone();
+    }
+    explanation
         .differences
         .iter()
-        .map(|change| format!("{} {}", change.column, change.values()));
-    if explanation.differences.is_empty() {
-        explanation.reason.clone()
-    } else {
-        Vec::from_iter(changes).join(", ")
-    }
+        .map(|change| format!("{} {}", change.column, change.values()))
+        .join(", ")
 }
 
 pub fn of(plan: &Plan, row: RowId) -> Text<'static> {
     let explanation = plan.explain(row);
-    let topic = Topic::Rows(explanation.output.map_or(RowList::Missing, RowList::Of));
-    let verdict = format!("{}: {}", topic.title(), explanation.reason);
-    let mut text = panel::prose(&sentence(&verdict), topic.style().patch(theme::STRONG));
+    let tab = Tab::Rows(explanation.output.map_or(RowList::Missing, RowList::Of));
+    let verdict = format!("{}: {}", tab.title(), explanation.reason);
+    let mut text = panel::prose(&sentence(&verdict), tab.style().patch(theme::STRONG));
     text.extend(differences(&explanation));
     if explanation.effects.is_empty() {
         text.push_line("Nothing is written for this row.");
@@ -41,33 +40,42 @@ pub fn of(plan: &Plan, row: RowId) -> Text<'static> {
     let Some((before, after)) = plan.timelines(row) else {
         return text;
     };
-    let (before, after) = (before.lines(), after.lines());
-    let sections = match before == after {
-        true => vec![("History, which the load leaves as it is", before)],
-        false => vec![
-            ("History before the load", before),
-            ("History after the load", after),
-        ],
-    };
-    for (title, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
-        let style = |words: &str| {
-            if words.starts_with(['●', '○']) {
-                theme::ACCENT
-            } else {
-                theme::PLAIN
-            }
-        };
-        text.extend([Line::default(), line(title, theme::STRONG)]);
-        text.extend(lines.iter().map(|words| line(words, style(words))));
+    let before = before.lines();
+    let after = after.lines();
+    if before == after {
+        push_history(
+            &mut text,
+            "History, which the load leaves as it is",
+            &before,
+        );
+    } else {
+        push_history(&mut text, "History before the load", &before);
+        push_history(&mut text, "History after the load", &after);
     }
     text
+}
+
+fn push_history(text: &mut Text<'static>, title: &str, lines: &[String]) {
+    if lines.is_empty() {
+        return;
+    }
+    text.extend([Line::default(), line(title, theme::STRONG)]);
+    for words in lines {
+        let is_version = words.starts_with(['●', '○']);
+        let style = if is_version {
+            theme::ACCENT
+        } else {
+            theme::PLAIN
+        };
+        text.push_line(line(words, style));
+    }
 }
 
 fn differences(explanation: &Explanation) -> impl Iterator<Item = Line<'static>> {
     let name_width = explanation
         .differences
         .iter()
-        .map(|change| width_of(&change.column))
+        .map(|change| grid::width_of(&change.column))
         .max()
         .unwrap_or(0);
     explanation.differences.iter().map(move |change| {

@@ -2,13 +2,13 @@
 
 use ratatui::text::Text;
 
-use super::Purpose;
-use crate::error::{ErrorKind, Problem};
+use super::purpose::Purpose;
+use crate::error::{Error, ErrorKind, Problem};
 use crate::load::{LoadReport, Outcome, Report, Status};
 use crate::rules::Output;
 use crate::text::{count, counted};
-use crate::wizard::draft::given;
-use crate::wizard::lookups::tally;
+use crate::wizard::pages::lookups::tally;
+use crate::wizard::state::given;
 use crate::wizard::widgets::{panel, sentence, theme};
 
 const STALE: &str = "The data has changed since the preview, so nothing was written.";
@@ -36,61 +36,52 @@ fn without_flags(problem: &Problem) -> Problem {
 }
 
 pub fn result(outcome: &Outcome, purpose: Purpose) -> Text<'static> {
-    let report = &outcome.report;
-    let mut text = Text::default();
-    match &outcome.error {
+    let mut text = match &outcome.error {
         Some(error) if error.kind == ErrorKind::Interrupted => {
-            text.extend(panel::prose(
-                "Cancelled. Nothing was written.",
-                theme::WARNING,
-            ));
+            panel::prose("Cancelled. Nothing was written.", theme::WARNING)
         }
-        Some(error) => {
-            // A connection that is lost during the commit leaves the outcome unknown, which its message says.
-            if error.kind != ErrorKind::Database {
-                text.extend(panel::prose(
-                    "The load is refused. Nothing was written.",
-                    theme::BAD.patch(theme::STRONG),
-                ));
-            }
-            let shown = if purpose == Purpose::Watch {
-                Problem::clone
-            } else {
-                without_flags
-            };
-            text.extend(panel::problems(
-                &error.problems.iter().map(shown).collect::<Vec<_>>(),
-            ));
-            report
-                .loads
-                .iter()
-                .for_each(|load| text.extend(panel::prose(&lookups(load), theme::PLAIN)));
-        }
-        None => {
-            if outcome.is_stale {
-                text.extend(panel::prose(
-                    &format!("! {STALE} This is the new preview."),
-                    theme::WARNING,
-                ));
-            }
-            for load in &report.loads {
-                text.extend(panel::prose(
-                    &success(load, report.status == Status::Applied),
-                    theme::GOOD,
-                ));
-                text.extend(panel::prose(
-                    &format!("  The load time is {}.", load.as_of),
-                    theme::PLAIN,
-                ));
-                text.extend(panel::prose(&particulars(load), theme::PLAIN));
-            }
-        }
+        Some(error) => failure(error, &outcome.report, purpose),
+        None => successes(outcome),
+    };
+    for warning in outcome.report.loads.iter().flat_map(|load| &load.warnings) {
+        let words = format!("! {}", sentence(warning));
+        text.extend(panel::prose(&words, theme::WARNING));
     }
-    for warning in report.loads.iter().flat_map(|load| &load.warnings) {
+    text
+}
+
+fn failure(error: &Error, report: &Report, purpose: Purpose) -> Text<'static> {
+    let mut text = Text::default();
+    // A connection that is lost during the commit leaves the outcome unknown, which its message says.
+    if error.kind != ErrorKind::Database {
         text.extend(panel::prose(
-            &format!("! {}", sentence(warning)),
-            theme::WARNING,
+            "The load is refused. Nothing was written.",
+            theme::BAD.patch(theme::STRONG),
         ));
+    }
+    let problems = match purpose {
+        Purpose::Watch => error.problems.clone(),
+        _ => error.problems.iter().map(without_flags).collect(),
+    };
+    text.extend(panel::problems(&problems));
+    for load in &report.loads {
+        text.extend(panel::prose(&lookups(load), theme::PLAIN));
+    }
+    text
+}
+
+fn successes(outcome: &Outcome) -> Text<'static> {
+    let mut text = Text::default();
+    if outcome.is_stale {
+        let words = format!("! {STALE} This is the new preview.");
+        text.extend(panel::prose(&words, theme::WARNING));
+    }
+    let is_applied = outcome.report.status == Status::Applied;
+    for load in &outcome.report.loads {
+        let time = format!("  The load time is {}.", load.as_of);
+        text.extend(panel::prose(&success(load, is_applied), theme::GOOD));
+        text.extend(panel::prose(&time, theme::PLAIN));
+        text.extend(panel::prose(&particulars(load), theme::PLAIN));
     }
     text
 }
@@ -104,10 +95,11 @@ fn lookups(load: &LoadReport) -> String {
 
 /// What the counters do not show.
 fn particulars(load: &LoadReport) -> String {
-    lookups(load)
-        + &side_effects(load)
-            .map(|(number, words)| format!("  {number} {words}.\n"))
-            .collect::<String>()
+    let mut lines = lookups(load);
+    for (number, words) in side_effects(load) {
+        lines += &format!("  {number} {words}.\n");
+    }
+    lines
 }
 
 fn side_effects(load: &LoadReport) -> impl Iterator<Item = (String, &'static str)> {
@@ -128,15 +120,15 @@ fn side_effects(load: &LoadReport) -> impl Iterator<Item = (String, &'static str
 }
 
 fn success(load: &LoadReport, is_applied: bool) -> String {
-    let (table, added, updated) = (
-        &load.table,
-        counted(load.rows_added, "row"),
-        count(load.rows_updated),
-    );
-    match (load.rows_added + load.rows_updated, is_applied) {
-        (0, _) => format!("✓ {table} is up to date: there is nothing to write."),
-        (_, true) => format!("✓ {table} is loaded: {added} added, {updated} updated."),
-        (_, false) => format!("✓ The load would add {added} to {table} and update {updated}."),
+    let table = &load.table;
+    let added = counted(load.rows_added, "row");
+    let updated = count(load.rows_updated);
+    if load.rows_added + load.rows_updated == 0 {
+        format!("✓ {table} is up to date: there is nothing to write.")
+    } else if is_applied {
+        format!("✓ {table} is loaded: {added} added, {updated} updated.")
+    } else {
+        format!("✓ The load would add {added} to {table} and update {updated}.")
     }
 }
 
@@ -144,7 +136,8 @@ fn success(load: &LoadReport, is_applied: bool) -> String {
 pub fn to_be_written(outcome: &Outcome) -> String {
     let mut lines = Vec::new();
     for load in &outcome.report.loads {
-        let (added, updated) = (counted(load.rows_added, "row"), count(load.rows_updated));
+        let added = counted(load.rows_added, "row");
+        let updated = count(load.rows_updated);
         lines.push(format!("On {} · {}", load.server, load.database));
         lines.push(format!("{}: add {added}, update {updated}.\n", load.table));
         let writing = [
@@ -153,13 +146,15 @@ pub fn to_be_written(outcome: &Outcome) -> String {
             (Output::Changing, "to overwrite in place"),
             (Output::Inferred, "to fill in, in place of a placeholder"),
         ];
-        let used = writing
-            .into_iter()
-            .filter(|&(output, _)| load.outputs[output] > 0);
-        lines.extend(used.map(|(output, words)| {
-            format!("{:>17} {words}", counted(load.outputs[output], "member"))
-        }));
-        lines.extend(side_effects(load).map(|(number, words)| format!("{number:>17} {words}")));
+        for (output, words) in writing {
+            let members = load.outputs[output];
+            if members > 0 {
+                lines.push(format!("{:>17} {words}", counted(members, "member")));
+            }
+        }
+        for (number, words) in side_effects(load) {
+            lines.push(format!("{number:>17} {words}"));
+        }
         if !load.warnings.is_empty() {
             lines.push(format!(
                 "\nThe dry run gave {}; cancel to read.",

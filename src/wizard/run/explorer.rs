@@ -3,17 +3,17 @@
 use crossterm::event::KeyCode;
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::Span;
+use ratatui::text::{Span, Text};
 
 use super::columns;
 use super::rows::Rows;
-use super::topic::{Load, Topic};
+use super::tab::{Load, Tab};
 use crate::config::Config;
 use crate::load::LoadReport;
 use crate::text::count;
-use crate::wizard::actions::{self, Action, Binding, Input, Key};
+use crate::wizard::widgets::actions::{self, Action, Binding, Input, Key};
 use crate::wizard::widgets::grid::Cursor;
-use crate::wizard::widgets::hits::{self, List, Target};
+use crate::wizard::widgets::hits::{self, Click, List};
 use crate::wizard::widgets::{buttons, panel, sentence, theme};
 
 const NEXT_TAB: Binding = Binding::new(
@@ -26,28 +26,29 @@ const NEXT_TAB: Binding = Binding::new(
 .says("", "Show the next tab; Shift-Tab goes back");
 
 pub struct Explorer {
-    pub topic: Topic,
+    pub tab: Tab,
     rows: Rows,
     /// Among the columns, or the lines of the SQL.
     cursor: Cursor,
 }
 
 impl Explorer {
-    pub fn new(topic: Topic) -> Self {
+    pub fn new(tab: Tab) -> Self {
         Self {
-            topic,
+            tab,
             rows: Rows::default(),
             cursor: Cursor::default(),
         }
     }
 
-    pub fn turn_to(&mut self, topic: Topic) {
-        (self.topic, self.cursor) = (topic, Cursor::default());
+    pub fn turn_to(&mut self, tab: Tab) {
+        self.tab = tab;
+        self.cursor = Cursor::default();
         self.rows.start_over();
     }
 
     pub fn follow(&mut self, load: Load<'_>) {
-        if let Topic::Rows(list) = self.topic {
+        if let Tab::Rows(list) = self.tab {
             self.rows.follow(load.plan, list);
         }
     }
@@ -66,37 +67,36 @@ impl Explorer {
 
     /// The explorer's keys, and then those of `the_run` where they apply.
     pub fn bindings(&self, the_run: Vec<Binding>) -> Vec<Binding> {
-        let own = match self.topic {
-            Topic::Rows(_) if self.rows.is_modal() => return self.rows.bindings(),
-            Topic::Rows(_) => self.rows.bindings(),
-            Topic::Columns | Topic::Sql => vec![actions::UP_DOWN, actions::HOME_END],
+        let own = match self.tab {
+            Tab::Rows(_) if self.rows.is_modal() => return self.rows.bindings(),
+            Tab::Rows(_) => self.rows.bindings(),
+            Tab::Columns | Tab::Sql => vec![actions::UP_DOWN, actions::HOME_END],
         };
         let is_escape_taken = own
             .iter()
             .any(|binding| binding.shown == actions::ESCAPE.shown);
         let back = actions::ESCAPE.says("back", "Go back to the counters");
-        let tabs = [
+        let mut bindings = vec![
             actions::LEFT_RIGHT.says("tabs", "Show another output, the columns or the SQL"),
             NEXT_TAB,
         ];
-        tabs.into_iter()
-            .chain(own)
-            .chain((!is_escape_taken).then_some(back))
-            .chain(the_run)
-            .collect()
+        bindings.extend(own);
+        if !is_escape_taken {
+            bindings.push(back);
+        }
+        bindings.extend(the_run);
+        bindings
     }
 
     /// Tells whether the action was the explorer's.
     pub fn act(&mut self, action: Action, report: &LoadReport) -> bool {
-        match (self.topic, action) {
-            (Topic::Rows(_), _) if self.rows.act(action) => {}
-            (Topic::Columns, Action::Move(motion)) => {
-                self.cursor.shift(motion, report.columns.len())
-            }
-            (Topic::Sql, Action::Move(motion)) => self.cursor.shift(motion, usize::MAX),
+        match (self.tab, action) {
+            (Tab::Rows(_), _) if self.rows.act(action) => {}
+            (Tab::Columns, Action::Move(motion)) => self.cursor.shift(motion, report.columns.len()),
+            (Tab::Sql, Action::Move(motion)) => self.cursor.shift(motion, usize::MAX),
             (_, Action::Left | Action::Right) => {
-                let tabs = Topic::tabs(report, self.topic);
-                let at = tabs.iter().position(|tab| *tab == self.topic).unwrap_or(0);
+                let tabs = Tab::tabs(report, self.tab);
+                let at = tabs.iter().position(|tab| *tab == self.tab).unwrap_or(0);
                 self.turn_to(tabs[buttons::turn(at, tabs.len(), action != Action::Left)]);
             }
             _ => return false,
@@ -105,45 +105,29 @@ impl Explorer {
     }
 
     pub fn note(&self, report: &LoadReport, config: &Config) -> String {
-        match self.topic {
-            Topic::Rows(_) => {
-                let effect = sentence(&format!("{}: {}", self.topic.title(), self.topic.effect(config)));
-                format!("{}\n{effect}", self.rows.position(self.topic.rows(report).unwrap_or(0)))
+        match self.tab {
+            Tab::Rows(_) => {
+                let total = self.tab.rows(report).unwrap_or(0);
+                let effect = format!("{}: {}", self.tab.title(), self.tab.effect(config));
+                format!("{}\n{}", self.rows.position(total), sentence(&effect))
             }
-            Topic::Columns => columns::note(report, self.cursor),
-            Topic::Sql => {
-                "The statements share one transaction. Values travel beside them, never in their text.".into()
-            }
+            Tab::Columns => columns::note(report, self.cursor),
+            Tab::Sql => "The statements share one transaction. Values travel beside them, \
+                 never in their text."
+                .into(),
         }
     }
 
     /// With counts if there is room, and from as far left as keeps the shown tab in sight.
     pub fn draw_tabs(&self, frame: &mut Frame, area: Rect, report: &LoadReport) {
-        let tabs = Topic::tabs(report, self.topic);
-        let shown = tabs.iter().position(|tab| *tab == self.topic).unwrap_or(0);
-        let names = |has_counts: bool| -> Vec<Span> {
-            let name = |tab: &Topic| {
-                let rows = tab
-                    .rows(report)
-                    .filter(|_| has_counts)
-                    .map(|rows| format!(" {}", count(rows)));
-                let (pointer, style) = if *tab == self.topic {
-                    (" ▶ ", theme::TITLE)
-                } else {
-                    ("  ", tab.style())
-                };
-                Span::styled(
-                    format!("{pointer}{}{}", tab.title(), rows.unwrap_or_default()),
-                    style,
-                )
-            };
-            tabs.iter().map(name).collect()
-        };
-        let fit =
-            |names: &[Span]| names.iter().map(Span::width).sum::<usize>() <= area.width.into();
-        let names = names(fit(&names(true)));
+        let tabs = Tab::tabs(report, self.tab);
+        let shown = tabs.iter().position(|tab| *tab == self.tab).unwrap_or(0);
+        let mut names = self.tab_names(&tabs, Some(report));
+        if !fits(&names, area) {
+            names = self.tab_names(&tabs, None);
+        }
         let first = (0..shown)
-            .find(|&first| fit(&names[first..=shown]))
+            .find(|&first| fits(&names[first..=shown], area))
             .unwrap_or(shown);
         let cursor = (!self.rows.is_modal()).then_some(shown);
         let list = hits::list(List {
@@ -158,7 +142,7 @@ impl Explorer {
             offset += name.width();
             hits::spot(
                 place,
-                Target::Item {
+                Click::Item {
                     list,
                     index,
                     then: Some(KeyCode::Null),
@@ -168,25 +152,47 @@ impl Explorer {
         }
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, load: Load<'_>) {
-        match self.topic {
-            Topic::Rows(_) => self.rows.draw(frame, area, load.plan),
-            Topic::Columns => columns::draw(frame, area, load.report, &mut self.cursor),
-            Topic::Sql => {
-                let sql = Some(load.plan.sql()).filter(|sql| !sql.is_empty());
-                let mut text = panel::prose(
-                    sql.as_deref().unwrap_or("-- There is nothing to write."),
-                    theme::PLAIN,
-                );
-                for comment in text
-                    .lines
-                    .iter_mut()
-                    .filter(|line| line.to_string().starts_with("--"))
-                {
-                    comment.style = theme::QUIET;
-                }
-                panel::scrolled(frame, area, text, &mut self.cursor);
+    /// With their counts, if given the report.
+    fn tab_names(&self, tabs: &[Tab], report: Option<&LoadReport>) -> Vec<Span<'static>> {
+        let mut names = Vec::new();
+        for &tab in tabs {
+            let mut name = tab.title().to_string();
+            if let Some(rows) = report.and_then(|report| tab.rows(report)) {
+                name += &format!(" {}", count(rows));
             }
+            names.push(if tab == self.tab {
+                Span::styled(format!(" ▶ {name}"), theme::TITLE)
+            } else {
+                Span::styled(format!("  {name}"), tab.style())
+            });
+        }
+        names
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, load: Load<'_>) {
+        match self.tab {
+            Tab::Rows(_) => self.rows.draw(frame, area, load.plan),
+            Tab::Columns => columns::draw(frame, area, load.report, &mut self.cursor),
+            Tab::Sql => panel::scrolled(frame, area, sql_text(&load.plan.sql()), &mut self.cursor),
         }
     }
+}
+
+fn fits(names: &[Span], area: Rect) -> bool {
+    names.iter().map(Span::width).sum::<usize>() <= area.width.into()
+}
+
+fn sql_text(sql: &str) -> Text<'static> {
+    let sql = if sql.is_empty() {
+        "-- There is nothing to write."
+    } else {
+        sql
+    };
+    let mut text = panel::prose(sql, theme::PLAIN);
+    for line in &mut text.lines {
+        if line.to_string().starts_with("--") {
+            line.style = theme::QUIET;
+        }
+    }
+    text
 }

@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use ratatui::text::Text;
 
-use super::topic::{Load, Topic};
-use crate::config::ConfigFile;
+use super::tab::{Load, Tab};
+use crate::config::{ConfigFile, Variables};
 use crate::error::{Error, ErrorKind, Result};
 use crate::load::{Plan, RowList};
 use crate::progress::Cancel;
 use crate::rules::Output;
 use crate::text::counted;
-use crate::wizard::dialogs::{Confirm, Prompt};
-use crate::wizard::jobs::Job;
-use crate::wizard::view::Effect;
+use crate::wizard::state::Job;
+use crate::wizard::widgets::dialogs::{Confirm, Prompt};
+use crate::wizard::widgets::view::Effect;
 use crate::wizard::widgets::{panel, theme};
 
 /// Where the dialogs leave their answer: the file, and what goes into it.
@@ -25,7 +25,7 @@ type Order = Rc<Cell<Option<(PathBuf, Vec<RowList>)>>>;
 #[derive(Default)]
 pub struct Export {
     ordered: Order,
-    writing: Option<(Job<Text<'static>>, Cancel)>,
+    writing: Option<Job<Text<'static>>>,
     /// How the last one ended, until the next key.
     pub result: Option<Text<'static>>,
 }
@@ -33,7 +33,7 @@ pub struct Export {
 #[derive(Clone)]
 struct Question {
     file: ConfigFile,
-    outputs: Vec<RowList>,
+    lists: Vec<RowList>,
     /// The rows, in words.
     what: String,
     ordered: Order,
@@ -41,21 +41,21 @@ struct Question {
 
 impl Export {
     /// Offers the rows of the output that is shown, or else all but the unchanged.
-    pub fn ask(&self, load: Load<'_>, file: &ConfigFile, shown: Option<Topic>) -> Effect {
-        let only = shown.and_then(Topic::list);
-        let is_wanted = |list: &RowList| {
-            only.map_or(*list != RowList::Of(Output::Unchanged), |only| {
-                only == *list
-            })
+    pub fn ask(&self, load: Load<'_>, file: &ConfigFile, shown: Option<Tab>) -> Effect {
+        let only = shown.and_then(Tab::list);
+        let lists: Vec<RowList> = match only {
+            Some(list) => vec![list],
+            None => RowList::all()
+                .filter(|list| *list != RowList::Of(Output::Unchanged))
+                .collect(),
         };
-        let outputs: Vec<RowList> = RowList::all().filter(is_wanted).collect();
         let rows = counted(
-            outputs.iter().map(|list| load.plan.length_of(*list)).sum(),
+            lists.iter().map(|list| load.plan.length_of(*list)).sum(),
             "row",
         );
-        let what = match shown.filter(|_| only.is_some()) {
-            Some(topic) => format!("the whole {} output ({rows})", topic.title()),
-            None => format!("every output but Unchanged ({rows})"),
+        let what = match shown {
+            Some(tab @ Tab::Rows(_)) => format!("the whole {} output ({rows})", tab.title()),
+            _ => format!("every output but Unchanged ({rows})"),
         };
         let table = load
             .report
@@ -64,7 +64,7 @@ impl Export {
         let name = format!("{table}-{}.xlsx", only.map_or("changes", RowList::name));
         Question {
             file: file.clone(),
-            outputs,
+            lists,
             what,
             ordered: Rc::clone(&self.ordered),
         }
@@ -73,16 +73,15 @@ impl Export {
 
     /// Starts what the dialogs ordered, and collects what has ended.
     pub fn follow(&mut self, plan: &Arc<Plan>) {
-        if let Some((path, outputs)) = self.ordered.take() {
-            let (plan, cancel) = (Arc::clone(plan), Cancel::default());
-            let theirs = cancel.clone();
-            self.writing = Some((
-                Job::spawn(move || ending(&path, plan.export(&path, &outputs, &theirs))),
-                cancel,
-            ));
+        if let Some((path, lists)) = self.ordered.take() {
+            let plan = Arc::clone(plan);
+            self.writing = Some(Job::spawn(move |cancel| {
+                ending(&path, plan.export(&path, &lists, cancel))
+            }));
         }
-        if let Some(result) = self.writing.as_mut().and_then(|(job, _)| job.poll()) {
-            (self.writing, self.result) = (None, Some(result));
+        if let Some(result) = self.writing.as_mut().and_then(Job::poll) {
+            self.writing = None;
+            self.result = Some(result);
         }
     }
 
@@ -91,7 +90,9 @@ impl Export {
     }
 
     pub fn cancel(&self) {
-        self.writing.iter().for_each(|(_, cancel)| cancel.cancel());
+        if let Some(job) = &self.writing {
+            job.cancel();
+        }
     }
 }
 
@@ -99,7 +100,7 @@ impl Export {
 impl Drop for Export {
     fn drop(&mut self) {
         self.cancel();
-        if let Some((job, _)) = &mut self.writing {
+        if let Some(job) = &mut self.writing {
             job.wait();
         }
     }
@@ -125,36 +126,32 @@ fn ending(path: &Path, written: Result<u64>) -> Text<'static> {
 impl Question {
     fn ask_for_name(&self, name: &str) -> Effect {
         let this = self.clone();
-        let prompt = Prompt::new(
-            &format!("Export {}", self.what),
-            name,
-            move |draft, name| {
-                let path = this.path_of(&name)?;
-                let cancel = Cancel::default();
-                let context = this.file.context(&draft.home.variables, &cancel);
-                let source = this
-                    .file
-                    .config
-                    .source
-                    .file
-                    .as_ref()
-                    .and_then(|file| context.path(file).ok());
-                match path.canonicalize() {
-                    Err(_) => Ok(this.order(&path)),
-                    Ok(existing)
-                        if source.and_then(|it| it.canonicalize().ok()).as_ref()
-                            == Some(&existing) =>
-                    {
-                        Err(Error::config(format!("{name} is the source of this load"))
-                            .hint("Give another name."))
-                    }
-                    Ok(_) => Ok(this.ask_to_replace(path, name)),
-                }
-            },
-        );
+        let title = format!("Export {}", self.what);
+        let prompt = Prompt::new(&title, name, move |draft, name| {
+            this.answer(name, &draft.environment.variables)
+        });
         Effect::open(
             prompt.note("A .xlsx or .csv file. Without a folder, it goes beside the config."),
         )
+    }
+
+    fn answer(&self, name: String, variables: &Variables) -> Result<Effect> {
+        let path = self.path_of(&name)?;
+        let Ok(existing) = path.canonicalize() else {
+            return Ok(self.order(&path));
+        };
+        if self.source_path(variables) == Some(existing) {
+            return Err(Error::config(format!("{name} is the source of this load"))
+                .hint("Give another name."));
+        }
+        Ok(self.ask_to_replace(path, name))
+    }
+
+    fn source_path(&self, variables: &Variables) -> Option<PathBuf> {
+        let written = self.file.config.source.file.as_ref()?;
+        let cancel = Cancel::default();
+        let path = self.file.context(variables, &cancel).path(written).ok()?;
+        path.canonicalize().ok()
     }
 
     fn path_of(&self, name: &str) -> Result<PathBuf> {
@@ -178,7 +175,8 @@ impl Question {
     }
 
     fn ask_to_replace(&self, path: PathBuf, name: String) -> Effect {
-        let (renaming, replacing) = (self.clone(), self.clone());
+        let renaming = self.clone();
+        let replacing = self.clone();
         let question = Confirm::new(
             "Replace the file?",
             format!("{} exists already.", path.display()),
@@ -190,7 +188,7 @@ impl Question {
 
     fn order(&self, path: &Path) -> Effect {
         self.ordered
-            .set(Some((path.to_path_buf(), self.outputs.clone())));
+            .set(Some((path.to_path_buf(), self.lists.clone())));
         Effect::None
     }
 }

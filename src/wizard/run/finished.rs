@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{mem, thread};
 
-use super::topic::Load;
+use super::tab::Load;
 use crate::config::ConfigFile;
 use crate::load::{self, Options, Outcome, Plan, Status};
 use crate::progress::Progress;

@@ -1,12 +1,13 @@
 //! What keys do on the run screen.
 
 use super::explorer::Explorer;
-use super::topic::Topic;
-use super::{Purpose, RunScreen};
-use crate::wizard::actions::{self, Action, Binding, Motion, letter};
-use crate::wizard::rare::Remedy;
-use crate::wizard::view::Effect;
+use super::purpose::Purpose;
+use super::screen::RunScreen;
+use super::tab::Tab;
+use crate::wizard::pages::rare::Remedy;
+use crate::wizard::widgets::actions::{self, Action, Binding, Key, Motion, letter};
 use crate::wizard::widgets::buttons;
+use crate::wizard::widgets::view::Effect;
 
 const EXECUTE: Binding =
     letter!('x', Action::Execute).says("execute", "Load the table; asks first");
@@ -22,6 +23,8 @@ const COLUMNS: Binding =
     letter!('c', Action::ShowColumns).says("columns", "Show how often each column differs");
 const SQL: Binding = letter!('s', Action::ShowSql).says("SQL", "Show the statements that write");
 const QUIT: Binding = actions::QUIT.says("quit", "Quit; asks about unsaved changes");
+const TO_ANSWERS: Binding = Binding::new("^P", &[(Key::Ctrl('p'), Action::PreviousPage)])
+    .says("", "Go back to your answers");
 const SHOW_ROWS: &str = "Show the rows of this output";
 const CLOSE: &str = "Close the screen and print the report";
 
@@ -34,65 +37,76 @@ impl RunScreen {
         if self.export.is_busy() {
             return vec![actions::CANCEL.says("cancel", "Stop the export (also Ctrl-C)")];
         }
-        let (is_watching, execute) = (
-            self.purpose == Purpose::Watch,
-            self.preview().map(|_| EXECUTE),
-        );
         if let Some(explorer) = &self.explorer {
-            let leaving = if is_watching {
-                vec![actions::QUIT.says("close", CLOSE)]
-            } else {
-                vec![AGAIN, actions::SAVE, QUIT]
-            };
-            let previous = Binding::new("^P", &[(actions::Key::Ctrl('p'), Action::PreviousPage)]);
-            let previous = (!is_watching).then_some(previous.says("", "Go back to your answers"));
-            let keys = [EXPORT, unlabelled(COLUMNS), unlabelled(SQL)]
-                .into_iter()
-                .chain(execute);
-            return explorer.bindings(keys.chain(previous).chain(leaving).collect());
+            return explorer.bindings(self.keys_in_explorer());
         }
-        let has_plan = self.load().is_some();
-        let exploring =
-            |open: Binding| [open.says("rows", SHOW_ROWS), COLUMNS, SQL, EXPORT].into_iter();
-        let mut bindings: Vec<Binding> = if self.is_running() {
+        let mut keys = if self.is_running() {
             vec![actions::CANCEL.says("cancel", "Stop the load and roll it back (also Ctrl-C)")]
-        } else if is_watching {
-            let close = [
-                actions::ENTER.says("close", CLOSE),
-                actions::ESCAPE.says("", CLOSE),
-            ];
-            let exploring = exploring(actions::TAB).filter(|_| has_plan);
-            close
-                .into_iter()
-                .chain([actions::QUIT.says("", CLOSE)])
-                .chain(exploring)
-                .collect()
+        } else if self.purpose == Purpose::Watch {
+            self.keys_after_watching()
         } else {
-            let exploring = exploring(actions::ENTER)
-                .chain([actions::TAB.says("", SHOW_ROWS)])
-                .filter(|_| has_plan);
-            execute
-                .or(self.is_guarded().then_some(ALLOW))
-                .or(self.remedy().map(|_| REMEDY))
-                .into_iter()
-                .chain(exploring)
-                .chain([AGAIN, actions::BACK, actions::SAVE, QUIT])
-                .collect()
+            self.keys_after_run()
         };
         if self.configs.len() > 1 {
-            bindings.insert(
+            keys.insert(
                 1,
                 actions::LEFT_RIGHT.says("loads", "Show another load of this run"),
             );
         }
-        bindings.push(match has_plan {
-            true => actions::UP_DOWN.says("", "Pick an output; PgUp and PgDn scroll the result"),
-            false => actions::UP_DOWN.says(
-                if self.is_running() { "" } else { "scroll" },
-                "Scroll the result",
-            ),
-        });
-        bindings
+        if self.load().is_some() {
+            keys.push(actions::UP_DOWN.says("", "Pick an output; PgUp and PgDn scroll the result"));
+        } else {
+            let label = if self.is_running() { "" } else { "scroll" };
+            keys.push(actions::UP_DOWN.says(label, "Scroll the result"));
+        }
+        keys
+    }
+
+    fn keys_in_explorer(&self) -> Vec<Binding> {
+        let mut keys = vec![EXPORT, unlabelled(COLUMNS), unlabelled(SQL)];
+        if self.preview().is_some() {
+            keys.push(EXECUTE);
+        }
+        if self.purpose == Purpose::Watch {
+            keys.push(actions::QUIT.says("close", CLOSE));
+        } else {
+            keys.extend([TO_ANSWERS, AGAIN, actions::SAVE, QUIT]);
+        }
+        keys
+    }
+
+    fn keys_after_watching(&self) -> Vec<Binding> {
+        let mut keys = vec![
+            actions::ENTER.says("close", CLOSE),
+            actions::ESCAPE.says("", CLOSE),
+            actions::QUIT.says("", CLOSE),
+        ];
+        if self.load().is_some() {
+            keys.extend([actions::TAB.says("rows", SHOW_ROWS), COLUMNS, SQL, EXPORT]);
+        }
+        keys
+    }
+
+    fn keys_after_run(&self) -> Vec<Binding> {
+        let mut keys = Vec::new();
+        if self.preview().is_some() {
+            keys.push(EXECUTE);
+        } else if self.is_guarded() {
+            keys.push(ALLOW);
+        } else if self.remedy().is_some() {
+            keys.push(REMEDY);
+        }
+        if self.load().is_some() {
+            keys.extend([
+                actions::ENTER.says("rows", SHOW_ROWS),
+                COLUMNS,
+                SQL,
+                EXPORT,
+                actions::TAB.says("", SHOW_ROWS),
+            ]);
+        }
+        keys.extend([AGAIN, actions::BACK, actions::SAVE, QUIT]);
+        keys
     }
 
     pub(super) fn press(&mut self, action: Action) -> Effect {
@@ -106,25 +120,22 @@ impl RunScreen {
             self.export.cancel();
             return Effect::None;
         }
-        if self
-            .explorer
-            .as_mut()
-            .zip(load)
-            .is_some_and(|(explorer, load)| explorer.act(action, load.report))
+        if let (Some(explorer), Some(load)) = (&mut self.explorer, load)
+            && explorer.act(action, load.report)
         {
             return Effect::None;
         }
         let lists = self
             .configs
             .get(self.position())
-            .map_or_else(Topic::lists, |file| Topic::counters(&file.config));
+            .map_or_else(Tab::lists, |file| Tab::counters(&file.config));
         let is_watching = self.purpose == Purpose::Watch;
         match action {
             Action::Escape if self.explorer.is_some() => {
-                let topic = self.explorer.take().map(|explorer| explorer.topic);
+                let tab = self.explorer.take().map(|explorer| explorer.tab);
                 self.picked.index = lists
                     .iter()
-                    .position(|list| Some(*list) == topic)
+                    .position(|list| Some(*list) == tab)
                     .unwrap_or(self.picked.index);
             }
             Action::Move(motion) if load.is_none() => self.top.shift(motion, usize::MAX),
@@ -146,13 +157,13 @@ impl RunScreen {
             Action::Accept | Action::Switch => {
                 self.explore(lists[self.picked.index.min(lists.len() - 1)])
             }
-            Action::ShowColumns => self.explore(Topic::Columns),
-            Action::ShowSql => self.explore(Topic::Sql),
+            Action::ShowColumns => self.explore(Tab::Columns),
+            Action::ShowSql => self.explore(Tab::Sql),
             Action::Export => {
-                let topic = self.explorer.as_ref().map(|explorer| explorer.topic);
+                let tab = self.explorer.as_ref().map(|explorer| explorer.tab);
                 let subject = load.zip(self.configs.get(self.position()));
                 return subject.map_or(Effect::None, |(load, file)| {
-                    self.export.ask(load, file, topic)
+                    self.export.ask(load, file, tab)
                 });
             }
             Action::Remedy => return self.remedy().map_or(Effect::None, Remedy::open),
@@ -162,11 +173,11 @@ impl RunScreen {
         Effect::None
     }
 
-    fn explore(&mut self, topic: Topic) {
+    fn explore(&mut self, tab: Tab) {
         if self.load().is_some() {
             self.explorer
-                .get_or_insert_with(|| Explorer::new(topic))
-                .turn_to(topic);
+                .get_or_insert_with(|| Explorer::new(tab))
+                .turn_to(tab);
         }
     }
 }

@@ -12,10 +12,10 @@ use crate::error::Result;
 use crate::load::{Plan, RowId, RowList};
 use crate::progress::Cancel;
 use crate::text::{count, counted};
-use crate::wizard::actions::{self, Action, Binding, Input, letter};
-use crate::wizard::jobs::Fetch;
+use crate::wizard::state::Fetch;
+use crate::wizard::widgets::actions::{self, Action, Binding, Input, Motion, letter};
 use crate::wizard::widgets::editor::Editor;
-use crate::wizard::widgets::grid::{self, Cursor, Row};
+use crate::wizard::widgets::grid::{self, Cursor};
 use crate::wizard::widgets::{panel, theme};
 
 /// How many rows are searched before a look at whether the user has typed on.
@@ -78,14 +78,7 @@ impl Rows {
     pub fn follow(&mut self, plan: &Arc<Plan>, list: RowList) {
         self.found
             .ask(plan, self.wanted(), move |plan, text, cancel| {
-                let rows = plan.listed(list);
-                if text.is_empty() {
-                    return Ok(rows);
-                }
-                let parts = rows
-                    .chunks(SEARCH_STEP)
-                    .map(|part| cancel.check().map(|()| plan.search(part, &text)));
-                Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+                search(plan, list, &text, cancel)
             });
         let rows = &self.found.value;
         self.cursor.index = self.cursor.index.min(rows.len().saturating_sub(1));
@@ -93,16 +86,7 @@ impl Rows {
             .iter()
             .skip((self.cursor.index / BLOCK).saturating_sub(1) * BLOCK)
             .take(3 * BLOCK);
-        self.gists
-            .ask(plan, near.copied().collect(), |plan, rows, cancel| {
-                rows.into_iter()
-                    .map(|row| {
-                        cancel
-                            .check()
-                            .map(|()| (row, detail::gist(&plan.explain(row))))
-                    })
-                    .collect()
-            });
+        self.gists.ask(plan, near.copied().collect(), gists);
         self.detail.ask(
             plan,
             rows.get(self.cursor.index).copied(),
@@ -137,7 +121,7 @@ impl Rows {
                 actions::HOME_END,
             ];
         }
-        let always = [
+        let mut bindings = vec![
             actions::ENTER.says(
                 "history",
                 "Show the row in full, with its member's history before and after",
@@ -149,23 +133,26 @@ impl Rows {
             actions::UP_DOWN,
             actions::HOME_END,
         ];
-        self.search.iter().map(|_| show_all).chain(always).collect()
+        if self.search.is_some() {
+            bindings.insert(0, show_all);
+        }
+        bindings
     }
 
     /// Tells whether the action was the list's.
     pub fn act(&mut self, action: Action) -> bool {
-        use actions::Motion::{Down, Up};
         let length = self.found.value.len();
         match action {
             Action::Move(motion) if self.is_open => self.top.shift(motion, usize::MAX),
             Action::Move(motion) => self.cursor.shift(motion, length),
-            Action::Left if self.is_open => self.cursor.shift(Up, length),
-            Action::Right if self.is_open => self.cursor.shift(Down, length),
+            Action::Left if self.is_open => self.cursor.shift(Motion::Up, length),
+            Action::Right if self.is_open => self.cursor.shift(Motion::Down, length),
             Action::Accept if self.is_typing => self.is_typing = false,
             Action::Accept => self.is_open = !self.is_open && length > 0,
             Action::Escape if self.is_open => self.is_open = false,
             Action::Escape if self.search.is_some() => {
-                (self.search, self.is_typing) = (None, false)
+                self.search = None;
+                self.is_typing = false;
             }
             Action::Filter => {
                 self.search.get_or_insert_with(|| {
@@ -182,7 +169,9 @@ impl Rows {
     }
 
     pub fn typed(&mut self, input: &Input) {
-        if let Some(search) = self.search.as_mut().filter(|_| self.is_typing) {
+        if self.is_typing
+            && let Some(search) = &mut self.search
+        {
             search.input(input);
             self.cursor = Cursor::default();
         }
@@ -190,39 +179,29 @@ impl Rows {
 
     /// Where the cursor is among the output's `total` rows.
     pub fn position(&self, total: u64) -> String {
-        let (at, found) = (
-            count(self.cursor.index as u64 + 1),
-            self.found.value.len() as u64,
-        );
-        match (self.wanted().is_empty(), found) {
-            (false, _) if self.found.fetch.is_busy() => {
-                format!("Searching {}…", counted(total, "row"))
-            }
-            (false, 0) => format!(
-                "Not found in {}. ← and → search the other outputs.",
-                counted(total, "row")
-            ),
-            (false, _) => format!("Row {at} of {} found among {}.", count(found), count(total)),
-            (true, _) if total == 0 => "No row went to this output.".into(),
-            (true, _) => format!("Row {at} of {}.", count(total)),
+        let at = count(self.cursor.index as u64 + 1);
+        if self.wanted().is_empty() {
+            return match total {
+                0 => "No row went to this output.".into(),
+                _ => format!("Row {at} of {}.", count(total)),
+            };
+        }
+        let rows = counted(total, "row");
+        match self.found.value.len() as u64 {
+            _ if self.found.fetch.is_busy() => format!("Searching {rows}…"),
+            0 => format!("Not found in {rows}. ← and → search the other outputs."),
+            found => format!("Row {at} of {} found among {}.", count(found), count(total)),
         }
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, plan: &Plan) {
-        let label = self
-            .found
-            .value
-            .get(self.cursor.index)
-            .map(|row| plan.label(*row));
-        // A missing member has no line.
-        let title = |(line, key)| {
-            if line == 0 {
-                key
-            } else {
-                format!("{key} · line {line}")
-            }
+        let chosen = self.found.value.get(self.cursor.index);
+        let title = match chosen.map(|row| plan.label(*row)) {
+            None => String::new(),
+            // A missing member has no line.
+            Some((0, key)) => key,
+            Some((line, key)) => format!("{key} · line {line}"),
         };
-        let title = label.map(title).unwrap_or_default();
         let heading = Span::styled(title.clone(), theme::TITLE);
         let detail = if self.is_open {
             frame.render_widget(heading, area);
@@ -266,31 +245,52 @@ impl Rows {
             ),
             None => {}
         }
-        let area = grid::below(area, self.search.iter().count());
-        let row = |index: usize| -> Row {
-            let row = self.found.value[index];
-            let ((line, key), gist) = (
-                plan.label(row),
-                self.gists.value.get(&row).cloned().unwrap_or_default(),
-            );
-            let line = if line == 0 {
-                String::new()
-            } else {
-                line.to_string()
-            };
-            vec![
-                Span::styled(line, theme::QUIET),
-                Span::raw(key),
-                Span::raw(gist),
-            ]
-        };
+        let area = grid::below(area, usize::from(self.search.is_some()));
+        let found = &self.found.value;
         grid::draw_long(
             frame,
             area,
             &["Line", "Key", "Why"],
-            self.found.value.len(),
-            row,
+            found.len(),
+            |index| list_row(plan, found[index], &self.gists.value),
             &mut self.cursor,
         );
     }
+}
+
+fn search(plan: &Plan, list: RowList, text: &str, cancel: &Cancel) -> Result<Vec<RowId>> {
+    let rows = plan.listed(list);
+    if text.is_empty() {
+        return Ok(rows);
+    }
+    let mut found = Vec::new();
+    for part in rows.chunks(SEARCH_STEP) {
+        cancel.check()?;
+        found.extend(plan.search(part, text));
+    }
+    Ok(found)
+}
+
+fn gists(plan: &Plan, rows: Vec<RowId>, cancel: &Cancel) -> Result<HashMap<RowId, String>> {
+    let mut gists = HashMap::new();
+    for row in rows {
+        cancel.check()?;
+        gists.insert(row, detail::gist(&plan.explain(row)));
+    }
+    Ok(gists)
+}
+
+fn list_row(plan: &Plan, row: RowId, gists: &HashMap<RowId, String>) -> grid::Row {
+    let (line, key) = plan.label(row);
+    let line = if line == 0 {
+        String::new()
+    } else {
+        line.to_string()
+    };
+    let gist = gists.get(&row).cloned().unwrap_or_default();
+    vec![
+        Span::styled(line, theme::QUIET),
+        Span::raw(key),
+        Span::raw(gist),
+    ]
 }

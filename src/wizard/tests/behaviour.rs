@@ -1,6 +1,6 @@
-use std::time::Duration;
+//! Editing, saving, quitting and loading.
 
-use super::{Session, read};
+use super::{Session, read, wait_until};
 
 #[test]
 fn a_page_says_what_is_missing() {
@@ -117,11 +117,11 @@ fn a_load_that_waits_for_a_lock_can_be_cancelled() {
     let other = session.warehouse();
     other.execute_batch("begin immediate").expect("the lock");
     session.press("7 x Left").send("Enter");
-    while !session.screen().contains("Waiting for the lock") {
-        assert!(session.app.is_busy(), "{}", session.screen());
-        std::thread::sleep(Duration::from_millis(1));
+    wait_until("the load waits for the lock", || {
         session.app.tick();
-    }
+        assert!(session.app.is_busy(), "{}", session.screen());
+        session.screen().contains("Waiting for the lock")
+    });
     insta::assert_snapshot!("waiting", session.screen());
     session
         .press("Esc")

@@ -1,3 +1,5 @@
+//! Connecting to servers, and keeping their secrets out of the config.
+
 use std::net::TcpListener;
 
 use crossterm::event::Event;
@@ -8,7 +10,11 @@ use super::{App, Draft, Recent, Session, Variables, read};
 fn rude_server() -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").expect("a port");
     let port = listener.local_addr().expect("an address").port();
-    std::thread::spawn(move || listener.incoming().for_each(drop));
+    std::thread::spawn(move || {
+        for connection in listener.incoming() {
+            drop(connection);
+        }
+    });
     port
 }
 
@@ -26,7 +32,7 @@ impl Session {
     }
 
     #[track_caller]
-    fn hides(&mut self, words: &str) -> &mut Self {
+    pub(super) fn hides(&mut self, words: &str) -> &mut Self {
         let screen = self.screen();
         assert!(!screen.contains(words), "{words:?} in\n{screen}");
         self
@@ -57,7 +63,8 @@ fn the_forms() {
 
 #[test]
 fn a_test_explains_its_failure_and_the_config_gets_a_reference() {
-    let (mut session, port) = (on_database(), rude_server());
+    let mut session = on_database();
+    let port = rude_server();
     session
         .press("Enter Postgres Enter ^n")
         .shows("Server is empty");
@@ -83,7 +90,8 @@ fn a_test_explains_its_failure_and_the_config_gets_a_reference() {
 
 #[test]
 fn a_pasted_password_is_taken_out() {
-    let (mut session, port) = (on_database(), rude_server());
+    let mut session = on_database();
+    let port = rude_server();
     let pasted =
         format!("Data Source=127.0.0.1,{port};User ID=etl;Password='hunter;2';Initial Catalog=DW");
     session
@@ -100,7 +108,8 @@ fn a_pasted_password_is_taken_out() {
 
 #[test]
 fn two_logins_never_share_a_variable() {
-    let (mut session, port) = (on_database(), rude_server());
+    let mut session = on_database();
+    let port = rude_server();
     session
         .paste(&format!("postgres://a:one@127.0.0.1:{port}/dw"))
         .press("Enter")

@@ -7,7 +7,7 @@ use crate::database::{self, Database, Query, TableName};
 use crate::design::{Proposal, Survey};
 use crate::progress::Cancel;
 use crate::wizard::app::App;
-use crate::wizard::draft::Draft;
+use crate::wizard::state::Draft;
 
 const SQLITE: &str = "sqlite:warehouse.db";
 const SHOPS: &str = "Code,Shop Name,Staff,Rent,Opened,Is Open\n\
@@ -29,7 +29,8 @@ fn with_shops(connection: &str) -> Session {
 
 impl Session {
     fn connect(&self, connection: &str) -> Box<dyn Database> {
-        let (variables, cancel) = (Variables::default(), Cancel::default());
+        let variables = Variables::default();
+        let cancel = Cancel::default();
         let context = Context {
             folder: self.folder.path(),
             variables: &variables,
@@ -144,10 +145,8 @@ fn a_new_sqlite_file_never_replaces_one() {
 }
 
 fn creates_and_loads(connection: &str) {
-    let (mut session, table) = (
-        with_shops(connection),
-        format!("made{}", std::process::id()),
-    );
+    let mut session = with_shops(connection);
+    let table = format!("made{}", std::process::id());
     session
         .press(&format!(
             "Down Enter New Enter {table} Enter Enter Left Enter"
@@ -165,20 +164,16 @@ fn creates_and_loads(connection: &str) {
         connection,
         &format!("select count(*) from {table} where rent in (980, 12345678.125)"),
     );
-    let (start, flag) = (
-        config.history.start.expect("a start"),
-        config.history.flag.expect("a flag"),
-    );
-    let twin = format!(
+    let start = config.history.start.expect("a start");
+    let flag = config.history.flag.expect("a flag");
+    let duplicate = format!(
         "insert into {table} (code, {start}, {flag}) select code, {start}, {flag} from {table}"
     );
-    let twin = session.connect(connection).execute(&Query::new(twin));
+    let duplicate = session.connect(connection).execute(&Query::new(duplicate));
 
-    let (file, variables, cancel) = (
-        super::read(&session.folder, &format!("{table}.toml")),
-        Variables::default(),
-        Cancel::default(),
-    );
+    let file = super::read(&session.folder, &format!("{table}.toml"));
+    let variables = Variables::default();
+    let cancel = Cancel::default();
     let check = crate::check::check(&file, file.context(&variables, &cancel)).expect("a check");
 
     // The same columns again, from their declared types.
@@ -201,7 +196,7 @@ fn creates_and_loads(connection: &str) {
         "{check:?}"
     );
     assert_eq!(rents, ["2"]);
-    assert!(twin.is_err(), "a second current version was let in");
+    assert!(duplicate.is_err(), "a second current version was let in");
 }
 
 fn draft_in(session: &Session, change: impl FnOnce(&mut Config)) -> Draft {
@@ -253,8 +248,8 @@ fn a_new_table_makes_no_version_for_a_touched_row() {
     });
     let cancel = Cancel::default();
     let context = Context {
-        folder: &draft.home.folder,
-        variables: &draft.home.variables,
+        folder: &draft.environment.folder,
+        variables: &draft.environment.variables,
         cancel: &cancel,
     };
     let survey = Survey::read(&draft.config, context).expect("a survey");
@@ -296,13 +291,10 @@ fn adds_history_and_loads(connection: &str) {
         .shows("(•) Both")
         .save_and_load(&table)
         .history;
-    let (start, end) = (
-        history.start.expect("a start"),
-        history.end.expect("an end"),
-    );
-    let (is_old, is_open) = (format!("{start} < '1901-01-01'"), format!("{end} is null"));
-    let [is_old, is_open] =
-        [is_old, is_open].map(|test| format!("case when {test} then 1 else 0 end"));
+    let start = history.start.expect("a start");
+    let end = history.end.expect("an end");
+    let is_old = format!("case when {start} < '1901-01-01' then 1 else 0 end");
+    let is_open = format!("case when {end} is null then 1 else 0 end");
     let sql =
         format!("select staff, {is_old}, {is_open} from {table} where staff > 0 order by staff");
     let rows = session.rows(connection, &sql);

@@ -7,7 +7,7 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 
-use super::{App, Draft, Session, Variables, read};
+use super::{App, Draft, Session, Variables, read, write};
 use crate::wizard::pages::PAGES;
 use crate::wizard::widgets::hits;
 use crate::wizard::widgets::theme::Palette;
@@ -36,10 +36,8 @@ impl Session {
     /// A load of one row into a new table with these columns, of which the first is the key.
     fn with_columns(names: &[String], values: &[String]) -> Self {
         Self::start(|folder| {
-            let write = |name, text: String| {
-                std::fs::write(folder.path().join(name), text).expect("a file")
-            };
             write(
+                folder,
                 "rows.csv",
                 format!("{}\n{}\n", names.join(","), values.join(",")),
             );
@@ -52,15 +50,14 @@ impl Session {
             warehouse
                 .execute_batch(&format!("create table Dim ({})", columns.join(",")))
                 .expect("a table");
-            let role = |(index, name)| {
-                format!(
-                    "\"{name}\" = \"{}\"\n",
-                    if index == 0 { "key" } else { "changing" }
-                )
-            };
-            let roles: String = names.iter().enumerate().map(role).collect();
+            let mut roles = String::new();
+            for (index, name) in names.iter().enumerate() {
+                let role = if index == 0 { "key" } else { "changing" };
+                roles += &format!("\"{name}\" = \"{role}\"\n");
+            }
             let places = "[source]\nfile = 'rows.csv'\n[dimension]\nconnection = 'sqlite:warehouse.db'\ntable = 'Dim'";
             write(
+                folder,
                 "rows.toml",
                 format!("version = 1\n{places}\n[columns]\n{roles}"),
             );
@@ -180,11 +177,6 @@ fn wide_characters_keep_columns_and_borders_in_line() {
 
 #[test]
 fn a_table_of_200_columns_is_scrolled_filtered_and_loaded() {
-    let numbered = |stem: &str| {
-        (1..=200)
-            .map(|number| format!("{stem}{number:03}"))
-            .collect::<Vec<_>>()
-    };
     let mut session = Session::with_columns(&numbered("Col"), &numbered("v"));
     session
         .press("2 End")
@@ -228,13 +220,6 @@ fn variables_choose_the_palette() {
 
 /// The WCAG contrast with white of a colour of the 256-colour cube.
 fn contrast_on_white(index: u8) -> f64 {
-    let light = |step: u8| {
-        if step == 0 {
-            0.0
-        } else {
-            (((55.0 + 40.0 * f64::from(step)) / 255.0 + 0.055) / 1.055).powf(2.4)
-        }
-    };
     let cube = index - 16;
     1.05 / (0.2126 * light(cube / 36)
         + 0.7152 * light(cube / 6 % 6)
@@ -257,4 +242,18 @@ fn no_screen_paints_a_background_and_all_can_be_read_on_white() {
             );
         }
     }
+}
+
+fn numbered(stem: &str) -> Vec<String> {
+    (1..=200)
+        .map(|number| format!("{stem}{number:03}"))
+        .collect()
+}
+
+/// How much light a step of the terminal's colour cube gives.
+fn light(step: u8) -> f64 {
+    if step == 0 {
+        return 0.0;
+    }
+    (((55.0 + 40.0 * f64::from(step)) / 255.0 + 0.055) / 1.055).powf(2.4)
 }

@@ -10,12 +10,14 @@ mod mouse;
 mod panic;
 mod preparing;
 mod preview;
+mod rare;
+mod refresh;
 mod screens;
 mod sources;
 mod suggestions;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Terminal;
@@ -24,10 +26,22 @@ use regex_lite::{Captures, Regex};
 use tempfile::TempDir;
 
 use super::app::App;
-use super::connecting::Recent;
-use super::draft::Draft;
+
+use super::state::{Draft, Recent};
 use crate::config::{ConfigFile, Variables};
 use crate::demo;
+
+/// Far more than any wait takes, even on a busy machine.
+const DEADLINE: Duration = Duration::from_secs(120);
+
+#[track_caller]
+fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < DEADLINE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
 
 /// A wizard in a folder that holds the demo's files.
 struct Session {
@@ -55,12 +69,12 @@ impl Session {
         Self::start(|folder| App::new(Draft::open(read(folder, config), Variables::default())))
     }
 
+    #[track_caller]
     fn settle(&mut self) {
-        self.app.tick();
-        while self.app.is_busy() {
-            std::thread::sleep(Duration::from_millis(1));
+        wait_until("the wizard is idle", || {
             self.app.tick();
-        }
+            !self.app.is_busy()
+        });
     }
 
     /// Presses a key such as `Enter` or `^n`, or types a word, without waiting for what that starts.
@@ -90,9 +104,9 @@ impl Session {
                 .map(KeyCode::Char)
                 .collect(),
         };
-        codes
-            .into_iter()
-            .for_each(|code| self.app.handle(Event::Key(KeyEvent::new(code, modifiers))));
+        for code in codes {
+            self.app.handle(Event::Key(KeyEvent::new(code, modifiers)));
+        }
     }
 
     fn press(&mut self, keys: &str) -> &mut Self {
@@ -113,31 +127,24 @@ impl Session {
         terminal
             .draw(|frame| self.app.draw(frame))
             .expect("a screen");
-        let line = |cells: &[ratatui::buffer::Cell]| {
-            cells.iter().map(|cell| cell.symbol()).collect::<String>()
-        };
-        let lines = terminal
-            .backend()
-            .buffer()
-            .content
-            .chunks(width.into())
-            .map(line);
-        let screen = lines
-            .map(|line| line.trim_end().to_string() + "\n")
-            .collect::<String>();
+        let mut screen = String::new();
+        for cells in terminal.backend().buffer().content.chunks(width.into()) {
+            let line: String = cells.iter().map(|cell| cell.symbol()).collect();
+            screen += line.trim_end();
+            screen.push('\n');
+        }
         let timed = [
             (r"[\d.]+ s · [\d,]+ rows/s ─*", "[pace] ", "─"),
             (r"time is \d{4}-[-\d :.]+\. +", "time is [time].", " "),
         ];
-        timed.iter().fold(screen, |screen, (pattern, name, fill)| {
-            let same_width = |found: &Captures| {
+        for (pattern, name, fill) in timed {
+            let pattern = Regex::new(pattern).expect("a pattern");
+            let replaced = pattern.replace_all(&screen, |found: &Captures| {
                 name.to_string() + &fill.repeat(found[0].chars().count() - name.len())
-            };
-            Regex::new(pattern)
-                .expect("a pattern")
-                .replace_all(&screen, same_width)
-                .into_owned()
-        })
+            });
+            screen = replaced.into_owned();
+        }
+        screen
     }
 
     #[track_caller]
@@ -172,4 +179,8 @@ impl Session {
 
 fn read(folder: &TempDir, config: &str) -> ConfigFile {
     ConfigFile::read(&folder.path().join(config)).expect("a config")
+}
+
+fn write(folder: &TempDir, name: &str, text: impl AsRef<[u8]>) {
+    std::fs::write(folder.path().join(name), text).expect("a file");
 }

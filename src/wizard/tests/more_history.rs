@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::{App, Draft, Session, Variables, read};
+use super::{App, Draft, Session, Variables, read, write};
 
 const SHOPS: &str = "
     create table DimShop (ShopKey integer primary key, Code text, City text, OldCity text, NewCity text,
@@ -14,13 +14,11 @@ const CONFIG: &str = "source.file = 'shops.csv'\n[dimension]\nconnection = 'sqli
 
 fn shops(rows: &str, settings: &str) -> Session {
     Session::start(|folder| {
-        let write =
-            |name, text: String| std::fs::write(folder.path().join(name), text).expect("a file");
         let warehouse =
             rusqlite::Connection::open(folder.path().join("warehouse.db")).expect("the warehouse");
         warehouse.execute_batch(SHOPS).expect("the table");
-        write("shops.csv", format!("Code,City,At,Op\n{rows}"));
-        write("shops.toml", format!("{CONFIG}{settings}"));
+        write(folder, "shops.csv", format!("Code,City,At,Op\n{rows}"));
+        write(folder, "shops.toml", format!("{CONFIG}{settings}"));
         App::new(Draft::open(
             read(folder, "shops.toml"),
             Variables::default(),
@@ -125,12 +123,7 @@ fn a_late_change_is_drawn_before_and_after_and_a_deletion_ends_a_version() {
 
 #[test]
 fn a_mass_change_is_allowed_on_a_key() {
-    let rows = |city: &str| {
-        (0..12)
-            .map(|shop| format!("S{shop},{city},,\n"))
-            .collect::<String>()
-    };
-    let mut session = shops(&rows("Oslo"), "");
+    let mut session = shops(&twelve_shops_in("Oslo"), "");
     session
         .press("^r x Left Enter")
         .shows("is loaded")
@@ -176,4 +169,8 @@ fn execute_writes_no_other_time_or_deletion_than_was_shown() {
         session.press("x Left Enter").shows("The data has changed");
         assert_eq!(column(&session, "City"), "Oslo,Cork,Lyon");
     }
+}
+
+fn twelve_shops_in(city: &str) -> String {
+    (0..12).map(|shop| format!("S{shop},{city},,\n")).collect()
 }

@@ -1,3 +1,5 @@
+//! Clicks and the wheel.
+
 use std::time::{Duration, Instant};
 
 use crossterm::event::MouseEventKind::{self, ScrollDown, ScrollUp};
@@ -170,16 +172,17 @@ fn the_wheel_scrolls_what_is_under_it() {
         .point(ScrollUp, "Dev Raman")
         .shows("▶ E101");
 
-    let left_half = |screen: &str| {
-        screen
-            .lines()
-            .map(|line| line.chars().take(58).collect())
-            .collect::<Vec<String>>()
-    };
     let before = session.press("7").screen_of(130, 24);
     let toml = session.place_of("# Loads", 130);
     session.app.point(event(ScrollDown, toml), Instant::now());
     let after = session.screen_of(130, 24);
     assert_ne!(after, before);
     assert_eq!(left_half(&after), left_half(&before));
+}
+
+fn left_half(screen: &str) -> Vec<String> {
+    screen
+        .lines()
+        .map(|line| line.chars().take(58).collect())
+        .collect()
 }

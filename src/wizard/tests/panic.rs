@@ -1,9 +1,12 @@
 //! No input makes the binary panic, so this test runs itself in a pseudo-terminal and panics there.
 
 use std::io::{Read, Write};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Instant;
 
 use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 
+use super::{DEADLINE, wait_until};
 use crate::wizard::terminal::Screen;
 
 const IS_CHILD: &str = "DIMWIZ_TEST_PANIC";
@@ -32,23 +35,49 @@ fn the_terminal_is_restored_after_a_panic() -> Result<(), Box<dyn std::error::Er
     command.env("RUST_BACKTRACE", "0");
     let mut child = pair.slave.spawn_command(command)?;
     drop(pair.slave);
-    let (mut output, mut keyboard) = (pair.master.try_clone_reader()?, pair.master.take_writer()?);
-    let (mut parser, mut bytes) = (vt100::Parser::new(50, 200, 0), [0; 4096]);
-    while !parser.screen().contents().contains("test result")
-        && let Ok(length @ 1..) = output.read(&mut bytes)
-    {
+    let output = read_in_background(pair.master.try_clone_reader()?);
+    let mut keyboard = pair.master.take_writer()?;
+    let mut parser = vt100::Parser::new(50, 200, 0);
+    let start = Instant::now();
+    while !parser.screen().contents().contains("test result") {
+        let bytes = match output.recv_timeout(DEADLINE.saturating_sub(start.elapsed())) {
+            Ok(bytes) => bytes,
+            Err(RecvTimeoutError::Disconnected) => break,
+            Err(RecvTimeoutError::Timeout) => {
+                child.kill()?;
+                panic!("gave up waiting at\n{}", parser.screen().contents());
+            }
+        };
         // Windows asks where the cursor is, and waits for the answer.
-        if bytes[..length].windows(4).any(|code| code == b"\x1b[6n") {
+        if bytes.windows(4).any(|code| code == b"\x1b[6n") {
             keyboard.write_all(b"\x1b[1;1R")?;
         }
-        parser.process(&bytes[..length]);
+        parser.process(&bytes);
     }
-    let (screen, shown) = (parser.screen(), parser.screen().contents());
+    let screen = parser.screen();
+    let shown = screen.contents();
     assert!(
         shown.contains("a worker gave up") && shown.contains("raw mode: false."),
         "{shown}"
     );
     assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+    wait_until("the child has ended", || {
+        !matches!(child.try_wait(), Ok(None))
+    });
     assert!(child.wait()?.success());
     Ok(())
+}
+
+/// A read cannot be given a deadline, but a channel can.
+fn read_in_background(mut reader: Box<dyn Read + Send>) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = [0; 4096];
+        while let Ok(length @ 1..) = reader.read(&mut bytes) {
+            if sender.send(bytes[..length].to_vec()).is_err() {
+                break;
+            }
+        }
+    });
+    receiver
 }

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::{App, Draft, Session, Variables, read};
+use super::{App, Draft, Session, Variables, read, write};
 use crate::load::Options;
 
 const TABLES: &str = "
@@ -17,27 +17,27 @@ const BY_REGION: &str = "# Keys.\n[[lookup]]\ndimension = 'regions.toml'\nmatch 
 
 fn stores(rest: &str) -> Session {
     Session::start(|folder| {
-        let write =
-            |name, text: &str| std::fs::write(folder.path().join(name), text).expect("a file");
         let warehouse =
             rusqlite::Connection::open(folder.path().join("warehouse.db")).expect("the warehouse");
         warehouse.execute_batch(TABLES).expect("the tables");
         write(
+            folder,
             "stores.csv",
             "Code,Iso,Area,Head\nA,NO,N,\nB,IE,W,A\nC,IE,W,A\n",
         );
-        write("regions.csv", "Code,Name\nN,North\n");
+        write(folder, "regions.csv", "Code,Name\nN,North\n");
         let columns = "[columns]\nCode = 'key'\n";
         let regions =
             format!("source.file = 'regions.csv'\n{DIMENSION}table = 'DimRegion'\n{columns}");
         write(
+            folder,
             "regions.toml",
-            &format!("{regions}Name = 'changing'\n[inferred]\ndetect = 'all-null'\n"),
+            format!("{regions}Name = 'changing'\n[inferred]\ndetect = 'all-null'\n"),
         );
         let stores = format!(
             "source.file = 'stores.csv'\n{DIMENSION}table = 'DimStore'\n{columns}Head = 'changing'\n"
         );
-        write("stores.toml", &format!("{stores}{rest}"));
+        write(folder, "stores.toml", format!("{stores}{rest}"));
         App::new(Draft::open(
             read(folder, "stores.toml"),
             Variables::default(),

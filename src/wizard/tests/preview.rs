@@ -1,3 +1,5 @@
+//! Looking into a dry run: its rows, columns and SQL, and their export.
+
 use calamine::{Data, Reader, Xlsx};
 use crossterm::event::MouseEventKind::ScrollDown;
 use insta::assert_snapshot;
@@ -25,16 +27,16 @@ fn previewing_odd_values() -> Session {
 fn timeless(screen: String) -> String {
     let now = Regex::new(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?").expect("a pattern");
     let padding = Regex::new(r" +[│┃]$").expect("a pattern");
-    let line = |line: &str| match now.is_match(line) {
-        true => {
-            padding
-                .replace(&now.replace_all(line, "[now]"), "")
-                .into_owned()
-                + "\n"
+    let mut lines = String::new();
+    for line in screen.lines() {
+        if now.is_match(line) {
+            lines += &padding.replace(&now.replace_all(line, "[now]"), "");
+        } else {
+            lines += line;
         }
-        false => format!("{line}\n"),
-    };
-    screen.lines().map(line).collect()
+        lines.push('\n');
+    }
+    lines
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! Snapshots of the pages and the run screen.
+
 use insta::assert_snapshot;
 
 use super::{App, Session, read};
@@ -56,8 +58,10 @@ fn refused() {
 
 #[test]
 fn watching() {
-    let configs = |folder: &_| vec![read(folder, "employees.toml"), read(folder, "books.toml")];
-    let mut session = Session::start(|folder| App::watching(configs(folder), Options::default()));
+    let mut session = Session::start(|folder| {
+        let configs = vec![read(folder, "employees.toml"), read(folder, "books.toml")];
+        App::watching(configs, Options::default())
+    });
     assert_snapshot!(session.screen());
     assert!(session.press("Enter").app.has_quit());
     assert!(

@@ -1,3 +1,5 @@
+//! The kinds of source, and the options for reading them.
+
 use super::{Session, read};
 
 fn with_file(text: &str) -> Session {

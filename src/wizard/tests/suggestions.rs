@@ -1,7 +1,12 @@
+//! Suggestions and warnings, and accepting them.
+
 use insta::assert_snapshot;
+
+use std::collections::HashMap;
 
 use super::{Session, read};
 use crate::choices::Role;
+use crate::config::Config;
 
 fn with_source_and_table() -> Session {
     let mut session = Session::empty();
@@ -16,38 +21,12 @@ fn three_keys_lead_from_a_conventional_table_to_a_correct_dry_run() {
     // The demo's own config, but for the fixed column, which no table's history can show.
     let mut by_hand = Session::editing("employees.toml");
     by_hand.press("3 Down c 4 Up Space ^r");
-    let counts = |session: &mut Session| {
-        let screen = session.screen();
-        let outputs = [
-            "Unchanged",
-            "New",
-            "Changing",
-            "Historical",
-            "Inferred",
-            "Rejected",
-        ];
-        let count = |output: &str| {
-            let mut words = screen.split_whitespace().skip_while(|word| *word != output);
-            words.find_map(|word| word.parse::<u32>().ok())
-        };
-        outputs.map(count)
-    };
     assert_eq!(counts(&mut session), [6, 2, 4, 2, 1, 0].map(Some));
     assert_eq!(counts(&mut session), counts(&mut by_hand));
     session.press("Esc ^s Enter");
-    let (saved, mut expected) = (
-        read(&session.folder, "DimEmployee.toml").config,
-        read(&session.folder, "employees.toml").config,
-    );
+    let saved = read(&session.folder, "DimEmployee.toml").config;
+    let mut expected = read(&session.folder, "employees.toml").config;
     expected.columns["BirthDate"].role = Role::Changing;
-    let roles = |config: &crate::config::Config| {
-        config
-            .columns
-            .clone()
-            .into_iter()
-            .map(|(name, it)| (name, it.role))
-            .collect::<std::collections::HashMap<_, _>>()
-    };
     assert_eq!(roles(&saved), roles(&expected));
     assert_eq!(
         (saved.history, saved.inferred),
@@ -118,4 +97,29 @@ fn a_column_that_is_left_out_is_said_to_be_copied() {
     session
         .press("2 Down Down Down Enter left Enter")
         .shows("A new version copies it");
+}
+
+/// The run screen's counters.
+fn counts(session: &mut Session) -> [Option<u32>; 6] {
+    let screen = session.screen();
+    [
+        "Unchanged",
+        "New",
+        "Changing",
+        "Historical",
+        "Inferred",
+        "Rejected",
+    ]
+    .map(|output| {
+        let mut words = screen.split_whitespace().skip_while(|word| *word != output);
+        words.find_map(|word| word.parse().ok())
+    })
+}
+
+fn roles(config: &Config) -> HashMap<&String, Role> {
+    config
+        .columns
+        .iter()
+        .map(|(name, column)| (name, column.role))
+        .collect()
 }

@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::hits::{self, List, Target};
+use super::hits::{self, Click, List};
 use super::theme;
 
 pub fn line<'a>(labels: impl IntoIterator<Item = &'a str>, chosen: usize) -> Line<'static> {
@@ -16,7 +16,8 @@ pub fn line<'a>(labels: impl IntoIterator<Item = &'a str>, chosen: usize) -> Lin
         length: labels.len(),
         is_sideways: true,
     });
-    let button = |(index, label): (usize, &str)| {
+    let mut line = Line::default();
+    for (index, label) in labels.into_iter().enumerate() {
         let style = if index == chosen {
             theme::SELECTED
         } else {
@@ -25,29 +26,26 @@ pub fn line<'a>(labels: impl IntoIterator<Item = &'a str>, chosen: usize) -> Lin
         let caption = format!("[ {label} ]");
         hits::caption(
             &caption,
-            Target::Item {
+            Click::Item {
                 list,
                 index,
                 then: Some(KeyCode::Enter),
             },
         );
-        [
+        line.extend([
             theme::pointer(index == chosen),
             Span::styled(caption, style),
             Span::raw(" "),
-        ]
-    };
-    labels.into_iter().enumerate().flat_map(button).collect()
+        ]);
+    }
+    line
 }
 
 /// The neighbour of `index` among `length` things in a ring.
 pub fn turn(index: usize, length: usize, is_forward: bool) -> usize {
-    (index
-        + if is_forward {
-            1
-        } else {
-            length.saturating_sub(1)
-        })
-    .checked_rem(length)
-    .unwrap_or(0)
+    if length == 0 {
+        return 0;
+    }
+    let step = if is_forward { 1 } else { length - 1 };
+    (index + step) % length
 }

@@ -1,14 +1,14 @@
 //! A box to type in.
 
-use crossterm::event::{KeyCode, KeyModifiers};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Span;
 use ratatui_textarea::{TextArea, WrapMode};
 
+use super::actions::Input;
 use super::theme;
 use crate::text;
-use crate::wizard::actions::Input;
 
 pub struct Editor {
     area: TextArea<'static>,
@@ -71,31 +71,45 @@ impl Editor {
 
     pub fn input(&mut self, input: &Input) {
         match input {
-            Input::Paste(text) => {
-                let text = match (self.is_multiline, self.is_secret) {
-                    (true, _) => text.clone(),
-                    (false, true) => text.replace('\n', ""),
-                    (false, false) => text.trim().replace('\n', " "),
-                };
-                self.area.insert_str(
-                    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', ""),
-                );
+            Input::Paste(text) => self.paste(text),
+            Input::Key(key) => self.press(*key),
+        }
+    }
+
+    fn paste(&mut self, text: &str) {
+        let mut text = if self.is_multiline {
+            text.to_string()
+        } else if self.is_secret {
+            text.replace('\n', "")
+        } else {
+            text.trim().replace('\n', " ")
+        };
+        text.retain(|c| !c.is_control() || c == '\n' || c == '\t');
+        self.area.insert_str(text);
+    }
+
+    fn press(&mut self, key: KeyEvent) {
+        let is_ctrl = key.modifiers == KeyModifiers::CONTROL;
+        match key.code {
+            KeyCode::Char('u') if is_ctrl => {
+                self.area.clear();
             }
-            Input::Key(key) => match (key.code, key.modifiers == KeyModifiers::CONTROL) {
-                (KeyCode::Char('u'), true) => drop(self.area.clear()),
-                (KeyCode::Char('z'), true) => drop(self.area.undo()),
-                (KeyCode::Char('a'), true) => self.area.select_all(),
-                (KeyCode::Enter | KeyCode::Tab, _) | (KeyCode::Char('m'), true)
-                    if !self.is_multiline => {}
-                // At the end of the text the cursor cannot move, which would leave it selected for the next key to wipe.
-                (KeyCode::Right | KeyCode::End | KeyCode::Up | KeyCode::Down, _)
-                    if key.modifiers.is_empty() =>
-                {
-                    self.area.cancel_selection();
-                    self.area.input(*key);
-                }
-                _ => drop(self.area.input(*key)),
-            },
+            KeyCode::Char('z') if is_ctrl => {
+                self.area.undo();
+            }
+            KeyCode::Char('a') if is_ctrl => self.area.select_all(),
+            KeyCode::Char('m') if is_ctrl && !self.is_multiline => {}
+            KeyCode::Enter | KeyCode::Tab if !self.is_multiline => {}
+            // At the end of the text the cursor cannot move, which would leave it selected for the next key to wipe.
+            KeyCode::Right | KeyCode::End | KeyCode::Up | KeyCode::Down
+                if key.modifiers.is_empty() =>
+            {
+                self.area.cancel_selection();
+                self.area.input(key);
+            }
+            _ => {
+                self.area.input(key);
+            }
         }
     }
 
@@ -114,18 +128,20 @@ impl Editor {
     }
 }
 
-/// Until a URL's `@` is typed, what follows `name:` may be a port or a password.
 fn may_hold_password(typed: &str) -> bool {
-    let unfinished = typed
-        .split_once("://")
-        .filter(|(_, rest)| !rest.contains('@'))
-        .and_then(|(_, rest)| rest.split_once(':'));
-    let is_harmless = |tail: &str| {
-        tail.is_empty()
-            || tail.starts_with("${")
-            || tail
-                .split_once('/')
-                .is_some_and(|(port, _)| port.parse::<u16>().is_ok())
+    text::redact(typed) != typed || may_be_typing_password(typed)
+}
+
+/// Until a URL's `@` is typed, what follows `name:` may be a port or a password.
+fn may_be_typing_password(typed: &str) -> bool {
+    let Some((_, rest)) = typed.split_once("://") else {
+        return false;
     };
-    text::redact(typed) != typed || unfinished.is_some_and(|(_, tail)| !is_harmless(tail))
+    let Some((_, tail)) = rest.split_once(':') else {
+        return false;
+    };
+    let is_port = tail
+        .split_once('/')
+        .is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+    !(rest.contains('@') || tail.is_empty() || tail.starts_with("${") || is_port)
 }

@@ -5,13 +5,14 @@ use std::ops::Range;
 use crossterm::event::KeyCode;
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::text::{Line, Span, Text};
 use unicode_width::UnicodeWidthStr;
 
-use super::hits::{self, Target};
-use super::{fit, theme};
+use super::actions::Motion;
+use super::hits::{self, Click};
+use super::strings::fit;
+use super::theme;
 use crate::text;
-use crate::wizard::actions::Motion;
 
 const PAGE: usize = 10;
 /// A click on one of these at the start of a row is Space.
@@ -96,53 +97,40 @@ fn draw_rows(
         rows.iter().chain([&heading]),
         usize::from(area.width).saturating_sub(2),
     );
-    let line = |row: &Row, is_here: bool| {
-        let cell = |(index, (cell, &width)): (usize, (&Span, &usize))| {
-            let gap = " ".repeat(if index + 1 < widths.len() { GAP } else { 0 });
-            Span::styled(
-                fit(&cell.content, width) + &gap,
-                if is_here { theme::SELECTED } else { cell.style },
-            )
-        };
-        Line::from_iter(
-            [theme::pointer(is_here)]
-                .into_iter()
-                .chain(row.iter().zip(&widths).enumerate().map(cell)),
-        )
-    };
-    let mut lines = Vec::from_iter((!headings.is_empty()).then(|| line(&heading, false)));
+    let mut lines = Vec::new();
+    if !headings.is_empty() {
+        lines.push(row_line(&heading, &widths, false));
+    }
     let body = below(area, lines.len());
     let window = cursor.window(rows.len(), body.height.into());
-    let visible = rows
-        .iter()
-        .enumerate()
-        .skip(window.start)
-        .take(window.len());
-    let list = hits::rows(
-        body,
-        window.clone(),
-        rows.len(),
-        has_focus.then_some(cursor.index),
-        on_click,
-    );
-    for (line, (index, row)) in body.rows().zip(visible.clone()) {
+    let focused = has_focus.then_some(cursor.index);
+    let list = hits::rows(body, window.clone(), rows.len(), focused, on_click);
+    for (place, index) in body.rows().zip(window.clone()) {
+        let row = &rows[index];
         if row
             .first()
             .is_some_and(|cell| CHECK_BOXES.contains(&&*cell.content))
         {
-            hits::spot(
-                hits::cells(line, 2, 3),
-                Target::Item {
-                    list,
-                    index,
-                    then: Some(KeyCode::Char(' ')),
-                },
-            );
+            let then = Some(KeyCode::Char(' '));
+            hits::spot(hits::cells(place, 2, 3), Click::Item { list, index, then });
         }
+        lines.push(row_line(row, &widths, focused == Some(index)));
     }
-    lines.extend(visible.map(|(index, row)| line(row, has_focus && index == cursor.index)));
-    frame.render_widget(ratatui::text::Text::from(lines), area);
+    frame.render_widget(Text::from(lines), area);
     scrollbar(frame, body, window.start, rows.len());
+}
+
+fn row_line(row: &Row, widths: &[usize], is_here: bool) -> Line<'static> {
+    let mut line = Line::from(theme::pointer(is_here));
+    for (index, (cell, &width)) in row.iter().zip(widths).enumerate() {
+        let gap = if index + 1 < widths.len() { GAP } else { 0 };
+        let style = if is_here { theme::SELECTED } else { cell.style };
+        line.push_span(Span::styled(
+            fit(&cell.content, width) + &" ".repeat(gap),
+            style,
+        ));
+    }
+    line
 }
 
 /// For a list too long to hold as rows: only those in sight are made.
@@ -192,11 +180,9 @@ fn widths<'a>(rows: impl Iterator<Item = &'a Row>, room: usize) -> Vec<usize> {
     while widths.iter().sum::<usize>() > room {
         // The last column holds examples and remarks, which matter less than names.
         let last = widths.len() - 1;
-        let weight =
-            |(index, width): &(usize, &mut usize)| **width * if *index == last { 2 } else { 1 };
-        if let Some((_, width)) = widths.iter_mut().enumerate().max_by_key(weight) {
-            *width -= 1;
-        }
+        let widest =
+            (0..=last).max_by_key(|&index| widths[index] * if index == last { 2 } else { 1 });
+        widths[widest.unwrap_or(last)] -= 1;
     }
     let spare = room - widths.iter().sum::<usize>();
     if let Some(last) = widths.last_mut() {

@@ -11,7 +11,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use unicode_width::UnicodeWidthStr;
 
-use crate::wizard::actions::Action;
+use super::actions::Action;
 
 /// Rows, fields or buttons that the arrow keys move a cursor through.
 #[derive(Clone, Copy)]
@@ -24,8 +24,9 @@ pub struct List {
     pub is_sideways: bool,
 }
 
+/// What a click on a spot does.
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum Click {
     Key(KeyEvent),
     Action(Action),
     /// `then` is pressed once the cursor is there. Without one, a click on the cursor's own item is Enter.
@@ -43,9 +44,9 @@ pub type Wheel = (Position, isize);
 pub struct Hits {
     /// In the order of drawing.
     pub lists: Vec<List>,
-    spots: Vec<(Rect, Target)>,
+    spots: Vec<(Rect, Click)>,
     /// Drawn as text, at a place that only the finished screen tells.
-    captions: Vec<(String, Target)>,
+    captions: Vec<(String, Click)>,
     /// A turn of the wheel that no text has taken yet.
     pub wheel: Option<Wheel>,
 }
@@ -66,43 +67,44 @@ pub fn survey(wheel: Option<Wheel>, draw: impl FnOnce() -> Buffer) -> Hits {
     }));
     let screen = draw();
     let mut hits = RECORD.take().unwrap_or_default();
-    hits.spots.extend(
-        hits.captions
-            .iter()
-            .filter_map(|(text, target)| Some((find(&screen, text)?, *target))),
-    );
+    for (text, click) in &hits.captions {
+        if let Some(area) = find(&screen, text) {
+            hits.spots.push((area, *click));
+        }
+    }
     hits
 }
 
 impl Hits {
     /// What was drawn last is on top.
-    pub fn at(&self, position: Position) -> Option<Target> {
+    pub fn at(&self, position: Position) -> Option<Click> {
         self.spots
             .iter()
             .rfind(|(area, _)| area.contains(position))
-            .map(|&(_, target)| target)
+            .map(|&(_, click)| click)
     }
 }
 
 /// The last place on the screen that shows `text`.
 pub fn find(screen: &Buffer, text: &str) -> Option<Rect> {
     let width = u16::try_from(text.width()).ok()?;
-    let starts_at = |&Position { mut x, y }: &Position| {
-        let mut rest = text;
-        while let Some(symbol) = screen.cell((x, y)).map(|cell| cell.symbol())
-            && let Some(after) = rest.strip_prefix(symbol)
-        {
-            rest = after;
-            x += symbol.width().max(1) as u16;
-        }
-        rest.is_empty()
-    };
-    screen
+    let start = screen
         .area
         .positions()
-        .filter(starts_at)
-        .last()
-        .map(|start| Rect::new(start.x, start.y, width, 1))
+        .filter(|&start| shows_at(screen, start, text))
+        .last()?;
+    Some(Rect::new(start.x, start.y, width, 1))
+}
+
+fn shows_at(screen: &Buffer, mut position: Position, text: &str) -> bool {
+    let mut rest = text;
+    while let Some(cell) = screen.cell(position)
+        && let Some(after) = rest.strip_prefix(cell.symbol())
+    {
+        rest = after;
+        position.x += cell.symbol().width().max(1) as u16;
+    }
+    rest.is_empty()
 }
 
 /// Keeps the wheel from what is drawn before `cover`.
@@ -120,21 +122,21 @@ pub fn cover(wheel: Option<Wheel>) {
     });
 }
 
-pub fn spot(area: Rect, target: Target) {
-    record(|hits| hits.spots.push((area, target)));
+pub fn spot(area: Rect, click: Click) {
+    record(|hits| hits.spots.push((area, click)));
 }
 
-pub fn caption(text: &str, target: Target) {
-    record(|hits| hits.captions.push((text.to_string(), target)));
+pub fn caption(text: &str, click: Click) {
+    record(|hits| hits.captions.push((text.to_string(), click)));
 }
 
 /// Gives the list's number, for its items.
 pub fn list(list: List) -> usize {
-    let add = |hits: &mut Hits| {
+    record(|hits| {
         hits.lists.push(list);
         hits.lists.len() - 1
-    };
-    record(add).unwrap_or(0)
+    })
+    .unwrap_or(0)
 }
 
 /// A list with one item on each line of `area`, of which those in `window` are in sight.
@@ -151,9 +153,9 @@ pub fn rows(
         length,
         is_sideways: false,
     });
-    area.rows()
-        .zip(window)
-        .for_each(|(line, index)| spot(line, Target::Item { list, index, then }));
+    for (line, index) in area.rows().zip(window) {
+        spot(line, Click::Item { list, index, then });
+    }
     list
 }
 

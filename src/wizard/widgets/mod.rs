@@ -1,92 +1,19 @@
-//! The parts that pages and dialogs are drawn from.
+//! The parts that pages are made of: keys, views, forms, dialogs, and what those are drawn from.
+//!
+//! - No part knows a page or a setting.
+//! - Whatever a user typed or a file holds is made printable before it is drawn.
+//! - Each part reports to `hits` where it was drawn, so that a view needs no mouse code.
 
+pub mod actions;
 pub mod buttons;
+pub mod dialogs;
 pub mod editor;
+pub mod form;
 pub mod grid;
 pub mod hits;
 pub mod panel;
+mod strings;
 pub mod theme;
+pub mod view;
 
-use ratatui::text::Span;
-use unicode_width::UnicodeWidthStr;
-
-use crate::text;
-
-/// Makes text safe for the terminal, and ends it with `…` if it is wider than `width` cells.
-pub fn cut(text: &str, width: usize) -> String {
-    let text = text::printable(text);
-    if text.width() <= width {
-        return text.into_owned();
-    }
-    let mut used = 1;
-    let fits = |letter: &&str| {
-        used += letter.width();
-        used <= width
-    };
-    // An emoji or an accented letter may be several characters, which are as wide as the whole says.
-    let text = Span::raw(text);
-    let letters = text
-        .styled_graphemes(theme::PLAIN)
-        .map(|letter| letter.symbol);
-    letters
-        .take_while(fits)
-        .chain((width > 0).then_some("…"))
-        .collect()
-}
-
-/// Cuts or pads to exactly `width` cells.
-pub fn fit(text: &str, width: usize) -> String {
-    let text = cut(text, width);
-    let padding = width.saturating_sub(text.width());
-    text + &" ".repeat(padding)
-}
-
-/// Gives a message, which starts in lower case and has no full stop, the shape of a sentence.
-pub fn sentence(message: &str) -> String {
-    // A first word such as `history.start` or `books.csv` is a name, and keeps its spelling.
-    let is_word = message
-        .split(' ')
-        .next()
-        .is_some_and(|word| word.chars().all(|letter| letter.is_ascii_lowercase()));
-    let mut sentence = message.to_string();
-    if let Some(first) = sentence.get_mut(..1).filter(|_| is_word) {
-        first.make_ascii_uppercase();
-    }
-    if !sentence.ends_with(['.', '?', '…']) {
-        sentence.push('.');
-    }
-    sentence
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn wide_characters_take_two_cells() {
-        assert_eq!(fit("東京都", 6), "東京都");
-        assert_eq!(fit("東京都", 5), "東京…");
-        assert_eq!(fit("東京都", 4), "東… ");
-        assert_eq!(fit("東京都", 0), "");
-    }
-
-    #[test]
-    fn a_letter_of_several_characters_is_kept_or_cut_whole() {
-        assert_eq!(fit("❤\u{fe0f}❤\u{fe0f}❤\u{fe0f}", 4), "❤\u{fe0f}… ");
-        assert_eq!(fit("👩\u{200d}🔬👩\u{200d}🔬", 3), "👩\u{200d}🔬…");
-        assert_eq!(fit("e\u{301}cole", 2), "e\u{301}…");
-    }
-
-    #[test]
-    fn folding_loses_no_text() {
-        assert_eq!(
-            panel::fold("in 東京都港区 ok", 7),
-            ["in", "東京都", "港区 ok"]
-        );
-    }
-
-    #[test]
-    fn control_characters_never_reach_the_terminal() {
-        assert!(!cut("a\x1b[2J\nb", 40).contains(char::is_control));
-    }
-}
+pub use strings::{cut, fit, sentence};

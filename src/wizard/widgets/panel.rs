@@ -8,7 +8,8 @@ use ratatui::widgets::{Block, Borders, Clear, Paragraph, Wrap};
 use unicode_width::UnicodeWidthStr;
 
 use super::grid::{self, Cursor};
-use super::{cut, hits, sentence, theme};
+use super::strings::{cut, fit, sentence};
+use super::{hits, theme};
 use crate::error::Problem;
 use crate::text;
 
@@ -48,7 +49,8 @@ fn above_note(frame: &mut Frame, inner: Rect, note: Paragraph, height: u16) -> R
 
 /// A box in the middle of `area`, with room for `rows` lines above its note.
 pub fn dialog(frame: &mut Frame, area: Rect, title: &str, rows: usize, note: Text) -> Rect {
-    let (has_note, note) = (note.width() > 0, wrapped(note));
+    let has_note = note.width() > 0;
+    let note = wrapped(note);
     let note_height = lines_of(&note, dialog_width(area)).min(area.height / 2);
     let foot = if has_note { note_height + 1 } else { 0 };
     let height = u16::try_from(rows)
@@ -164,12 +166,9 @@ pub fn prose(text: &str, style: Style) -> Text<'static> {
 pub fn fold(words: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in words.split(' ').flat_map(|word| pieces(word, width)) {
-        match lines
-            .last_mut()
-            .filter(|line| line.width() + word.width() < width)
-        {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word),
+        match lines.last_mut() {
+            Some(line) if line.width() + word.width() < width => *line += &format!(" {word}"),
+            _ => lines.push(word),
         }
     }
     lines
@@ -178,12 +177,11 @@ pub fn fold(words: &str, width: usize) -> Vec<String> {
 fn pieces(word: &str, width: usize) -> Vec<String> {
     let mut pieces = vec![String::new()];
     for letter in Span::raw(text::printable(word)).styled_graphemes(theme::PLAIN) {
-        match pieces
-            .last_mut()
-            .filter(|piece| piece.is_empty() || piece.width() + letter.symbol.width() <= width)
-        {
-            Some(piece) => *piece += letter.symbol,
-            None => pieces.push(letter.symbol.to_string()),
+        match pieces.last_mut() {
+            Some(piece) if piece.is_empty() || piece.width() + letter.symbol.width() <= width => {
+                *piece += letter.symbol
+            }
+            _ => pieces.push(letter.symbol.to_string()),
         }
     }
     pieces
@@ -197,17 +195,13 @@ pub fn labelled(
     width: u16,
 ) -> Vec<Line<'static>> {
     let mut label = Some(label);
-    let line = |words: String| {
+    let mut lines = Vec::new();
+    for words in fold(words, usize::from(width).saturating_sub(indent)) {
         let label = label.take().unwrap_or_default();
-        Line::from(vec![
-            Span::styled(super::fit(&label.content, indent), label.style),
-            words.into(),
-        ])
-    };
-    fold(words, usize::from(width).saturating_sub(indent))
-        .into_iter()
-        .map(line)
-        .collect()
+        let label = Span::styled(fit(&label.content, indent), label.style);
+        lines.push(Line::from(vec![label, words.into()]));
+    }
+    lines
 }
 
 pub fn problems(problems: &[Problem]) -> Text<'static> {
@@ -219,13 +213,9 @@ pub fn problems(problems: &[Problem]) -> Text<'static> {
                 theme::BAD,
             ));
         }
-        all.extend(
-            alike
-                .iter()
-                .take(1)
-                .flat_map(|problem| &problem.hint)
-                .flat_map(|hint| prose(hint, theme::PLAIN)),
-        );
+        if let Some(hint) = &alike[0].hint {
+            all.extend(prose(hint, theme::PLAIN));
+        }
     }
     all
 }

@@ -3,6 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
+use ratatui::text::Span;
 
 use crate::choices::Role;
 use crate::rules::Output;
@@ -40,8 +41,8 @@ pub fn of_output(output: Output) -> Style {
     }
 }
 
-pub fn pointer(is_here: bool) -> ratatui::text::Span<'static> {
-    ratatui::text::Span::styled(if is_here { "▶ " } else { "  " }, TITLE)
+pub fn pointer(is_here: bool) -> Span<'static> {
+    Span::styled(if is_here { "▶ " } else { "  " }, TITLE)
 }
 
 /// Sends a page to the background of a dialog.
@@ -64,16 +65,20 @@ pub enum Palette {
 
 impl Palette {
     pub fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Self {
-        let given = |name| variable(name).filter(|value| !value.is_empty());
-        let is_light = match given("DIMWIZ_BACKGROUND") {
+        let [no_colour, background, colours] = ["NO_COLOR", "DIMWIZ_BACKGROUND", "COLORFGBG"]
+            .map(|name| variable(name).filter(|value| !value.is_empty()));
+        if no_colour.is_some() {
+            return Self::NoColour;
+        }
+        let is_light = match background {
             Some(background) => background.trim().eq_ignore_ascii_case("light"),
-            None => given("COLORFGBG")
+            None => colours
                 .is_some_and(|colours| matches!(colours.rsplit(';').next(), Some("7" | "15"))),
         };
-        match (given("NO_COLOR"), is_light) {
-            (Some(_), _) => Self::NoColour,
-            (None, true) => Self::OnLight,
-            (None, false) => Self::Terminal,
+        if is_light {
+            Self::OnLight
+        } else {
+            Self::Terminal
         }
     }
 
@@ -81,10 +86,11 @@ impl Palette {
     pub fn apply(self, buffer: &mut Buffer) {
         match self {
             Self::Terminal => {}
-            Self::OnLight => buffer
-                .content
-                .iter_mut()
-                .for_each(|cell| cell.fg = darkened(cell.fg)),
+            Self::OnLight => {
+                for cell in &mut buffer.content {
+                    cell.fg = darkened(cell.fg);
+                }
+            }
             Self::NoColour => {
                 buffer.set_style(buffer.area, PLAIN.fg(Color::Reset).bg(Color::Reset))
             }

@@ -1,0 +1,135 @@
+//! Settings that few loads need. They stand in dialogs, which a page or a refusal leads to.
+//!
+//! `lists` names each once. Its field, its place in a lookup's dialog and the way to it from a message follow.
+
+mod lists;
+mod setting;
+
+use crate::error::Problem;
+use crate::wizard::state::Draft;
+use crate::wizard::state::settings::Values;
+use crate::wizard::widgets::form::{Field, FormDialog};
+use crate::wizard::widgets::view::Effect;
+use setting::RareSetting;
+
+/// A dialog, which mends the problems that name one of its settings.
+pub struct Remedy {
+    title: &'static str,
+    groups: &'static [&'static [RareSetting]],
+    fields: fn(&Draft) -> Vec<Field>,
+}
+
+static READING: Remedy = Remedy {
+    title: "Reading the source",
+    groups: &[lists::LAYOUT, lists::TIMES],
+    fields: reading,
+};
+static SPELLING: Remedy = Remedy {
+    title: "Dates and numbers",
+    groups: &[lists::SPELLING],
+    fields: spelling,
+};
+static HOLDS: Remedy = Remedy {
+    title: "What the source holds",
+    groups: &[lists::HOLDS],
+    fields: holds,
+};
+static GUARDS: Remedy = Remedy {
+    title: "Guards",
+    groups: &[lists::GUARDS],
+    fields: |draft| fields(draft, lists::GUARDS),
+};
+
+impl Remedy {
+    /// The dialog with the first setting that the problems name.
+    pub fn of(problems: &[Problem]) -> Option<&'static Self> {
+        let remedies = [&READING, &SPELLING, &HOLDS, &GUARDS];
+        problems
+            .iter()
+            .find_map(|problem| remedies.into_iter().find(|remedy| remedy.mends(problem)))
+    }
+
+    pub fn open(&self) -> Effect {
+        Effect::open(FormDialog::new(self.title, self.fields))
+    }
+
+    fn settings(&self) -> impl Iterator<Item = &'static RareSetting> {
+        self.groups.iter().copied().flatten()
+    }
+
+    fn mends(&self, problem: &Problem) -> bool {
+        let hint = problem.hint.as_deref().unwrap_or_default();
+        self.settings()
+            .filter(|setting| setting.is_remedy)
+            .any(|setting| problem.message.contains(setting.path) || hint.contains(setting.path))
+    }
+
+    /// The field of a page that leads to the dialog.
+    fn field(&'static self, label: &str, draft: &Draft) -> Field {
+        let values = Values::of(&draft.config);
+        let is_set = self
+            .settings()
+            .any(|setting| values.get(setting.path).is_some());
+        Field::dialog(
+            label,
+            is_set.then(|| "With options".into()),
+            "As usual",
+            |_| self.open(),
+        )
+    }
+}
+
+fn fields(draft: &Draft, settings: &[RareSetting]) -> Vec<Field> {
+    let values = Values::of(&draft.config);
+    settings
+        .iter()
+        .filter_map(|setting| setting.field(&values, setting.path.to_string()))
+        .collect()
+}
+
+fn reading(draft: &Draft) -> Vec<Field> {
+    fields(draft, &reading_settings(draft.config.source.file.is_some()))
+}
+
+fn reading_settings(is_file: bool) -> Vec<RareSetting> {
+    let layout = if is_file { lists::LAYOUT } else { &[] };
+    [layout, lists::TIMES].concat()
+}
+
+pub fn spelling(draft: &Draft) -> Vec<Field> {
+    fields(draft, lists::SPELLING)
+}
+
+pub fn holds(draft: &Draft) -> Vec<Field> {
+    fields(draft, lists::HOLDS)
+}
+
+/// Those of the source's settings that the open lookup has too.
+pub fn of_lookup(draft: &Draft) -> Vec<Field> {
+    let (Some(at), Some(lookup)) = (draft.lookups.open, draft.open_lookup()) else {
+        return Vec::new();
+    };
+    let values = Values::of(&draft.config);
+    let section = format!("lookup.{at}");
+    let reading = reading_settings(lookup.file.is_some());
+    let settings = [lists::FORMAT, lists::SPELLING, &reading].concat();
+    settings
+        .iter()
+        .filter_map(|setting| setting.field(&values, setting.path.replacen("source", &section, 1)))
+        .collect()
+}
+
+pub fn more_on_source(draft: &Draft) -> Field {
+    let help = match draft.config.source.file {
+        Some(_) => {
+            "A range, a footer, quotes, short rows, two-digit years, times since 1970, and the time zone."
+        }
+        None => "Two-digit years, times since 1970, and the source's time zone.",
+    };
+    READING.field("More", draft).help(help)
+}
+
+pub fn guards(draft: &Draft) -> Field {
+    let help = "What refuses a load that looks like a bad extract: lost values, changed keys, times far ahead.";
+    GUARDS.field("Guards", draft).help(help)
+}
