@@ -4,15 +4,13 @@ use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
 
-use super::{Dialect, Server};
+use super::Server;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Cancel;
 
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 /// How long a server is given to hear that its statement is cancelled.
 const FAREWELL: Duration = Duration::from_secs(3);
-/// A firewall may drop a connection that is silent through a long statement.
-pub const KEEPALIVE: Duration = Duration::from_secs(30);
 
 pub struct Driver {
     runtime: Option<Runtime>,
@@ -49,30 +47,26 @@ impl Driver {
 
     /// Runs `work` to its end, even when the job is cancelled.
     pub fn finish<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.runtime
-            .as_ref()
-            .map_or(Err(Error::interrupted()), |runtime| runtime.block_on(work))
+        match &self.runtime {
+            Some(runtime) => runtime.block_on(work),
+            None => Err(Error::interrupted()),
+        }
     }
 
     pub fn connect<T>(&self, server: &Server, login: impl Future<Output = Result<T>>) -> Result<T> {
-        let silent = || {
-            cannot_connect(
-                server,
-                &format!("no answer in {} s", server.connect_timeout.as_secs()),
-            )
-        };
         self.run(async {
-            tokio::time::timeout(server.connect_timeout, login)
-                .await
-                .unwrap_or_else(|_| Err(silent()))
+            let Ok(result) = tokio::time::timeout(server.connect_timeout, login).await else {
+                let cause = format!("no answer in {} s", server.connect_timeout.as_secs());
+                return Err(cannot_connect(server, &cause));
+            };
+            result
         })
     }
 
     /// After an interruption, tells the server to stop. It rolls back once the connection closes, whether it heard or not.
     pub fn stop_if_interrupted<T>(&self, result: Result<T>, stop: impl Future) -> Result<T> {
-        if result
-            .as_ref()
-            .is_err_and(|error| error.kind == ErrorKind::Interrupted)
+        if let Err(error) = &result
+            && error.kind == ErrorKind::Interrupted
         {
             self.finish(async { Ok(tokio::time::timeout(FAREWELL, stop).await.is_ok()) })?;
         }
@@ -83,28 +77,26 @@ impl Driver {
 impl Drop for Driver {
     /// A name lookup that hangs must not hold up the exit.
     fn drop(&mut self) {
-        self.runtime
-            .take()
-            .into_iter()
-            .for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 
 pub fn cannot_connect(server: &Server, cause: &str) -> Error {
-    let is_sql_server = server.dialect == Dialect::SqlServer;
-    let mut hint = String::from(
-        if server.address.instance.is_some() && server.address.port.is_none() {
-            "Check the name, and that SQL Server Browser runs and is let through (UDP 1434); or name the server as host,port."
-        } else {
-            "Check the host and port, that the server runs and takes TCP connections, and that no firewall is in the way."
-        },
-    );
-    if is_sql_server {
-        hint += " SQL Server Express and Developer come with TCP/IP off: enable it in SQL Server Configuration Manager.";
-    }
+    let asks_browser = server.address.instance.is_some() && server.address.port.is_none();
+    let check = if asks_browser {
+        "Check the name, and that SQL Server Browser runs and is let through (UDP 1434); or name the server as host,port."
+    } else {
+        "Check the host and port, that the server runs and takes TCP connections, and that no firewall is in the way."
+    };
+    let hint = match server.dialect.unreachable_hint() {
+        Some(own) => format!("{check} {own}"),
+        None => check.into(),
+    };
+    let product = server.dialect.name();
     Error::database(format!(
-        "cannot connect to {} at {}: {cause}",
-        server.dialect.name(),
+        "cannot connect to {product} at {}: {cause}",
         server.address()
     ))
     .hint(hint)
@@ -125,6 +117,3 @@ pub fn outcome_unknown(cause: &str) -> Error {
 pub const PERMISSIONS_HINT: &str =
     "A load needs SELECT, INSERT and UPDATE on the dimension, and SELECT on its source.";
 pub const CONSTRAINT_HINT: &str = "Correct the source rows that break it, or the constraint.";
-pub const LOCK_HINT: &str =
-    "Run the load again when the other has finished, or raise dimension.lock_timeout.";
-pub const TIMEOUT_HINT: &str = "Raise the connection's command_timeout, or remove it for no limit.";

@@ -1,157 +1,37 @@
-//! The boundary to a database: its catalog, streamed reads, and writes in bulk under a lock.
+//! The boundary to a database: its catalog, streamed reads, writes in bulk under a lock, and its SQL.
+//!
+//! - Only this folder knows which database it is. The rest asks a [`Database`] to act, and a [`Dialect`] for SQL.
+//! - Each database has a folder that implements both, and is listed in `supported.rs`.
+//! - A transaction begins and ends only through [`Database`], or in a script by [`Dialect`]'s statements.
 
 mod catalog;
+pub mod clauses;
 mod connection;
 mod dialect;
 mod driver;
-mod likeness;
+mod fields;
+mod find;
+mod interface;
+mod lexer;
 mod postgres;
 mod query;
-mod script;
+mod rows;
 mod sqlite;
 mod sqlserver;
+mod stage;
 mod staging;
+mod supported;
+mod timeouts;
 mod tls;
 
-use std::ops::ControlFlow;
-use std::time::Duration;
-
-pub use catalog::{Column, Index, Table, TableEntry, TableName, find_source_table, find_table};
-pub use connection::{
-    Certificate, Connection, Encryption, Login, LoginKind, Parts, Server, connect,
-};
-pub use dialect::Dialect;
+pub use catalog::{Column, Index, Table, TableEntry, TableName};
+pub use connection::{Certificate, Connection, Encryption, Login, LoginKind, Parts, Server};
+pub use dialect::{ClockReading, Conversion, Dialect, Join, SqlType};
+pub use find::{find_source_table, find_table};
+pub use interface::{Database, Place};
 pub use query::Query;
+pub use rows::{Batches, RowSink, Update};
 pub(crate) use sqlite::bind as bind_sqlite;
 pub use sqlserver::offered_fingerprint;
-pub use staging::Stage;
-
-use crate::error::{Error, Result};
-use crate::value::{Row, RowStore, Value};
-
-/// Takes each row of a result, and may stop it early.
-pub type RowSink<'a> = dyn FnMut(Row<'_>) -> Result<ControlFlow<()>> + 'a;
-/// The rows to write, a few thousand at a time.
-pub type Batches<'a> = dyn Iterator<Item = Result<RowStore>> + 'a;
-
-/// Which database a connection leads to, for reports and the screen.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Place {
-    pub server: String,
-    pub database: String,
-}
-
-/// Each row holds the cells of `locator`, then those of `columns`, where a ditto leaves the column as it is.
-pub struct Update<'a> {
-    pub table: &'a Table,
-    pub locator: Vec<&'a Column>,
-    /// How many of the locator's first cells are never NULL.
-    pub never_null: usize,
-    pub columns: Vec<&'a Column>,
-}
-
-/// Every call blocks, and ends early when the job is cancelled. Dropping a connection rolls its transaction back.
-pub trait Database: Send {
-    fn dialect(&self) -> Dialect;
-
-    fn place(&self) -> &Place;
-
-    fn tables(&mut self) -> Result<Vec<TableEntry>>;
-
-    fn describe(&mut self, entry: &TableEntry) -> Result<Table>;
-
-    /// The columns that a query would give, without running it.
-    fn columns_of(&mut self, query: &Query) -> Result<Vec<Column>>;
-
-    fn query(&mut self, query: &Query, sink: &mut RowSink<'_>) -> Result<()>;
-
-    /// Runs a statement, and gives the number of rows that it changed itself.
-    fn execute(&mut self, statement: &Query) -> Result<u64>;
-
-    /// A table that the query reads, and of which row security hides rows from the login.
-    fn filtered_table(&mut self, query: &Query) -> Result<Option<String>>;
-
-    /// Fails if the query reads a column of which the login gets a mask or a cipher, and not the value.
-    fn check_unmasked(&mut self, _query: &Query) -> Result<()> {
-        Ok(())
-    }
-
-    /// Whether the login's language takes the text 2024-03-05 for 3 May.
-    fn reads_day_first(&self) -> bool {
-        false
-    }
-
-    /// A table that can be read but is not among [`Self::tables`], such as a synonym or one in another database.
-    fn describe_unlisted(&mut self, _name: &TableName) -> Result<Option<Table>> {
-        Ok(None)
-    }
-
-    /// Limits the wait for another writer from now on, where even describing a table has to wait for one.
-    fn wait_for_locks(&mut self, _timeout: Duration) {}
-
-    /// Begins a transaction that only reads, and takes no write lock.
-    fn begin_reading(&mut self) -> Result<()>;
-
-    /// The same, but it may write to temporary tables.
-    fn begin_staging(&mut self) -> Result<()>;
-
-    /// Begins a transaction in which nobody else writes to `tables`, which it locks in the order given.
-    fn begin_writing(&mut self, tables: &[&Table], lock_timeout: Duration) -> Result<()>;
-
-    /// Loads a stage that has been created.
-    fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()>;
-
-    /// Gives the database's count of the added rows.
-    fn insert(&mut self, table: &Table, columns: &[&Column], rows: &mut Batches<'_>)
-    -> Result<u64>;
-
-    /// Gives the number of rows changed.
-    fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64>;
-
-    fn commit(&mut self) -> Result<()>;
-
-    /// Fails where a deferred constraint would fail the commit, and otherwise rolls back.
-    fn rehearse_commit(&mut self) -> Result<()>;
-}
-
-impl dyn Database + '_ {
-    pub fn for_each_row(
-        &mut self,
-        query: &Query,
-        mut visit: impl FnMut(Row<'_>) -> Result<()>,
-    ) -> Result<()> {
-        self.query(query, &mut |row| visit(row).map(ControlFlow::Continue))
-    }
-
-    /// The whole of a small result.
-    pub fn rows(&mut self, query: &Query) -> Result<Vec<Vec<Value<'static>>>> {
-        let mut rows = Vec::new();
-        self.for_each_row(query, |row| {
-            rows.push(row.values());
-            Ok(())
-        })?;
-        Ok(rows)
-    }
-
-    /// The first value of a result, or NULL.
-    pub fn value(&mut self, query: &Query) -> Result<Value<'static>> {
-        Ok(self
-            .rows(query)?
-            .into_iter()
-            .flatten()
-            .next()
-            .unwrap_or_default())
-    }
-
-    fn fields(&mut self, query: &Query) -> Result<Vec<catalog::Fields>> {
-        Ok(self.rows(query)?.into_iter().map(Into::into).collect())
-    }
-}
-
-fn lock_timed_out(what: &str, timeout: Duration) -> Error {
-    Error::database(format!(
-        "{what} is still locked by another load or program after {} s",
-        timeout.as_secs()
-    ))
-    .hint(driver::LOCK_HINT)
-}
+pub use stage::Stage;
+pub use supported::connect;

@@ -1,9 +1,10 @@
-//! SQL with its parameters, and the little that dimwiz reads in a user's SQL.
+//! SQL with its parameters, and binding the variables in a user's query.
 
+use super::clauses::list;
+use super::lexer::{is_among, is_code};
 use super::{Column, Dialect, TableName};
 use crate::config::Variables;
 use crate::error::{Error, Result};
-use crate::text::same_but_for_case;
 use crate::value::{Spelling, Value, read_time};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,16 +21,16 @@ impl Query {
         }
     }
 
+    pub fn with_parameters(sql: impl Into<String>, parameters: Vec<Value<'static>>) -> Self {
+        Self {
+            sql: sql.into(),
+            parameters,
+        }
+    }
+
     pub fn select(dialect: Dialect, table: &TableName, columns: &[&Column]) -> Self {
-        let columns: Vec<String> = columns
-            .iter()
-            .map(|column| dialect.selected(column))
-            .collect();
-        Self::new(format!(
-            "SELECT {} FROM {}",
-            columns.join(", "),
-            dialect.table(table)
-        ))
+        let columns = list(columns.iter().map(|column| dialect.selected(column)));
+        Self::new(format!("SELECT {columns} FROM {}", dialect.table(table)))
     }
 
     /// Adds a parameter, and gives the SQL that stands for it.
@@ -50,47 +51,39 @@ impl Query {
 
     /// A user's query, with each `@NAME` bound as a parameter.
     pub fn written(sql: &str, dialect: Dialect, variables: &Variables) -> Result<Self> {
-        let mut query = Self::default();
-        // T-SQL has names of its own that start with @: variables, and a procedure's arguments.
-        let has_own_names = dialect == Dialect::SqlServer
-            && tokens(sql, dialect).any(|token| is_among(token, "declare exec execute"));
-        let mut all: Vec<&str> = tokens(sql, dialect).collect();
+        let lexer = dialect.lexer();
+        let has_own_variables = dialect.has_own_variables(sql);
+        let mut tokens: Vec<&str> = lexer.tokens(sql).collect();
         // A last semicolon would keep it from being nested, also with a comment after it.
-        all.truncate(
-            all.iter()
-                .rposition(|token| is_code(token) && *token != ";")
-                .map_or(0, |last| last + 1),
-        );
-        refuse_variables(&all)?;
+        while tokens
+            .last()
+            .is_some_and(|token| !is_code(token) || *token == ";")
+        {
+            tokens.pop();
+        }
+        refuse_variables(&tokens)?;
+
+        let mut query = Self::default();
         let mut in_call = false;
-        for (at, &token) in all.iter().enumerate() {
-            in_call = (in_call || (has_own_names && is_among(token, "exec execute")))
-                && !is_among(token, "; select");
+        for (at, &token) in tokens.iter().enumerate() {
+            if has_own_variables && is_among(token, "exec execute") {
+                in_call = true;
+            } else if is_among(token, "; select") {
+                in_call = false;
+            }
             // As in `EXEC Changes @Since = @Since`.
             let names_argument =
-                in_call && all[at + 1..].iter().find(|next| is_code(next)) == Some(&"=");
-            let name = token
-                .strip_prefix('@')
-                .filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_'));
-            // PostgreSQL's operators `<@` and `^@`, as in `tags<@ARRAY['a']`.
-            let may_end_operator =
-                dialect == Dialect::Postgres && matches!(all[..at].last(), Some(&("<" | "^")));
-            let text = match name
-                .filter(|_| !names_argument)
-                .map(|name| (name, variables.parameter(name)))
-            {
-                None => token.to_string(),
-                Some((_, Some(value))) if dialect == Dialect::Sqlite => {
-                    query.parameter(dialect, parameter_value(value))
+                in_call && tokens[at + 1..].iter().find(|next| is_code(next)) == Some(&"=");
+            let may_end_operator = at > 0 && lexer.before_at_sign.contains(&tokens[at - 1]);
+            let text = match token.strip_prefix('@') {
+                Some(name) if starts_name(name) && !names_argument => {
+                    match variables.parameter(name) {
+                        Some(value) => query.parameter(dialect, dialect.parameter_value(value)),
+                        None if has_own_variables || may_end_operator => token.into(),
+                        None => return Err(has_no_value(name)),
+                    }
                 }
-                Some((_, Some(value))) => query.parameter(dialect, Value::text(value.to_string())),
-                Some((_, None)) if has_own_names || may_end_operator => token.to_string(),
-                Some((name, None)) => {
-                    let message = format!("the query's parameter @{name} has no value");
-                    return Err(
-                        Error::config(message).hint(format!("Give it one with --set {name}=…"))
-                    );
-                }
+                _ => token.into(),
             };
             query.sql += &text;
         }
@@ -112,131 +105,48 @@ impl Query {
         self
     }
 
-    /// The tokens that are code. A word after a dot is a name, whatever else it could be, and so is left out.
-    fn keywords(&self, dialect: Dialect) -> Vec<&str> {
-        let code: Vec<&str> = tokens(&self.sql, dialect)
-            .filter(|token| is_code(token))
-            .collect();
-        let is_name = |at: usize| {
-            matches!(&code[..at], [.., owner, "."] if !owner.starts_with(|c: char| c.is_ascii_digit()))
-                && code[at].starts_with(char::is_alphabetic)
-        };
-        (0..code.len())
-            .filter(|at| !is_name(*at))
-            .map(|at| code[at])
-            .collect()
-    }
-
-    /// Whether it names such a column, or selects all.
-    pub(super) fn may_select(&self, column: &str, dialect: Dialect) -> bool {
-        let code: Vec<&str> = tokens(&self.sql, dialect)
-            .filter(|token| is_code(token))
-            .collect();
-        let selects_all = |pair: &[&str]| pair[0] == "*" && is_among(pair[1], ", from");
-        code.windows(2).any(selects_all)
-            || code
-                .iter()
-                .any(|word| same_but_for_case(&TableName::parse(word).name, column))
-    }
-
     pub(crate) fn tokens(&self, dialect: Dialect) -> impl Iterator<Item = &str> {
-        tokens(&self.sql, dialect)
+        dialect.lexer().tokens(&self.sql)
     }
 
     /// With each parameter's value in its place, for a script.
     pub fn with_literals(&self, dialect: Dialect) -> String {
-        let (mut sql, mut tokens) = (String::new(), tokens(&self.sql, dialect).peekable());
+        let mark = dialect.lexer().parameter_mark;
+        let mut sql = String::new();
+        let mut tokens = self.tokens(dialect);
         while let Some(token) = tokens.next() {
-            let is_mark = matches!(
-                (dialect, token),
-                (Dialect::Sqlite, "?") | (Dialect::Postgres, "$")
-            );
-            let name = tokens
-                .next_if(|_| is_mark)
-                .map_or(token.to_string(), |number| format!("{token}{number}"));
-            let value = (1..)
-                .zip(&self.parameters)
-                .find(|(number, _)| dialect.parameter(*number) == name);
-            sql += &match value {
+            let mut name = token.to_string();
+            if mark == Some(token) {
+                name += tokens.next().unwrap_or_default();
+            }
+            let at = (0..self.parameters.len()).find(|at| dialect.parameter(at + 1) == name);
+            sql += &match at.map(|at| &self.parameters[at]) {
                 None => name,
-                Some((_, date @ Value::Date(_))) => {
-                    format!("CAST({} AS date)", dialect.literal(date))
-                }
-                Some((_, value)) => format!("({})", dialect.literal(value)),
+                Some(date @ Value::Date(_)) => format!("CAST({} AS date)", dialect.literal(date)),
+                Some(value) => format!("({})", dialect.literal(value)),
             };
         }
         sql
     }
 
-    /// Whether it has this table's name, bare or after its schema's.
-    pub(super) fn names(&self, table: &TableName, dialect: Dialect) -> bool {
-        let words: Vec<&str> = tokens(&self.sql, dialect)
-            .filter(|token| is_code(token))
-            .collect();
-        let is = |word: &str, name: &str| same_but_for_case(&TableName::parse(word).name, name);
-        (0..words.len())
-            .filter(|at| is(words[*at], &table.name))
-            .any(|at| match (&words[..at], &table.schema) {
-                ([.., schema, "."], Some(own)) => *schema == "." || is(schema, own),
-                _ => true,
-            })
-    }
-
     /// Whether it can stand in another query's FROM.
     pub fn can_nest(&self, dialect: Dialect) -> bool {
-        let first = tokens(&self.sql, dialect).find(|token| token.starts_with(char::is_alphabetic));
-        let is_one_select = first.is_some_and(|word| is_among(word, "select"))
-            && !self
-                .keywords(dialect)
-                .iter()
-                .any(|token| is_among(token, "; option"));
-        dialect != Dialect::SqlServer || (is_one_select && !self.is_ordered(dialect))
+        dialect.can_nest(&self.sql)
     }
 
     /// Whether the last statement, which gives the rows, ends in an `ORDER BY` of its own.
     pub fn is_ordered(&self, dialect: Dialect) -> bool {
-        let mut depth = 0;
-        let mut is_ordered = false;
-        for pair in self.keywords(dialect).windows(2) {
-            depth += i32::from(pair[0] == "(") - i32::from(pair[0] == ")");
-            if depth == 0 && is_among(pair[0], "select exec execute") {
-                is_ordered = false;
-            }
-            is_ordered |= depth == 0 && is_among(pair[0], "order") && is_among(pair[1], "by");
-        }
-        is_ordered
+        dialect.lexer().is_ordered(&self.sql)
     }
+}
 
-    /// The T-SQL with an expression in place of each of these variables. A procedure's arguments cannot be expressions.
-    pub(super) fn with_stand_ins(&self, variables: &[String], expression: &str) -> Option<String> {
-        let words = || tokens(&self.sql, Dialect::SqlServer);
-        let only_selects = words().any(|word| is_among(word, "select"))
-            && !words().any(|word| is_among(word, "exec execute"));
-        let replaced = words().map(|word| {
-            if variables.iter().any(|name| name == word) {
-                expression
-            } else {
-                word
-            }
-        });
-        (only_selects || variables.is_empty()).then(|| replaced.collect())
-    }
+fn starts_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+}
 
-    /// The first word by which T-SQL would change more than a variable or a temporary table. SQL Server has no
-    /// read-only transactions that would refuse it.
-    pub(super) fn writing_word(&self) -> Option<&str> {
-        let words = self.keywords(Dialect::SqlServer);
-        let writes = |at: &usize| {
-            let target = words[at + 1..]
-                .iter()
-                .find(|word| !is_among(word, "into from table"));
-            is_among(
-                words[*at],
-                "insert into update delete truncate create alter drop grant commit rollback",
-            ) && !target.is_some_and(|target| target.starts_with(['@', '#']))
-        };
-        (0..words.len()).find(writes).map(|at| words[at])
-    }
+fn has_no_value(name: &str) -> Error {
+    Error::config(format!("the query's parameter @{name} has no value"))
+        .hint(format!("Give it one with --set {name}=…"))
 }
 
 /// A query gets its values as parameters. `'${CITY}'` would be plain text, and match nothing.
@@ -250,104 +160,17 @@ fn refuse_variables(tokens: &[&str]) -> Result<()> {
         let Some((name, _)) = code[at + 2..].split_once('}') else {
             break;
         };
-        let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_name = starts_name(name) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         // PostgreSQL's `$${a}$$` is an array.
         if is_name && !code[..at].ends_with('$') {
-            return Err(Error::config(format!(
-                "the query has ${{{name}}}, and variables are not filled into SQL"
-            ))
-            .hint(format!(
-                "Write @{name}, without quotes, and give it a value with --set {name}=…"
-            )));
+            let message =
+                format!("the query has ${{{name}}}, and variables are not filled into SQL");
+            let hint =
+                format!("Write @{name}, without quotes, and give it a value with --set {name}=…");
+            return Err(Error::config(message).hint(hint));
         }
     }
     Ok(())
-}
-
-fn is_code(token: &str) -> bool {
-    !token.trim().is_empty() && !token.starts_with("--") && !token.starts_with("/*")
-}
-
-fn is_among(token: &str, words: &str) -> bool {
-    words
-        .split(' ')
-        .any(|word| word.eq_ignore_ascii_case(token))
-}
-
-/// SQLite never finds text equal to a computed number, so what is plainly a number is bound as one.
-fn parameter_value(text: &str) -> Value<'static> {
-    let numbers = [
-        text.parse().ok().map(Value::Int),
-        text.parse()
-            .ok()
-            .filter(|v: &f64| v.is_finite())
-            .map(Value::Double),
-    ];
-    numbers
-        .into_iter()
-        .flatten()
-        .find(|number| number.to_string() == text)
-        .unwrap_or_else(|| Value::text(text.to_string()))
-}
-
-/// Words, whole strings, quoted names and comments, and single other characters.
-fn tokens(mut sql: &str, dialect: Dialect) -> impl Iterator<Item = &str> {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '@';
-    std::iter::from_fn(move || {
-        let first = sql.chars().next()?;
-        let up_to =
-            |open: usize, close: &str| sql[open..].find(close).map(|at| open + at + close.len());
-        let length = match (dialect, sql.as_bytes()) {
-            (_, [quote @ (b'\'' | b'"' | b'`'), ..]) => quoted_length(sql, 1, *quote, false),
-            (Dialect::Sqlite | Dialect::SqlServer, [b'[', ..]) => {
-                quoted_length(sql, 1, b']', false)
-            }
-            (Dialect::Postgres, [b'e' | b'E', b'\'', ..]) => quoted_length(sql, 2, b'\'', true),
-            (Dialect::Postgres, [b'$', ..]) if let Some(tag) = dollar_tag(sql) => {
-                up_to(tag.len(), tag)
-            }
-            (_, [b'-', b'-', ..]) => up_to(2, "\n"),
-            (Dialect::Sqlite, [b'/', b'*', ..]) => up_to(2, "*/"),
-            (_, [b'/', b'*', ..]) => nested_comment_length(sql),
-            _ if in_word(first) => sql.find(|c| !in_word(c)),
-            _ => Some(first.len_utf8()),
-        };
-        let (token, rest) = sql.split_at(length.unwrap_or(sql.len()));
-        sql = rest;
-        Some(token)
-    })
-}
-
-/// A doubled `close` does not close it.
-fn quoted_length(sql: &str, mut at: usize, close: u8, has_backslashes: bool) -> Option<usize> {
-    loop {
-        at += match *sql.as_bytes().get(at..)? {
-            [b'\\', ..] if has_backslashes => 2,
-            [first, second, ..] if first == close && second == close => 2,
-            [first, ..] if first == close => return Some(at + 1),
-            _ => 1,
-        };
-    }
-}
-
-fn nested_comment_length(sql: &str) -> Option<usize> {
-    let (mut at, mut depth) = (2, 1);
-    while depth > 0 {
-        (at, depth) = match sql.as_bytes().get(at..at + 2)? {
-            b"/*" => (at + 2, depth + 1),
-            b"*/" => (at + 2, depth - 1),
-            _ => (at + 1, depth),
-        };
-    }
-    Some(at)
-}
-
-/// The `$$` or `$name$` with which PostgreSQL opens a string.
-fn dollar_tag(sql: &str) -> Option<&str> {
-    let end = 1 + sql[1..].find(|c: char| !c.is_alphanumeric() && c != '_')?;
-    (sql[end..].starts_with('$') && !sql[1..].starts_with(|c: char| c.is_ascii_digit()))
-        .then(|| &sql[..=end])
 }
 
 #[cfg(test)]
@@ -403,30 +226,6 @@ mod tests {
     }
 
     #[test]
-    fn t_sql_may_write_only_to_variables_and_temporary_tables() {
-        let word = |sql| Query::new(sql).writing_word().map(str::to_string);
-        assert_eq!(
-            word(
-                "declare @t table (a int); insert into @t select [update] from x /* delete */; select * from @t"
-            ),
-            None
-        );
-        assert_eq!(
-            word("with x as (select 1 a) Delete from t output deleted.*").as_deref(),
-            Some("Delete")
-        );
-        assert_eq!(word("select * into copy from t").as_deref(), Some("into"));
-    }
-
-    #[test]
-    fn a_table_is_named_bare_or_with_its_own_schema() {
-        let names =
-            |sql| Query::new(sql).names(&TableName::parse("stg.Customer"), Dialect::SqlServer);
-        assert!(names("select * from [stg] . [customer]") && names("select * from Customer c"));
-        assert!(!names("select 'Customer' from dbo.Customer -- Customer"));
-    }
-
-    #[test]
     fn names_and_operators_are_not_taken_for_keywords_and_parameters() {
         for sql in [
             "select s.order from t s",
@@ -438,11 +237,7 @@ mod tests {
         assert!(
             Query::new("(select 1.) union select 2. order /**/ by 1").is_ordered(Dialect::Postgres)
         );
-        assert!(
-            Query::new("select t.option, t.update from t")
-                .writing_word()
-                .is_none()
-        );
+
         let mut variables = Variables::default();
         variables.set("most", "9");
         let query = Query::written(

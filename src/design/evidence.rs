@@ -1,19 +1,17 @@
 //! What a column's values say about its type.
 
-use super::shape::Shape;
 use crate::choices::{DateOrder, DecimalMark};
-use crate::database::Dialect;
+use crate::database::{Dialect, SqlType};
 use crate::value::{Basis, ColumnType, Decimal, Kind, Precision, Spelling, Value, read_time};
 
 const TEXT_LENGTHS: [usize; 7] = [50, 100, 255, 500, 1_000, 2_000, 4_000];
 /// With more different words than this, a column is plainly text.
 const MOST_ODD_WORDS: usize = 3;
-const EXACT_IN_SQLITE: u8 = 15;
 
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     /// What all the values so far can be read as. Every number counts as `Int`.
-    family: Option<Shape>,
+    family: Option<SqlType>,
     /// How many cells are of that family, and how many are one of the odd words instead, such as TBC.
     typed_cells: u64,
     odd_cells: u64,
@@ -34,27 +32,30 @@ impl Evidence {
             _ => std::borrow::Cow::from(value.to_string()),
         };
         self.longest = self.longest.max(text.encode_utf16().count());
-        if self.family.is_some_and(Shape::is_text) || text.trim().is_empty() {
+        if self.family.is_some_and(SqlType::is_text) || text.trim().is_empty() {
             return;
         }
         let family = match value {
-            Value::Bytes(_) => Shape::Bytes(None),
+            Value::Bytes(_) => SqlType::Bytes(None),
             Value::Int(_) | Value::Decimal(_) | Value::Real(_) | Value::Double(_) => {
                 self.has_doubles |= matches!(value, Value::Real(_) | Value::Double(_));
-                Decimal::parse(&text, None).map_or(Shape::Double, |number| self.add_number(number))
+                Decimal::parse(&text, None)
+                    .map_or(SqlType::Double, |number| self.add_number(number))
             }
             _ => match self.read(text.trim(), spelling) {
-                Some(shape) => shape,
+                Some(ty) => ty,
                 None if self.add_odd(text.trim()) => return,
-                None => Shape::Text(0),
+                None => SqlType::Text(0),
             },
         };
         self.typed_cells += 1;
         self.family = Some(match (self.family.unwrap_or(family), family) {
             (old, new) if old == new => new,
-            (Shape::Date, Shape::Timestamp) | (Shape::Timestamp, Shape::Date) => Shape::Timestamp,
-            (Shape::Int, Shape::Double) | (Shape::Double, Shape::Int) => Shape::Double,
-            _ => Shape::Text(0),
+            (SqlType::Date, SqlType::Timestamp) | (SqlType::Timestamp, SqlType::Date) => {
+                SqlType::Timestamp
+            }
+            (SqlType::Int, SqlType::Double) | (SqlType::Double, SqlType::Int) => SqlType::Double,
+            _ => SqlType::Text(0),
         });
     }
 
@@ -70,7 +71,7 @@ impl Evidence {
     /// The few words in a column of numbers or dates.
     pub fn odd_words(&self) -> &[String] {
         let is_typed =
-            self.family.is_some_and(|shape| !shape.is_text()) && self.typed_cells > self.odd_cells;
+            self.family.is_some_and(|ty| !ty.is_text()) && self.typed_cells > self.odd_cells;
         if is_typed { &self.odd_words } else { &[] }
     }
 
@@ -82,87 +83,72 @@ impl Evidence {
         }
     }
 
-    fn read(&mut self, text: &str, spelling: &Spelling) -> Option<Shape> {
-        let as_kind = |kind, spelling: &Spelling| {
-            ColumnType::new("", kind)
-                .convert(Value::text(text), spelling)
-                .ok()
-        };
-        if ["true", "false"]
-            .iter()
-            .any(|word| text.eq_ignore_ascii_case(word))
-        {
-            return Some(Shape::Bool);
+    fn read(&mut self, text: &str, spelling: &Spelling) -> Option<SqlType> {
+        if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
+            return Some(SqlType::Bool);
         }
-        let number = |decimal| match as_kind(
-            Kind::decimal(38, None, false),
-            &Spelling {
-                decimal,
-                ..*spelling
-            },
-        )? {
-            Value::Decimal(number) => Some(number),
-            _ => None,
-        };
-        if !looks_like_a_code(text, spelling) {
-            if let Some(number) = number(spelling.decimal) {
-                return Some(self.add_number(number));
-            }
-            if let (Some(one), Some(other)) = (
-                number(Some(DecimalMark::Point)),
-                number(Some(DecimalMark::Comma)),
-            ) {
-                self.undecided = Some("Decimal mark");
-                self.add_number(one);
-                return Some(self.add_number(other));
-            }
+        if !looks_like_a_code(text, spelling)
+            && let Some(ty) = self.read_number(text, spelling)
+        {
+            return Some(ty);
         }
         // 01020304 could be a day in the year 102.
         if text.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        let time = read_time(text, spelling).ok().or_else(|| {
-            let date_order = spelling.date_order.or(Some(DateOrder::DayFirst));
-            let guessed = read_time(
-                text,
-                &Spelling {
-                    date_order,
-                    date_order_basis: Basis::Setting,
-                    ..*spelling
-                },
-            )
-            .ok()?;
-            self.undecided = Some("Dates");
-            Some(guessed)
-        });
-        match time {
-            Some(Value::Date(_)) => Some(Shape::Date),
-            Some(Value::Zoned(..)) => Some(Shape::Zoned),
-            Some(_) => Some(Shape::Timestamp),
-            None if text.len() == 36 => as_kind(Kind::Uuid, spelling).map(|_| Shape::Uuid),
+        match self.read_time(text, spelling) {
+            Some(Value::Date(_)) => Some(SqlType::Date),
+            Some(Value::Zoned(..)) => Some(SqlType::Zoned),
+            Some(_) => Some(SqlType::Timestamp),
+            None if text.len() == 36 => read_as(Kind::Uuid, text, spelling).map(|_| SqlType::Uuid),
             None if text.len() >= "12:00".len() => {
-                as_kind(Kind::Time(Precision::digits(7)), spelling).map(|_| Shape::Time)
+                read_as(Kind::Time(Precision::digits(7)), text, spelling).map(|_| SqlType::Time)
             }
             None => None,
         }
     }
 
-    fn add_number(&mut self, number: Decimal) -> Shape {
+    fn read_number(&mut self, text: &str, spelling: &Spelling) -> Option<SqlType> {
+        if let Some(number) = read_decimal(text, spelling, spelling.decimal) {
+            return Some(self.add_number(number));
+        }
+        let with_point = read_decimal(text, spelling, Some(DecimalMark::Point))?;
+        let with_comma = read_decimal(text, spelling, Some(DecimalMark::Comma))?;
+        self.undecided = Some("Decimal mark");
+        self.add_number(with_point);
+        Some(self.add_number(with_comma))
+    }
+
+    fn read_time(&mut self, text: &str, spelling: &Spelling) -> Option<Value<'static>> {
+        if let Ok(time) = read_time(text, spelling) {
+            return Some(time.into_owned());
+        }
+        let guess = Spelling {
+            date_order: spelling.date_order.or(Some(DateOrder::DayFirst)),
+            date_order_basis: Basis::Setting,
+            ..*spelling
+        };
+        let time = read_time(text, &guess).ok()?;
+        self.undecided = Some("Dates");
+        Some(time.into_owned())
+    }
+
+    fn add_number(&mut self, number: Decimal) -> SqlType {
         let Decimal { units, scale } = number.reduced();
         let digits = units.unsigned_abs().checked_ilog10().unwrap_or(0) as u8 + 1;
         self.whole_digits = self.whole_digits.max(digits.saturating_sub(scale));
         self.scale = self.scale.max(scale);
-        Shape::Int
+        SqlType::Int
     }
 
     /// Twice as long as the longest value, at least.
-    pub fn text(&self) -> Shape {
+    pub fn text(&self) -> SqlType {
         let needed = if self.longest == 0 {
             255
         } else {
             2 * self.longest
         };
-        Shape::Text(
+        SqlType::Text(
             TEXT_LENGTHS
                 .into_iter()
                 .find(|length| *length >= needed)
@@ -171,41 +157,47 @@ impl Evidence {
     }
 
     /// `declared` is the column's type in a database.
-    pub fn shape(&self, declared: Option<&Kind>, dialect: Dialect) -> Shape {
-        let room = Decimal::MAX_DIGITS.saturating_sub(self.whole_digits);
-        let shape = match (declared.and_then(Shape::of_declared), declared, self.family) {
-            (Some(shape), ..) => shape,
-            (_, Some(Kind::Text(_)), _) => self.text(),
-            (_, Some(Kind::Decimal { .. }), _) => Shape::Decimal {
-                digits: 38,
-                scale: self.scale.max(10).min(room),
-            },
-            _ if self.odd_cells > 0 => self.text(),
-            (.., Some(Shape::Int)) => self.number(),
-            (.., family) => family
-                .filter(|shape| !shape.is_text())
-                .unwrap_or(self.text()),
-        };
-        let is_too_long =
-            dialect == Dialect::Sqlite && self.whole_digits + self.scale > EXACT_IN_SQLITE;
-        if is_too_long && matches!(shape, Shape::Decimal { .. }) {
+    pub fn sql_type(&self, declared: Option<&Kind>, dialect: Dialect) -> SqlType {
+        let ty = declared
+            .and_then(SqlType::of_declared)
+            .unwrap_or_else(|| self.type_of_values(declared));
+        let digits = self.whole_digits + self.scale;
+        let is_too_long = dialect.exact_digits().is_some_and(|exact| digits > exact);
+        if is_too_long && matches!(ty, SqlType::Decimal { .. }) {
             self.text()
         } else {
-            shape
+            ty
+        }
+    }
+
+    fn type_of_values(&self, declared: Option<&Kind>) -> SqlType {
+        match (declared, self.family) {
+            (Some(Kind::Text(_)), _) => self.text(),
+            (Some(Kind::Decimal { .. }), _) => {
+                let room = Decimal::MAX_DIGITS.saturating_sub(self.whole_digits);
+                SqlType::Decimal {
+                    digits: 38,
+                    scale: self.scale.max(10).min(room),
+                }
+            }
+            _ if self.odd_cells > 0 => self.text(),
+            (_, Some(SqlType::Int)) => self.number(),
+            (_, Some(family)) if !family.is_text() => family,
+            _ => self.text(),
         }
     }
 
     /// With two more places than the values have, and room for a hundred times the largest.
-    fn number(&self) -> Shape {
+    fn number(&self) -> SqlType {
         match (self.whole_digits, self.scale) {
-            (..=7, 0) => Shape::Int,
-            (..=18, 0) => Shape::BigInt,
-            (whole, scale) if self.has_doubles && (whole > 18 || scale > 8) => Shape::Double,
-            (whole, scale @ 1..) if whole + scale <= 12 => Shape::Decimal {
+            (..=7, 0) => SqlType::Int,
+            (..=18, 0) => SqlType::BigInt,
+            (whole, scale) if self.has_doubles && (whole > 18 || scale > 8) => SqlType::Double,
+            (whole, scale @ 1..) if whole + scale <= 12 => SqlType::Decimal {
                 digits: 18,
                 scale: scale + 2,
             },
-            (whole, scale @ 1..) if whole + scale <= 34 => Shape::Decimal {
+            (whole, scale @ 1..) if whole + scale <= 34 => SqlType::Decimal {
                 digits: 38,
                 scale: scale + 2,
             },
@@ -214,19 +206,38 @@ impl Evidence {
     }
 }
 
+fn read_as<'a>(kind: Kind, text: &'a str, spelling: &Spelling) -> Option<Value<'a>> {
+    let ty = ColumnType::new("", kind);
+    ty.convert(Value::text(text), spelling).ok()
+}
+
+fn read_decimal(text: &str, spelling: &Spelling, decimal: Option<DecimalMark>) -> Option<Decimal> {
+    let spelling = Spelling {
+        decimal,
+        ..*spelling
+    };
+    match read_as(Kind::decimal(38, None, false), text, &spelling)? {
+        Value::Decimal(number) => Some(number),
+        _ => None,
+    }
+}
+
 /// Text that a load could read as a number, but that would lose by it: 00123, +4722, 12E3, 555 010 999, 10.100.100.200.
 fn looks_like_a_code(text: &str, spelling: &Spelling) -> bool {
     let groups_by_points =
         spelling.semicolons || spelling.decimal == Some(DecimalMark::Comma) || text.contains(',');
-    matches!(
+    let has_prefix = matches!(
         text.as_bytes(),
         [b'+', ..] | [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..]
-    ) || (text.contains(['e', 'E']) && !(text.contains('.') && text.to_lowercase().contains("e-")))
-        || (text.contains(' ')
-            && text
-                .bytes()
-                .all(|byte| byte == b' ' || byte.is_ascii_digit()))
-        || (text.matches('.').count() > 1 && !groups_by_points)
+    );
+    let is_small_fraction = text.contains('.') && text.to_lowercase().contains("e-");
+    let has_exponent = text.contains(['e', 'E']) && !is_small_fraction;
+    let is_spaced = text.contains(' ')
+        && text
+            .bytes()
+            .all(|byte| byte == b' ' || byte.is_ascii_digit());
+    let is_dotted = text.matches('.').count() > 1 && !groups_by_points;
+    has_prefix || has_exponent || is_spaced || is_dotted
 }
 
 #[cfg(test)]
@@ -235,9 +246,9 @@ mod tests {
 
     fn evidence(values: &str) -> Evidence {
         let mut evidence = Evidence::default();
-        values
-            .split('|')
-            .for_each(|text| evidence.add(&Value::text(text), &Spelling::default()));
+        for text in values.split('|') {
+            evidence.add(&Value::text(text), &Spelling::default());
+        }
         evidence
     }
 
@@ -258,13 +269,8 @@ mod tests {
             (&"x".repeat(2_001), "nvarchar(max)"),
         ];
         for (values, wanted) in cases {
-            assert_eq!(
-                evidence(values)
-                    .shape(None, Dialect::SqlServer)
-                    .sql(Dialect::SqlServer),
-                wanted,
-                "{values}"
-            );
+            let ty = evidence(values).sql_type(None, Dialect::SqlServer);
+            assert_eq!(Dialect::SqlServer.type_name(ty), wanted, "{values}");
         }
     }
 
@@ -282,13 +288,13 @@ mod tests {
         ];
         for values in codes.into_iter().chain(["12345678901234567890"]) {
             assert!(
-                evidence(values).shape(None, Dialect::Postgres).is_text(),
+                evidence(values).sql_type(None, Dialect::Postgres).is_text(),
                 "{values}"
             );
         }
         assert!(
             evidence("1234567890.1234567")
-                .shape(None, Dialect::Sqlite)
+                .sql_type(None, Dialect::Sqlite)
                 .is_text()
         );
     }

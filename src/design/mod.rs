@@ -1,52 +1,19 @@
 //! Designing a dimension: the SQL that creates its table, its history columns and its indexes.
+//!
+//! Designing only reads. Nothing changes until [`Design::apply`], which runs exactly the statements that were shown.
 
 mod evidence;
 mod history_columns;
 mod indexes;
 mod names;
 mod proposal;
-mod shape;
+mod statements;
 mod survey;
-
-use std::time::Duration;
+mod table_name;
 
 pub use history_columns::add_history;
 pub use indexes::missing_index;
-pub use proposal::{OddWords, Proposal, Proposed, new_table_name, suggested_table_name};
+pub use proposal::{OddWords, Proposal, Proposed};
+pub use statements::Design;
 pub use survey::Survey;
-
-use crate::config::{Config, Context};
-use crate::database::{self, Query};
-use crate::error::Result;
-
-const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
-
-/// Statements that change a database, and the config that suits it afterwards.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Design {
-    pub statements: Vec<String>,
-    /// What the user should know before agreeing.
-    pub warnings: Vec<String>,
-    pub config: Config,
-}
-
-impl Design {
-    pub fn script(&self) -> String {
-        self.statements
-            .iter()
-            .map(|sql| format!("{sql};"))
-            .collect::<Vec<_>>()
-            .join("\n")
-    }
-
-    /// Runs all of the statements, or none.
-    pub fn apply(&self, context: Context<'_>) -> Result<()> {
-        let mut database = database::connect(&self.config.dimension.connection, context)?;
-        database.begin_writing(&[], LOCK_TIMEOUT)?;
-        for sql in &self.statements {
-            database.execute(&Query::new(sql))?;
-        }
-        context.cancel.check()?;
-        database.commit()
-    }
-}
+pub use table_name::{new_table_name, suggested_table_name};

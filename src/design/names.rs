@@ -1,18 +1,26 @@
 //! Names for new columns and indexes that are in a database's style, short enough for it, and free.
 
+use itertools::Itertools;
+
 use crate::database::Dialect;
 
-const POSTGRES_SYSTEM_COLUMNS: [&str; 6] = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"];
 pub const HISTORY_COLUMNS: [&str; 3] = ["ValidFrom", "ValidTo", "IsCurrent"];
 
-/// PostgreSQL gets snake_case, which a query need not quote.
 pub fn styled(dialect: Dialect, name: &str) -> String {
-    if dialect != Dialect::Postgres {
-        return name.trim().replace(char::is_control, " ");
+    if dialect.prefers_snake_case() {
+        snake_case(name)
+    } else {
+        name.trim().replace(char::is_control, " ")
     }
-    let (mut spaced, mut follows_lower) = (String::new(), false);
+}
+
+fn snake_case(name: &str) -> String {
+    let mut spaced = String::new();
+    let mut follows_lower = false;
     for letter in name.chars() {
-        spaced.extend((follows_lower && letter.is_uppercase()).then_some(' '));
+        if follows_lower && letter.is_uppercase() {
+            spaced.push(' ');
+        }
         spaced.push(if letter.is_alphanumeric() {
             letter
         } else {
@@ -20,21 +28,12 @@ pub fn styled(dialect: Dialect, name: &str) -> String {
         });
         follows_lower = letter.is_lowercase();
     }
-    spaced
-        .to_lowercase()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join("_")
+    spaced.to_lowercase().split_whitespace().join("_")
 }
 
 /// As much of a name as the database keeps, with `spare` bytes left over.
 pub fn cut(dialect: Dialect, name: &str, spare: usize) -> &str {
-    let longest = if dialect == Dialect::Postgres {
-        63
-    } else {
-        128
-    };
-    &name[..name.floor_char_boundary(longest - spare)]
+    &name[..name.floor_char_boundary(dialect.longest_name() - spare)]
 }
 
 /// The column names of one table.
@@ -45,24 +44,22 @@ pub struct Names {
 
 impl Names {
     pub fn new<'a>(dialect: Dialect, taken: impl IntoIterator<Item = &'a str>) -> Self {
-        let reserved = POSTGRES_SYSTEM_COLUMNS
+        let taken = taken
             .into_iter()
-            .filter(|_| dialect == Dialect::Postgres);
+            .chain(dialect.system_columns().iter().copied());
         Self {
             dialect,
-            taken: taken
-                .into_iter()
-                .map(str::to_lowercase)
-                .chain(reserved.map(String::from))
-                .collect(),
+            taken: taken.map(str::to_lowercase).collect(),
         }
     }
 
     pub fn take(&mut self, wanted: &str) -> String {
-        let styled = Some(styled(self.dialect, wanted))
-            .filter(|name| !name.is_empty())
-            .unwrap_or("unnamed".into());
-        let (mut name, mut number) = (cut(self.dialect, &styled, 0).to_string(), 1);
+        let mut styled = styled(self.dialect, wanted);
+        if styled.is_empty() {
+            styled = "unnamed".into();
+        }
+        let mut name = cut(self.dialect, &styled, 0).to_string();
+        let mut number = 1;
         while self.taken.contains(&name.to_lowercase()) {
             number += 1;
             let suffix = format!("_{number}");
@@ -79,7 +76,8 @@ mod tests {
 
     #[test]
     fn names_are_in_style_short_enough_and_free() {
-        let (mut names, long) = (Names::new(Dialect::Postgres, ["valid_to"]), "é".repeat(40));
+        let mut names = Names::new(Dialect::Postgres, ["valid_to"]);
+        let long = "é".repeat(40);
         let taken =
             ["ProductID", "List Price (€)", "ValidTo", "xmin", "%"].map(|name| names.take(name));
         assert_eq!(

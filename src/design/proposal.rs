@@ -1,14 +1,12 @@
 //! A new table for a source: the choices that are the user's, and the SQL and config that follow from them.
 
-use super::names::{self, HISTORY_COLUMNS, Names};
-use super::shape::Shape;
+use super::names::{HISTORY_COLUMNS, Names};
 use super::{Design, Survey, indexes};
 use crate::advice::tells_last_touch;
 use crate::choices::Role;
-use crate::config::{ColumnConfig, Config, History, Source};
-use crate::database::{Dialect, TableEntry, TableName};
+use crate::config::{ColumnConfig, Config, History};
+use crate::database::{SqlType, TableName};
 use crate::error::{Error, Result};
-use crate::text::same_name;
 
 pub struct Proposal {
     pub survey: Survey,
@@ -38,116 +36,30 @@ pub enum OddWords {
     AreRejected,
 }
 
-/// Such as `DimBooks` for books.csv.
-pub fn suggested_table_name(source: &Source, dialect: Dialect) -> String {
-    let file = source
-        .file
-        .as_ref()
-        .and_then(|file| std::path::Path::new(file).file_stem()?.to_str());
-    let table = source
-        .table
-        .as_deref()
-        .map(|table| TableName::parse(table).name);
-    let words = file
-        .or(table.as_deref())
-        .unwrap_or("member")
-        .split(|letter: char| !letter.is_alphanumeric());
-    let is_subject = |word: &&str| {
-        !["dim", "stg", "staging"]
-            .iter()
-            .any(|each| word.eq_ignore_ascii_case(each))
-    };
-    let capital = |word: &str| {
-        word.chars()
-            .take(1)
-            .flat_map(char::to_uppercase)
-            .chain(word.chars().skip(1))
-            .collect()
-    };
-    names::styled(
-        dialect,
-        &format!(
-            "Dim{}",
-            words
-                .filter(is_subject)
-                .map(capital)
-                .collect::<Vec<String>>()
-                .concat()
-        ),
-    )
-}
-
-/// Refuses a name that is taken, or that the database would not keep as it is.
-pub fn new_table_name(written: &str, dialect: Dialect, tables: &[TableEntry]) -> Result<TableName> {
-    let name = TableName::parse(written);
-    let refuse = |message: String, hint: &str| Err(Error::config(message).hint(hint));
-    let is_same = |entry: &&TableEntry| {
-        let in_schema = |schema: &String| {
-            entry
-                .name
-                .schema
-                .as_ref()
-                .is_some_and(|other| same_name(schema, other))
-        };
-        same_name(&entry.name.name, &name.name)
-            && name
-                .schema
-                .as_ref()
-                .map_or(entry.search_rank.is_some(), in_schema)
-    };
-    if name.name.trim().is_empty() {
-        refuse(
-            "the table needs a name".into(),
-            "Type one, such as DimProduct.",
-        )
-    } else if names::cut(dialect, &name.name, 0) != name.name {
-        refuse(
-            format!("that name is too long for {}", dialect.name()),
-            "Type a shorter one.",
-        )
-    } else if dialect == Dialect::Sqlite && name.schema.is_some() {
-        refuse("SQLite has no schemas".into(), "Type a name without a dot.")
-    } else if dialect == Dialect::SqlServer && name.name.starts_with('#') {
-        refuse(
-            "a name that starts with # makes a temporary table".into(),
-            "Type another.",
-        )
-    } else if let Some(entry) = tables.iter().find(is_same) {
-        refuse(
-            format!("{} exists already", entry.name),
-            "Type another name, or pick that table from the list.",
-        )
-    } else {
-        Ok(name)
-    }
-}
-
 impl Proposal {
     /// The first column without repeats starts as the key.
     pub fn new(survey: Survey, table: TableName) -> Self {
         let mut names = Names::new(survey.dialect, []);
-        let named = survey
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| !column.name.trim().is_empty());
-        let propose = |(position, column): (usize, &super::survey::Surveyed)| Proposed {
-            source: column.name.clone(),
-            name: names.take(&column.name),
-            example: column.example.clone(),
-            is_unique: column.is_unique,
-            is_key: false,
-            is_left_out: false,
-            as_text: false,
-            odd_words: None,
-            position,
-        };
-        let mut columns: Vec<Proposed> = named.map(propose).collect();
-        columns
-            .iter_mut()
-            .filter(|column| column.is_unique)
-            .take(1)
-            .for_each(|column| column.is_key = true);
+        let mut columns = Vec::new();
+        for (position, column) in survey.columns.iter().enumerate() {
+            if column.name.trim().is_empty() {
+                continue;
+            }
+            columns.push(Proposed {
+                source: column.name.clone(),
+                name: names.take(&column.name),
+                example: column.example.clone(),
+                is_unique: column.is_unique,
+                is_key: false,
+                is_left_out: false,
+                as_text: false,
+                odd_words: None,
+                position,
+            });
+        }
+        if let Some(column) = columns.iter_mut().find(|column| column.is_unique) {
+            column.is_key = true;
+        }
         Self {
             survey,
             table,
@@ -156,7 +68,7 @@ impl Proposal {
     }
 
     pub fn type_of(&self, column: &Proposed) -> String {
-        self.shape(column).sql(self.survey.dialect)
+        self.survey.dialect.type_name(self.sql_type(column))
     }
 
     /// The few words among a column's numbers or dates. A key is text without a question.
@@ -174,50 +86,46 @@ impl Proposal {
         column.odd_words.is_none() && !self.odd_words(column).is_empty()
     }
 
-    fn shape(&self, column: &Proposed) -> Shape {
-        let (surveyed, dialect) = (&self.survey.columns[column.position], self.survey.dialect);
-        let shape = match column.odd_words {
+    fn sql_type(&self, column: &Proposed) -> SqlType {
+        let surveyed = &self.survey.columns[column.position];
+        let evidence = &surveyed.evidence;
+        let dialect = self.survey.dialect;
+        let mut ty = match column.odd_words {
             Some(OddWords::AreNull | OddWords::AreRejected) if !column.is_key => {
-                surveyed.evidence.without_odd_words().shape(None, dialect)
+                evidence.without_odd_words().sql_type(None, dialect)
             }
-            _ => surveyed.evidence.shape(surveyed.declared.as_ref(), dialect),
+            _ => evidence.sql_type(surveyed.declared.as_ref(), dialect),
         };
         // As a key in a file, 1.10 is not 1.1.
         let is_code =
-            column.is_key && surveyed.declared.is_none() && matches!(shape, Shape::Decimal { .. });
-        let shape = if (column.as_text && !shape.is_text()) || is_code {
-            surveyed.evidence.text()
-        } else {
-            shape
-        };
+            column.is_key && surveyed.declared.is_none() && matches!(ty, SqlType::Decimal { .. });
+        if is_code || (column.as_text && !ty.is_text()) {
+            ty = evidence.text();
+        }
         if column.is_key {
-            shape.for_key(dialect)
+            dialect.key_type(ty)
         } else {
-            shape
+            ty
         }
     }
 
     /// How many sampled rows have a NULL in the key, or repeat one.
     pub fn key_misfits(&self) -> u64 {
-        let key: Vec<usize> = self
-            .kept()
-            .filter(|column| column.is_key)
-            .map(|column| column.position)
-            .collect();
-        self.survey.misfits(&key).count() as u64
+        let key: Vec<usize> = self.keys().map(|column| column.position).collect();
+        self.survey.key_violations(&key).count() as u64
     }
 
     pub fn kept(&self) -> impl Iterator<Item = &Proposed> {
         self.columns.iter().filter(|column| !column.is_left_out)
     }
 
+    fn keys(&self) -> impl Iterator<Item = &Proposed> {
+        self.kept().filter(|column| column.is_key)
+    }
+
     pub fn design(&self, config: &Config) -> Result<Design> {
         let dialect = self.survey.dialect;
-        let keys: Vec<&str> = self
-            .kept()
-            .filter(|column| column.is_key)
-            .map(|column| column.name.as_str())
-            .collect();
+        let keys: Vec<&str> = self.keys().map(|column| column.name.as_str()).collect();
         if keys.is_empty() {
             return Err(Error::config("no business key is marked")
                 .hint("Go to the column that identifies a member, and press Space."));
@@ -227,97 +135,87 @@ impl Proposal {
             .iter()
             .find_map(|prefix| self.table.name.strip_prefix(prefix));
         let surrogate_key = names.take(&format!("{}Key", subject.unwrap_or(&self.table.name)));
-        let [start, end, flag] = HISTORY_COLUMNS.map(|name| names.take(name));
-        let generated = match dialect {
-            Dialect::Sqlite => "integer PRIMARY KEY AUTOINCREMENT",
-            Dialect::Postgres => "integer GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
-            Dialect::SqlServer => "int IDENTITY(1,1) PRIMARY KEY",
-        };
-        let line = |name: &str, ty: String, nullable: bool| {
-            format!(
-                "  {} {ty} {}",
-                dialect.quote(name),
-                if nullable { "NULL" } else { "NOT NULL" }
-            )
-        };
-        let mut lines = vec![format!("  {} {generated}", dialect.quote(&surrogate_key))];
-        lines.extend(
-            self.kept()
-                .map(|column| line(&column.name, self.type_of(column), !column.is_key)),
-        );
-        let time = Shape::Timestamp.sql(dialect);
-        lines.extend([line(&start, time.clone(), false), line(&end, time, true)]);
-        lines.push(line(&flag, Shape::Bool.sql(dialect), false));
-        let mut statements = vec![format!(
-            "CREATE TABLE {} (\n{}\n)",
-            dialect.table(&self.table),
-            lines.join(",\n")
-        )];
+        let history = HISTORY_COLUMNS.map(|name| names.take(name));
+
+        let mut statements = vec![self.create_table(&surrogate_key, &history)];
+        let [start, _, flag] = &history;
         statements.extend(indexes::of_history(
             dialect,
             &self.table,
             &keys,
             &[],
-            [&start, &flag],
+            [start, flag],
         ));
         Ok(Design {
             statements,
-            warnings: self.warnings(),
-            config: self.config(config, [start, end, flag]),
+            warnings: self
+                .kept()
+                .filter_map(|column| self.warning(column))
+                .collect(),
+            config: self.config(config, history),
         })
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let undecided = |column: &Proposed| {
-            let evidence = &self.survey.columns[column.position].evidence;
-            let setting = evidence
-                .undecided
-                .filter(|_| !self.shape(column).is_text())?;
-            Some(format!(
-                "{} has values with two readings. Set {setting} on the Source page.",
-                column.source
-            ))
-        };
-        self.kept().filter_map(undecided).collect()
+    fn create_table(&self, surrogate_key: &str, [start, end, flag]: &[String; 3]) -> String {
+        let dialect = self.survey.dialect;
+        let mut lines = vec![format!(
+            "  {} {}",
+            dialect.quote(surrogate_key),
+            dialect.generated_key()
+        )];
+        for column in self.kept() {
+            lines.push(self.definition(&column.name, self.sql_type(column), !column.is_key));
+        }
+        lines.push(self.definition(start, SqlType::Timestamp, false));
+        lines.push(self.definition(end, SqlType::Timestamp, true));
+        lines.push(self.definition(flag, SqlType::Bool, false));
+        let table = dialect.table(&self.table);
+        format!("CREATE TABLE {table} (\n{}\n)", lines.join(",\n"))
+    }
+
+    fn definition(&self, name: &str, ty: SqlType, nullable: bool) -> String {
+        let dialect = self.survey.dialect;
+        let rule = if nullable { "NULL" } else { "NOT NULL" };
+        format!("  {} {} {rule}", dialect.quote(name), dialect.type_name(ty))
+    }
+
+    fn warning(&self, column: &Proposed) -> Option<String> {
+        let setting = self.survey.columns[column.position].evidence.undecided?;
+        if self.sql_type(column).is_text() {
+            return None;
+        }
+        Some(format!(
+            "{} has values with two readings. Set {setting} on the Source page.",
+            column.source
+        ))
     }
 
     /// A column without a role so far is historical, which forgets nothing, unless it only says when a row was touched.
+    fn role(&self, column: &Proposed, old: &Config) -> Role {
+        if column.is_key {
+            return Role::Key;
+        }
+        let mut earlier = old.columns.iter();
+        if let Some((_, earlier)) =
+            earlier.find(|(name, each)| each.source_column(name) == Some(&column.source))
+            && earlier.role != Role::Key
+        {
+            return earlier.role;
+        }
+        let is_time = matches!(
+            self.sql_type(column),
+            SqlType::Date | SqlType::Timestamp | SqlType::Zoned
+        );
+        if is_time && tells_last_touch(&column.source) {
+            Role::Untracked
+        } else {
+            Role::Historical
+        }
+    }
+
     fn config(&self, old: &Config, [start, end, flag]: [String; 3]) -> Config {
-        let column = |column: &Proposed| {
-            let earlier = old
-                .columns
-                .iter()
-                .find(|(name, each)| each.source_column(name) == Some(&column.source));
-            let earlier = earlier
-                .map(|(_, each)| each.role)
-                .filter(|role| *role != Role::Key);
-            let is_time = matches!(
-                self.shape(column),
-                Shape::Date | Shape::Timestamp | Shape::Zoned
-            );
-            let fresh = if is_time && tells_last_touch(&column.source) {
-                Role::Untracked
-            } else {
-                Role::Historical
-            };
-            let role = if column.is_key {
-                Role::Key
-            } else {
-                earlier.unwrap_or(fresh)
-            };
-            let from =
-                (!column.name.eq_ignore_ascii_case(&column.source)).then(|| column.source.clone());
-            (
-                column.name.clone(),
-                ColumnConfig {
-                    from,
-                    ..role.into()
-                },
-            )
-        };
         let mut config = Config {
             source: old.source.clone(),
-            columns: self.kept().map(column).collect(),
             history: History {
                 start: Some(start),
                 end: Some(end),
@@ -328,13 +226,17 @@ impl Proposal {
             },
             ..Config::default()
         };
-        for column in self
-            .kept()
-            .filter(|column| column.odd_words == Some(OddWords::AreNull))
-        {
-            let mut nulls = config.source.nulls();
-            nulls.retain(|null| !self.odd_words(column).contains(null));
-            config.source.null = Some([&nulls, self.odd_words(column)].concat());
+        for column in self.kept() {
+            let mut settings = ColumnConfig::from(self.role(column, old));
+            if !column.name.eq_ignore_ascii_case(&column.source) {
+                settings.from = Some(column.source.clone());
+            }
+            config.columns.insert(column.name.clone(), settings);
+            if column.odd_words == Some(OddWords::AreNull) {
+                let mut nulls = config.source.nulls();
+                nulls.retain(|null| !self.odd_words(column).contains(null));
+                config.source.null = Some([&nulls, self.odd_words(column)].concat());
+            }
         }
         config.dimension.connection = old.dimension.connection.clone();
         config.dimension.table = self.table.to_string();

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::evidence::Evidence;
-use crate::config::{Config, Context, Source};
+use crate::config::{Config, Context};
 use crate::database::{self, Dialect};
 use crate::error::Result;
 use crate::source::{Expected, Reader, Wanted};
-use crate::value::{Cell, Kind, RowStore};
+use crate::text::excerpt;
+use crate::value::{Cell, Kind, RowStore, Spelling, Value};
 
 const SAMPLE_ROWS: usize = 50_000;
 
@@ -29,39 +30,26 @@ pub(super) struct Surveyed {
     pub is_unique: bool,
 }
 
+impl Surveyed {
+    fn add(&mut self, value: &Value<'_>, spelling: &Spelling) {
+        self.evidence.add(value, spelling);
+        if self.example.is_none() && !value.is_null() {
+            self.example = Some(excerpt(&value.to_string()));
+        }
+    }
+}
+
 impl Survey {
     pub fn read(config: &Config, context: Context<'_>) -> Result<Self> {
         let dialect = database::connect(&config.dimension.connection, context)?.dialect();
-        let connection = config
-            .source
+        let mut source = config.source.clone();
+        source
             .connection
-            .clone()
-            .or(Some(config.dimension.connection.clone()));
-        let mut reader = Reader::open(
-            &Source {
-                connection,
-                ..config.source.clone()
-            },
-            Wanted::ALL,
-            context,
-            None,
-        )?;
+            .get_or_insert_with(|| config.dimension.connection.clone());
+        let mut reader = Reader::open(&source, Wanted::ALL, context, None)?;
         reader.settle(|_| Expected::Anything, context.cancel)?;
-        let column = |(at, name): (usize, &String)| Surveyed {
-            name: name.clone(),
-            declared: reader.types.get(at).cloned().flatten().map(|ty| ty.kind),
-            evidence: Evidence::default(),
-            example: None,
-            is_unique: false,
-        };
-        let columns = reader.columns.iter().enumerate().map(column).collect();
         let spellings = reader.spellings.clone();
-        let mut survey = Self {
-            dialect,
-            rows: 0,
-            columns,
-            sample: RowStore::default(),
-        };
+        let mut survey = Self::empty(dialect, &reader);
         reader.read(None, &mut |row| {
             // A load rejects such a row, whose cells may be in the wrong columns.
             if row.fault.is_none() {
@@ -70,21 +58,38 @@ impl Survey {
                     survey.sample.push(row.cells.clone());
                 }
                 for (at, (column, cell)) in survey.columns.iter_mut().zip(row.cells).enumerate() {
-                    let value = cell.value();
-                    column.evidence.add(&value, spellings.of(at));
-                    if column.example.is_none() && !value.is_null() {
-                        column.example = Some(crate::text::excerpt(&value.to_string()));
-                    }
+                    column.add(&cell.value(), spellings.of(at));
                 }
             }
-            context.cancel.check().map(ControlFlow::Continue)
+            context.cancel.check()?;
+            Ok(ControlFlow::Continue(()))
         })?;
         for at in 0..survey.columns.len() {
-            let is_unique = survey.rows > 0 && survey.misfits(&[at]).next().is_none();
+            let is_unique = survey.rows > 0 && survey.key_violations(&[at]).next().is_none();
             survey.columns[at].is_unique = is_unique;
             context.cancel.check()?;
         }
         Ok(survey)
+    }
+
+    fn empty(dialect: Dialect, reader: &Reader) -> Self {
+        let columns = reader
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(at, name)| Surveyed {
+                name: name.clone(),
+                declared: reader.types.get(at).cloned().flatten().map(|ty| ty.kind),
+                evidence: Evidence::default(),
+                example: None,
+                is_unique: false,
+            });
+        Self {
+            dialect,
+            rows: 0,
+            columns: columns.collect(),
+            sample: RowStore::default(),
+        }
     }
 
     pub fn sampled(&self) -> u64 {
@@ -92,16 +97,21 @@ impl Survey {
     }
 
     /// The sampled rows in which these columns have a NULL, or repeat an earlier row.
-    pub(super) fn misfits(&self, key: &[usize]) -> impl Iterator<Item = usize> {
+    pub(super) fn key_violations(&self, key: &[usize]) -> impl Iterator<Item = usize> {
         let mut seen = HashSet::new();
         (0..self.sample.len()).filter(move |row| {
-            let cells = key
-                .iter()
-                .map(|at| self.sample.row(*row).nth(*at).unwrap_or(Cell::NULL));
-            let parts: Option<Vec<&[u8]>> = cells
-                .map(|cell| (!cell.is_null()).then(|| cell.bytes()))
-                .collect();
-            !parts.is_some_and(|parts| seen.insert(parts))
+            self.key_of(*row, key)
+                .is_none_or(|cells| !seen.insert(cells))
         })
+    }
+
+    /// `None` if one of the cells is NULL.
+    fn key_of(&self, row: usize, key: &[usize]) -> Option<Vec<&[u8]>> {
+        let cells = key
+            .iter()
+            .map(|at| self.sample.row(row).nth(*at).unwrap_or(Cell::NULL));
+        cells
+            .map(|cell| (!cell.is_null()).then(|| cell.bytes()))
+            .collect()
     }
 }

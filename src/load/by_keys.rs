@@ -1,53 +1,47 @@
 //! Fetching only some members' rows, for a small source against a large table.
 
+use itertools::Itertools;
+
 use super::spec::Spec;
-use crate::database::{Database, Dialect, Query, Stage};
+use crate::database::clauses::{all, list};
+use crate::database::{Column, Database, Dialect, Index, Query, Stage};
 use crate::error::Result;
-use crate::value::{Kind, Row, RowStore};
+use crate::value::{Row, RowStore};
 
 /// An index lookup costs about as much as reading this many rows in a scan.
 const ROWS_PER_LOOKUP: usize = 10;
 pub const MAX_MEMBERS: usize = 200_000;
-const KEYS_PER_SQLITE_QUERY: usize = 500;
 
 pub fn is_cheaper(spec: &Spec, members: usize, database: &mut dyn Database) -> Result<bool> {
     let dialect = database.dialect();
-    // SQLite finds other types equal only where they are spelled alike.
-    let is_found = |kind: &Kind| {
-        dialect != Dialect::Sqlite
-            || matches!(
-                kind,
-                Kind::Int { .. } | Kind::Text(crate::value::TextType { padded: false, .. })
-            )
-    };
-    let leads = |name: &String| spec.keys().iter().any(|key| key.column.name == *name);
-    let is_slice = |name: &&String| spec.slice.iter().any(|(column, _)| column.name == **name);
-    let is_indexed = spec.table.indexes.iter().any(|index| {
-        !index.is_filtered
-            && index
-                .columns
-                .iter()
-                .find(|name| !is_slice(name))
-                .is_some_and(leads)
-    });
-    if spec.sees_all_members()
-        || members > MAX_MEMBERS
-        || !is_indexed
-        || !spec.keys().iter().all(|key| is_found(&key.column.ty.kind))
-    {
+    let is_indexed = spec
+        .table
+        .indexes
+        .iter()
+        .any(|index| finds_members(spec, index));
+    let compares_keys = spec
+        .keys()
+        .iter()
+        .all(|key| dialect.compares_by_value(&key.column.ty.kind));
+    if spec.sees_all_members() || members > MAX_MEMBERS || !is_indexed || !compares_keys {
         return Ok(false);
     }
     let enough = members.max(100) * ROWS_PER_LOOKUP;
-    let first_rows = dialect.first_rows(
-        enough,
-        &format!("1 AS one FROM {}", dialect.table(&spec.table.name)),
-    );
-    Ok(database
-        .value(&Query::new(format!(
-            "SELECT COUNT(*) FROM ({first_rows}) AS q"
-        )))?
-        .whole()
-        == Some(enough as i64))
+    let table = dialect.table(&spec.table.name);
+    let first_rows = dialect.first_rows(enough, &format!("1 AS one FROM {table}"));
+    let count = Query::new(format!("SELECT COUNT(*) FROM ({first_rows}) AS q"));
+    Ok(database.value(&count)?.whole() == Some(enough as i64))
+}
+
+/// Whether its first column outside the slice is part of the key.
+fn finds_members(spec: &Spec, index: &Index) -> bool {
+    let mut columns = index.columns.iter();
+    let Some(first) =
+        columns.find(|name| spec.slice.iter().all(|(column, _)| column.name != **name))
+    else {
+        return false;
+    };
+    !index.is_filtered && spec.keys().iter().any(|key| key.column.name == *first)
 }
 
 /// Gives [`Spec::stored_columns`] of the rows that have one of `keys`.
@@ -57,74 +51,63 @@ pub fn for_each_row(
     database: &mut dyn Database,
     mut visit: impl FnMut(Row<'_>) -> Result<()>,
 ) -> Result<()> {
-    let (dialect, columns) = (database.dialect(), spec.stored_columns());
-    let key_columns: Vec<_> = spec.keys().iter().map(|key| &key.column).collect();
-    let select = |mut query: Query, condition: String| {
-        let selected: Vec<String> = columns
-            .iter()
-            .map(|column| dialect.selected(column))
-            .collect();
-        let conditions: Vec<String> = spec
-            .slice_conditions(dialect, &mut query)
-            .into_iter()
-            .chain([condition])
-            .collect();
-        Query {
-            sql: format!(
-                "SELECT {} FROM {} AS d WHERE {}",
-                selected.join(", "),
-                dialect.table(&spec.table.name),
-                conditions.join(" AND ")
-            ),
-            ..query
-        }
-    };
-    let stage = Stage::new(dialect, "members", key_columns.iter().copied());
-    let is_staged = |rows: &str| {
-        format!(
-            "EXISTS (SELECT 1 FROM {rows} AS s WHERE {})",
-            stage.joined_on(key_columns.len())
-        )
-    };
-    let mut batches = std::iter::once(Ok(keys.clone()));
-    match dialect {
-        _ if keys.len() == 0 => Ok(()),
-        Dialect::Sqlite => keys
-            .rows()
-            .collect::<Vec<_>>()
-            .chunks(KEYS_PER_SQLITE_QUERY)
-            .try_for_each(|keys| {
-                let mut query = Query::default();
-                let mut tuple = |key: &Row<'_>| {
-                    key.clone()
-                        .values()
-                        .into_iter()
-                        .map(|value| query.parameter(dialect, value))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                };
-                let tuples = keys.iter().map(&mut tuple).collect::<Vec<_>>().join("), (");
-                let condition = format!(
-                    "({}) IN (SELECT * FROM (VALUES ({tuples})))",
-                    dialect.column_list(&key_columns)
-                );
-                database.for_each_row(&select(query, condition), &mut visit)
-            }),
-        Dialect::Postgres => {
-            let (rows, parameters) = stage.as_arrays(&mut batches)?;
-            database.for_each_row(
-                &select(
-                    Query {
-                        sql: String::new(),
-                        parameters,
-                    },
-                    is_staged(&rows),
-                ),
-                visit,
-            )
-        }
-        Dialect::SqlServer => stage.with_rows(database, &mut batches, |database| {
-            database.for_each_row(&select(Query::default(), is_staged(&stage.name)), visit)
-        }),
+    if keys.len() == 0 {
+        return Ok(());
     }
+    let dialect = database.dialect();
+    let key_columns: Vec<&Column> = spec.keys().iter().map(|key| &key.column).collect();
+    if let Some(count) = dialect.keys_per_list() {
+        for chunk in &keys.rows().chunks(count) {
+            let condition = is_listed(dialect, &key_columns, chunk);
+            database.for_each_row(&select(spec, dialect, condition), &mut visit)?;
+        }
+        return Ok(());
+    }
+    let stage = Stage::new(dialect, "members", key_columns);
+    let mut batches = std::iter::once(Ok(keys.clone()));
+    stage.query_rows(database, &mut batches, |database, staged| {
+        let on = stage.joined_on(spec.key_count);
+        let sql = format!("EXISTS (SELECT 1 FROM {} AS s WHERE {on})", staged.sql);
+        database.for_each_row(&select(spec, dialect, Query { sql, ..staged }), visit)
+    })
+}
+
+/// The condition that the columns hold one of the keys.
+fn is_listed<'a>(
+    dialect: Dialect,
+    columns: &[&Column],
+    keys: impl Iterator<Item = Row<'a>>,
+) -> Query {
+    let mut condition = Query::default();
+    let mut tuples = Vec::new();
+    for key in keys {
+        let values = key.values().into_iter();
+        tuples.push(list(
+            values.map(|value| condition.parameter(dialect, value)),
+        ));
+    }
+    let columns = dialect.column_list(columns);
+    condition.sql = format!(
+        "({columns}) IN (SELECT * FROM (VALUES ({})))",
+        tuples.join("), (")
+    );
+    condition
+}
+
+/// The slice's rows that meet a condition.
+fn select(spec: &Spec, dialect: Dialect, condition: Query) -> Query {
+    let mut query = Query::with_parameters("", condition.parameters);
+    let mut conditions = spec.slice_conditions(dialect, &mut query);
+    conditions.push(condition.sql);
+    let selected = list(
+        spec.stored_columns()
+            .iter()
+            .map(|column| dialect.selected(column)),
+    );
+    let table = dialect.table(&spec.table.name);
+    query.sql = format!(
+        "SELECT {selected} FROM {table} AS d WHERE {}",
+        all(conditions)
+    );
+    query
 }

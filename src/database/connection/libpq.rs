@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio_postgres::config::ChannelBinding;
 
 use super::settings::Settings;
-use crate::database::driver::KEEPALIVE;
+use crate::database::timeouts::KEEPALIVE;
 use crate::error::{Error, Result};
 
 #[derive(Clone, PartialEq)]

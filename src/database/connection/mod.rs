@@ -1,5 +1,8 @@
 //! Connection strings: `sqlite:PATH`, URLs, and ADO.NET and OLE DB strings.
+//!
+//! Parsing one connects to nothing, and its errors show no part of a password.
 
+mod forms;
 mod libpq;
 mod pairs;
 mod parts;
@@ -13,16 +16,10 @@ pub use libpq::Session;
 pub use parts::{Certificate, LoginKind, PIN_SETTING, Parts};
 pub use server::{Address, Encryption, Entra, Login, Pin, Server};
 
-use super::postgres::Postgres;
-use super::sqlite::Sqlite;
-use super::sqlserver::SqlServer;
-use super::{Database, Dialect};
+use self::forms::split;
+use super::Dialect;
 use crate::config::Context;
-use crate::error::{Error, Result};
-use crate::progress::Cancel;
-
-const FORMS: &str = "Write it as mssql://user:${PASSWORD}@host/database, postgres://user:${PASSWORD}@host/database, \
-                     sqlite:PATH, or an ADO.NET or OLE DB string.";
+use crate::error::Result;
 
 #[derive(Clone, PartialEq)]
 pub enum Connection {
@@ -42,8 +39,8 @@ impl Connection {
         for path in server.files_mut() {
             *path = context.expanded_path(&path.to_string_lossy())?;
         }
-        if let (Dialect::Postgres, Login::Password { password, .. }) =
-            (server.dialect, &mut server.login)
+        if server.dialect == Dialect::Postgres
+            && let Login::Password { password, .. } = &mut server.login
             && password.is_empty()
         {
             *password = context
@@ -54,14 +51,12 @@ impl Connection {
         Ok(Self::Server(Box::new(server)))
     }
 
-    pub fn open(&self, cancel: &Cancel) -> Result<Box<dyn Database>> {
-        Ok(match self {
-            Self::Sqlite(path) => Box::new(Sqlite::open(path, cancel)?),
-            Self::Server(server) if server.dialect == Dialect::Postgres => {
-                Box::new(Postgres::open(server, cancel)?)
-            }
-            Self::Server(server) => Box::new(SqlServer::open(server, cancel)?),
-        })
+    #[allow(dead_code)]
+    pub fn dialect(&self) -> Dialect {
+        match self {
+            Self::Sqlite(_) => Dialect::Sqlite,
+            Self::Server(server) => server.dialect,
+        }
     }
 }
 
@@ -70,16 +65,6 @@ impl Server {
         let (dialect, settings) = split(text)?;
         Self::from_settings(dialect, settings)
     }
-}
-
-fn split(text: &str) -> Result<(Dialect, Vec<(String, String)>)> {
-    Ok(match url::split_scheme(text) {
-        Some(("postgres" | "postgresql", rest)) => (Dialect::Postgres, url::settings(rest)?),
-        Some(("mssql" | "sqlserver", rest)) => (Dialect::SqlServer, url::settings(rest)?),
-        None if text.contains('=') => (Dialect::SqlServer, pairs::settings(text)?),
-        _ if text.is_empty() => return Err(Error::config("no connection is given").hint(FORMS)),
-        _ => return Err(Error::config("the connection is of no known form").hint(FORMS)),
-    })
 }
 
 /// A variable that stands for a password holds it as it is, whatever characters the string around it reserves.
@@ -101,16 +86,13 @@ fn escaped(before: &str, value: String, after: &str) -> String {
     }
 }
 
-pub fn connect(written: &str, context: Context<'_>) -> Result<Box<dyn Database>> {
-    Connection::parse(written, context)?.open(context.cancel)
-}
-
 #[cfg(test)]
 mod tests {
     use std::path::Path;
 
     use super::*;
     use crate::config::Variables;
+    use crate::progress::Cancel;
 
     const AWKWARD: &str = " p@ss;w'o\"r}d/%41?#=";
 
@@ -126,6 +108,10 @@ mod tests {
             Connection::Server(server) => Ok(*server),
             Connection::Sqlite(_) => panic!("{written} is no server"),
         }
+    }
+
+    fn verifies(written: &str) -> bool {
+        !parsed(written).unwrap().trusts_certificate
     }
 
     #[test]
@@ -186,7 +172,6 @@ mod tests {
 
     #[test]
     fn certificates_are_verified_unless_the_string_says_otherwise() {
-        let verifies = |written| !parsed(written).unwrap().trusts_certificate;
         assert!(
             verifies("mssql://h/d")
                 && verifies("postgres://u@h/d")

@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::forms::split;
+use super::pairs;
 use super::server::{Entra, Login};
 use super::settings::{Settings, known_name};
-use super::{pairs, split};
 use crate::database::Dialect;
 use crate::error::Result;
 

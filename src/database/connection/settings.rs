@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::FORMS;
+use super::forms::FORMS;
 use crate::error::{Error, Result};
 use crate::text::{plain_name, suggest};
 

@@ -1,8 +1,8 @@
 //! PostgreSQL's tables, columns and indexes.
 
-use super::DIALECT;
-use crate::database::catalog::{Fields, entries, indexes};
-use crate::database::{Column, Database, Query, Table, TableEntry};
+use super::dialect::DIALECT;
+use crate::database::fields::{Fields, indexes};
+use crate::database::{Column, Database, Query, Table, TableEntry, TableName};
 use crate::error::Result;
 use crate::value::time::{INFINITY, MINUS_INFINITY};
 use crate::value::{
@@ -53,29 +53,40 @@ const POLICIES: &str =
     "SELECT relrowsecurity OR relhasrules FROM pg_class WHERE oid = $1::text::regclass";
 
 pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
-    Ok(entries(database.fields(&Query::new(TABLES))?))
+    let rows = database.fields(&Query::new(TABLES))?;
+    Ok(rows.into_iter().map(entry).collect())
+}
+
+/// `row` is of [`TABLES`].
+fn entry(mut row: Fields) -> TableEntry {
+    TableEntry {
+        name: TableName::new(row.optional_text(), row.text()),
+        is_view: row.flag(),
+        search_rank: row.number().map(|rank| rank as usize),
+    }
 }
 
 pub fn describe(database: &mut dyn Database, entry: &TableEntry) -> Result<Table> {
-    let mut about = |sql: &str| {
-        database.fields(&Query {
-            sql: sql.into(),
-            parameters: vec![Value::text(DIALECT.table(&entry.name))],
-        })
-    };
+    let name = Value::text(DIALECT.table(&entry.name));
+    let columns = database.fields_about(COLUMNS, &name)?;
+    let indexed = database.fields_about(INDEXES, &name)?;
+    let mut triggers = database.fields_about(TRIGGERS, &name)?;
+    let mut policies = database.fields_about(POLICIES, &name)?;
     Ok(Table {
         name: entry.name.clone(),
         is_view: entry.is_view,
-        columns: about(COLUMNS)?.into_iter().map(column).collect(),
-        indexes: indexes(about(INDEXES)?),
+        columns: columns.into_iter().map(column).collect(),
+        indexes: indexes(indexed),
         row_id: None,
-        triggers: about(TRIGGERS)?.iter_mut().map(Fields::text).collect(),
-        has_policies: about(POLICIES)?.pop().unwrap_or_default().flag(),
+        triggers: triggers.iter_mut().map(Fields::text).collect(),
+        has_policies: policies.pop().unwrap_or_default().flag(),
     })
 }
 
+/// `row` is of [`COLUMNS`].
 fn column(mut row: Fields) -> Column {
-    let (name, type_name) = (row.text(), row.text());
+    let name = row.text();
+    let type_name = row.text();
     let kind = kind(&row.text(), row.number().unwrap_or(-1));
     let mut column = Column {
         name,
@@ -86,23 +97,22 @@ fn column(mut row: Fields) -> Column {
         computed: row.flag(),
         collation: row.optional_text(),
     };
-    let (locale, encoding) = (row.optional_text(), row.text());
-    match &mut column.ty.kind {
-        Kind::Text(text) => {
-            text.collation = locale.map_or(text.collation, |locale| {
-                nondeterministic(&locale.to_lowercase())
-            });
-            text.code_page = if encoding == "LATIN1" {
-                Some(CodePage::Latin1)
-            } else {
-                encoding
-                    .strip_prefix("WIN")
-                    .and_then(|number| CodePage::numbered(number.parse().ok()?))
-            };
-        }
-        _ => column.collation = None,
+    let Kind::Text(text) = &mut column.ty.kind else {
+        column.collation = None;
+        return column;
+    };
+    if let Some(locale) = row.optional_text() {
+        text.collation = nondeterministic(&locale.to_lowercase());
     }
+    text.code_page = code_page(&row.text());
     column
+}
+
+fn code_page(encoding: &str) -> Option<CodePage> {
+    if encoding == "LATIN1" {
+        return Some(CodePage::Latin1);
+    }
+    CodePage::numbered(encoding.strip_prefix("WIN")?.parse().ok()?)
 }
 
 /// As people write it, and as fits on a screen.
@@ -113,10 +123,10 @@ fn short_name(name: &str) -> String {
 }
 
 fn nondeterministic(locale: &str) -> Collation {
-    let has = |parts: &[&str]| parts.iter().any(|part| locale.contains(part));
-    let is_primary = has(&["ks-level1", "strength=primary"]);
-    let ignores_case =
-        (is_primary || has(&["ks-level2", "strength=secondary"])) && !has(&["kc", "caselevel=yes"]);
+    let is_primary = locale.contains("ks-level1") || locale.contains("strength=primary");
+    let is_secondary = locale.contains("ks-level2") || locale.contains("strength=secondary");
+    let has_case_level = locale.contains("kc") || locale.contains("caselevel=yes");
+    let ignores_case = (is_primary || is_secondary) && !has_case_level;
     let language = locale.split(['-', '_', '@']).next().unwrap_or_default();
     Collation {
         case: match language {
@@ -152,7 +162,7 @@ fn kind(name: &str, modifier: i64) -> Kind {
         ..TextType::default()
     };
     let precision = Precision::digits(u32::try_from(modifier).unwrap_or(6));
-    let (min, max) = (MINUS_INFINITY, INFINITY);
+
     match name {
         "bool" => Kind::Bool,
         "int2" => Kind::Int {
@@ -195,13 +205,16 @@ fn kind(name: &str, modifier: i64) -> Kind {
             max: None,
             padded: false,
         },
-        "date" => Kind::Date { min, max },
+        "date" => Kind::Date {
+            min: MINUS_INFINITY,
+            max: INFINITY,
+        },
         "time" => Kind::Time(precision),
         "timestamp" | "timestamptz" => Kind::Timestamp {
             precision,
             zoned: name == "timestamptz",
-            min,
-            max,
+            min: MINUS_INFINITY,
+            max: INFINITY,
         },
         "uuid" => Kind::Uuid,
         _ => Kind::Other { binary: false },

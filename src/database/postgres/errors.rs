@@ -5,51 +5,56 @@ use std::error::Error as _;
 use tokio_postgres::error::{Severity, SqlState};
 
 use crate::database::driver::{
-    CONSTRAINT_HINT, LOCK_HINT, PERMISSIONS_HINT, TIMEOUT_HINT, connection_lost,
+    CONSTRAINT_HINT, PERMISSIONS_HINT, connection_lost, outcome_unknown,
 };
+use crate::database::timeouts::{LOCK_HINT, TIMEOUT_HINT};
 use crate::error::Error;
 
 pub fn cause(error: &tokio_postgres::Error) -> String {
     match (error.as_db_error(), error.source()) {
-        (Some(said), _) => said.detail().map_or_else(
-            || said.message().into(),
-            |detail| format!("{} ({detail})", said.message()),
-        ),
+        (Some(said), _) => match said.detail() {
+            Some(detail) => format!("{} ({detail})", said.message()),
+            None => said.message().into(),
+        },
         (None, Some(source)) => format!("{error}: {source}"),
         (None, None) => error.to_string(),
     }
 }
 
-pub fn is_lost(error: &tokio_postgres::Error) -> bool {
-    match error.as_db_error() {
-        Some(said) => matches!(
+fn is_lost(error: &tokio_postgres::Error) -> bool {
+    if let Some(said) = error.as_db_error() {
+        return matches!(
             said.parsed_severity(),
             Some(Severity::Fatal | Severity::Panic)
-        ),
-        None => {
-            error.is_closed()
-                || error
-                    .source()
-                    .is_some_and(|source| source.is::<std::io::Error>())
-        }
+        );
     }
+    let is_io = error
+        .source()
+        .is_some_and(|source| source.is::<std::io::Error>());
+    error.is_closed() || is_io
 }
 
 /// What is wrong with a user's query is the config's fault.
 pub fn in_query(error: tokio_postgres::Error) -> Error {
-    let is_wrong = |state: &SqlState| {
-        *state != SqlState::INSUFFICIENT_PRIVILEGE
-            && ["42", "22", "0A", "3F"]
-                .iter()
-                .any(|class| state.code().starts_with(class))
-    };
-    match error.code().is_some_and(is_wrong) {
-        true => Error::config(format!(
-            "PostgreSQL cannot run the query: {}",
-            cause(&error)
-        ))
-        .hint("Correct the query: it must be one SELECT."),
-        false => error.into(),
+    if !error.code().is_some_and(blames_query) {
+        return error.into();
+    }
+    let message = format!("PostgreSQL cannot run the query: {}", cause(&error));
+    Error::config(message).hint("Correct the query: it must be one SELECT.")
+}
+
+fn blames_query(state: &SqlState) -> bool {
+    // Syntax, data, unsupported features and unknown schemas.
+    const CLASSES: [&str; 4] = ["42", "22", "0A", "3F"];
+    *state != SqlState::INSUFFICIENT_PRIVILEGE
+        && CLASSES.iter().any(|class| state.code().starts_with(class))
+}
+
+pub fn in_commit(error: tokio_postgres::Error) -> Error {
+    if is_lost(&error) {
+        outcome_unknown(&cause(&error))
+    } else {
+        error.into()
     }
 }
 

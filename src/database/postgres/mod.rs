@@ -1,10 +1,14 @@
-//! PostgreSQL.
+//! PostgreSQL. Rows go both ways in its binary format, and are written by COPY.
 
+mod arrays;
 mod catalog;
 mod connect;
+mod dialect;
 mod errors;
+mod expressions;
 mod numeric;
 mod password_file;
+mod scripts;
 mod values;
 
 use std::pin::pin;
@@ -16,18 +20,23 @@ use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, Statement};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+pub use self::dialect::PostgresDialect;
+
+use self::dialect::DIALECT;
 use self::values::{Parameter, Raw, Wire};
-use super::driver::{self, Driver};
-use super::staging::{self, Stage, StagedWrite};
+use super::clauses::list;
+use super::driver::Driver;
+use super::staging::{self, StagedWrite};
+use super::timeouts::{lock_timed_out, milliseconds};
 use super::{
-    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry, Update,
-    lock_timed_out,
+    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Stage, Table, TableEntry,
+    Update,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
 use crate::value::Row;
 
-const DIALECT: Dialect = Dialect::Postgres;
+const IS_CITUS: &str = "SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL";
 /// The signature, no flags and no extension.
 const COPY_HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 
@@ -55,25 +64,23 @@ impl Postgres {
             in_transaction: false,
         };
         let database =
-            (&mut postgres as &mut dyn Database).value(&Query::new("SELECT current_database()"))?;
+            <dyn Database>::value(&mut postgres, &Query::new("SELECT current_database()"))?;
         postgres.place = Place {
             server: address,
             database: database.to_string(),
         };
         if let Some(timeout) = server.command_timeout {
-            postgres.batch(&format!(
-                "SET statement_timeout = {}",
-                milliseconds(timeout)
-            ))?;
+            let timeout = milliseconds(timeout);
+            postgres.batch(&format!("SET statement_timeout = {timeout}"))?;
         }
         Ok(postgres)
     }
 
     fn run<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.driver.stop_if_interrupted(
-            self.driver.run(work),
-            self.client.cancel_token().cancel_query(self.tls.clone()),
-        )
+        let result = self.driver.run(work);
+        let token = self.client.cancel_token();
+        self.driver
+            .stop_if_interrupted(result, token.cancel_query(self.tls.clone()))
     }
 
     fn batch(&self, sql: &str) -> Result<()> {
@@ -86,12 +93,13 @@ impl Postgres {
         settings: &str,
         sql: &str,
     ) -> Result<Result<Statement, tokio_postgres::Error>> {
-        let (begin, end) = match self.in_transaction {
-            true => (
+        let (begin, end) = if self.in_transaction {
+            (
                 "SAVEPOINT dimwiz_query",
                 "ROLLBACK TO dimwiz_query; RELEASE dimwiz_query",
-            ),
-            false => ("BEGIN", "ROLLBACK"),
+            )
+        } else {
+            ("BEGIN", "ROLLBACK")
         };
         self.batch(&format!("{begin}; {settings}"))?;
         let statement = self.run(async { Ok(self.client.prepare(sql).await) })?;
@@ -110,41 +118,29 @@ impl Postgres {
         if casts.iter().all(|cast| cast.is_empty()) {
             return Ok(statement);
         }
-        let list = |with_cast: bool| {
-            let name =
-                |(at, cast): (usize, &&str)| format!("c{at}{}", if with_cast { cast } else { "" });
+        let names = list((0..casts.len()).map(|at| format!("c{at}")));
+        let selected = list(
             casts
                 .iter()
                 .enumerate()
-                .map(name)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        Ok(self
-            .client
-            .prepare(&format!(
-                "SELECT {} FROM ({sql}\n) AS q ({})",
-                list(true),
-                list(false)
-            ))
-            .await?)
+                .map(|(at, cast)| format!("c{at}{cast}")),
+        );
+        let sql = format!("SELECT {selected} FROM ({sql}\n) AS q ({names})");
+        Ok(self.client.prepare(&sql).await?)
     }
 
-    /// A binary COPY. `numbered` puts each row's position before its cells.
+    /// Runs a binary COPY. `numbered` puts each row's position before its cells.
     fn copy(
         &self,
-        target: &str,
+        sql: &str,
         columns: &[&Column],
         numbered: bool,
         rows: &mut Batches<'_>,
     ) -> Result<u64> {
         self.run(async {
-            let mut sink = pin!(
-                self.client
-                    .copy_in::<_, Bytes>(&format!("COPY {target} FROM STDIN (FORMAT binary)"))
-                    .await?
-            );
-            let (mut buffer, mut position) = (BytesMut::from(COPY_HEADER), 0);
+            let mut sink = pin!(self.client.copy_in::<_, Bytes>(sql).await?);
+            let mut buffer = BytesMut::from(COPY_HEADER);
+            let mut position = 0;
             for batch in rows {
                 let batch = batch?;
                 buffer.reserve(batch.bytes.len() * 2);
@@ -155,9 +151,9 @@ impl Postgres {
                         buffer.put_i64(position);
                         position += 1;
                     }
-                    columns.iter().zip(row).try_for_each(|(column, cell)| {
-                        values::put(&cell.value(), column, &mut buffer)
-                    })?;
+                    for (column, cell) in columns.iter().zip(row) {
+                        values::put(&cell.value(), column, &mut buffer)?;
+                    }
                 }
                 sink.send(buffer.split().freeze()).await?;
             }
@@ -166,11 +162,27 @@ impl Postgres {
             Ok(sink.finish().await?)
         })
     }
-}
 
-/// As the server's timeouts take it: there, 0 is no limit.
-fn milliseconds(timeout: Duration) -> u128 {
-    timeout.as_millis().clamp(1, i32::MAX as u128)
+    /// The planner would hash the whole table in several passes, each of which rewrites every page. Dear scans send it
+    /// to an index where there is one, and the cost that they add must not set off its compiler.
+    fn preferring_indexes(&mut self, write: impl FnOnce(&mut Self) -> Result<u64>) -> Result<u64> {
+        self.batch("SET LOCAL seq_page_cost = 100; SET LOCAL jit = off")?;
+        let changed = write(self)?;
+        self.batch("SET LOCAL seq_page_cost TO DEFAULT; SET LOCAL jit TO DEFAULT")?;
+        Ok(changed)
+    }
+
+    fn lock(&self, table: &Table, timeout: Duration) -> Result<()> {
+        let sql = PostgresDialect.lock_table(table);
+        self.run(async {
+            match self.client.batch_execute(&sql).await {
+                Err(error) if error.code() == Some(&SqlState::LOCK_NOT_AVAILABLE) => {
+                    Err(lock_timed_out(&table.name.to_string(), timeout))
+                }
+                result => Ok(result?),
+            }
+        })
+    }
 }
 
 impl Database for Postgres {
@@ -196,16 +208,11 @@ impl Database for Postgres {
             .try_prepare("", &format!("SELECT * FROM ({}\n) AS q", query.sql))?
             .map_err(errors::in_query)?;
         if statement.params().len() != query.parameters.len() {
-            return Err(
-                Error::config("the query has a parameter that is not written as @NAME")
-                    .hint("Write it so."),
-            );
+            let message = "the query has a parameter that is not written as @NAME";
+            return Err(Error::config(message).hint("Write it so."));
         }
-        Ok(statement
-            .columns()
-            .iter()
-            .map(catalog::result_column)
-            .collect())
+        let columns = statement.columns().iter();
+        Ok(columns.map(catalog::result_column).collect())
     }
 
     fn query(&mut self, query: &Query, sink: &mut RowSink<'_>) -> Result<()> {
@@ -216,11 +223,8 @@ impl Database for Postgres {
                 .iter()
                 .map(|column| Wire::of(column.type_()).unwrap_or(Wire::Text))
                 .collect();
-            let mut rows = pin!(
-                self.client
-                    .query_raw(&statement, query.parameters.iter().map(Parameter))
-                    .await?
-            );
+            let parameters = query.parameters.iter().map(Parameter);
+            let mut rows = pin!(self.client.query_raw(&statement, parameters).await?);
             let mut packed = Vec::new();
             while let Some(row) = rows.try_next().await? {
                 packed.clear();
@@ -236,27 +240,24 @@ impl Database for Postgres {
     }
 
     fn execute(&mut self, statement: &Query) -> Result<u64> {
-        self.run(async {
-            Ok(self
-                .client
-                .execute_raw(&statement.sql, statement.parameters.iter().map(Parameter))
-                .await?)
-        })
+        let parameters = statement.parameters.iter().map(Parameter);
+        self.run(async { Ok(self.client.execute_raw(&statement.sql, parameters).await?) })
     }
 
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
         // With this setting, a query fails where a policy would filter it, also through a view.
-        match self.try_prepare("SET LOCAL row_security = off", &query.sql)? {
-            Err(error)
-                if error
-                    .as_db_error()
-                    .is_some_and(|said| said.routine() == Some("check_enable_rls")) =>
-            {
-                let said = errors::cause(&error);
-                Ok(Some(said.split('"').nth(1).unwrap_or(&said).into()))
-            }
-            prepared => Ok(prepared.map(|_| None)?),
+        let Err(error) = self.try_prepare("SET LOCAL row_security = off", &query.sql)? else {
+            return Ok(None);
+        };
+        if error.as_db_error().and_then(|said| said.routine()) != Some("check_enable_rls") {
+            return Err(error.into());
         }
+        let said = errors::cause(&error);
+        Ok(Some(said.split('"').nth(1).unwrap_or(&said).into()))
+    }
+
+    fn is_distributed(&mut self) -> Result<bool> {
+        Ok(<dyn Database>::value(self, &Query::new(IS_CITUS))?.is_true())
     }
 
     fn begin_staging(&mut self) -> Result<()> {
@@ -277,30 +278,26 @@ impl Database for Postgres {
             milliseconds(lock_timeout)
         ))?;
         for table in tables {
-            let sql = format!(
-                "LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE",
-                DIALECT.table(&table.name)
-            );
-            let timed_out = |error: tokio_postgres::Error| match error.code() {
-                Some(&SqlState::LOCK_NOT_AVAILABLE) => {
-                    lock_timed_out(&table.name.to_string(), lock_timeout)
-                }
-                _ => error.into(),
-            };
-            self.run(async { self.client.batch_execute(&sql).await.map_err(timed_out) })?;
+            self.lock(table, lock_timeout)?;
         }
         Ok(())
     }
 
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()> {
+        let columns: Vec<&Column> = stage.columns.iter().collect();
         self.copy(
-            &stage.name,
-            &stage.columns.iter().collect::<Vec<_>>(),
+            &PostgresDialect.copy_into(&stage.name),
+            &columns,
             true,
             rows,
         )?;
         // Nothing else gathers a temporary table's statistics.
         self.batch(&format!("ANALYZE {} (n, c0)", stage.name))
+    }
+
+    fn rows_as_parameters(&self, stage: &Stage, rows: &mut Batches<'_>) -> Result<Option<Query>> {
+        let (sql, parameters) = stage.as_arrays(rows)?;
+        Ok(Some(Query { sql, parameters }))
     }
 
     fn insert(
@@ -309,28 +306,25 @@ impl Database for Postgres {
         columns: &[&Column],
         rows: &mut Batches<'_>,
     ) -> Result<u64> {
-        if !DIALECT.copies_directly(table, columns) {
-            return StagedWrite::insert(DIALECT, table, columns).run(self, rows);
+        match PostgresDialect.direct_copy(table, columns) {
+            Some(sql) => self.copy(&sql, columns, false, rows),
+            None => StagedWrite::insert(DIALECT, table, columns).run(self, rows),
         }
-        self.copy(
-            &format!(
-                "{} ({})",
-                DIALECT.table(&table.name),
-                DIALECT.column_list(columns)
-            ),
-            columns,
-            false,
-            rows,
-        )
     }
 
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64> {
-        // The planner would hash the whole table in several passes, each of which rewrites every page. Dear scans send
-        // it to an index where there is one, and the cost that they add must not set off its compiler.
-        self.batch("SET LOCAL seq_page_cost = 100; SET LOCAL jit = off")?;
-        let changed = staging::update(self, update, rows)?;
-        self.batch("SET LOCAL seq_page_cost TO DEFAULT; SET LOCAL jit TO DEFAULT")
-            .map(|()| changed)
+        self.preferring_indexes(|postgres| staging::update(postgres, update, rows))
+    }
+
+    fn delete(
+        &mut self,
+        table: &Table,
+        locator: &[&Column],
+        never_null: usize,
+        rows: &mut Batches<'_>,
+    ) -> Result<u64> {
+        let delete = StagedWrite::delete(DIALECT, table, locator, never_null);
+        self.preferring_indexes(|postgres| delete.run(postgres, rows))
     }
 
     fn rehearse_commit(&mut self) -> Result<()> {
@@ -343,22 +337,8 @@ impl Database for Postgres {
         // Deferred constraints are checked, and a dead connection is found, while failing still writes nothing.
         self.batch("SET CONSTRAINTS ALL IMMEDIATE")?;
         self.in_transaction = false;
-        let failure = |error: tokio_postgres::Error| match errors::is_lost(&error) {
-            true => driver::outcome_unknown(&errors::cause(&error)),
-            false => error.into(),
-        };
+        let commit = self.client.batch_execute("COMMIT");
         self.driver
-            .finish(async { self.client.batch_execute("COMMIT").await.map_err(failure) })
-    }
-}
-
-impl Dialect {
-    /// Whether added rows can skip the stage. COPY converts no types, passes rules by, and refuses row-level security.
-    pub fn copies_directly(self, table: &Table, columns: &[&Column]) -> bool {
-        self == DIALECT
-            && !table.has_policies
-            && columns
-                .iter()
-                .all(|column| staging::staged_type(self, &column.ty) == column.ty.name)
+            .finish(async { commit.await.map_err(errors::in_commit) })
     }
 }

@@ -38,11 +38,10 @@ pub struct Parameter<'a>(pub &'a Value<'static>);
 
 impl ToSql for Parameter<'_> {
     fn to_sql(&self, _: &Type, out: &mut BytesMut) -> Result<IsNull, Failure> {
-        match self.0 {
-            Value::Null | Value::Blank => return Ok(IsNull::Yes),
-            Value::Bytes(_) => out.put_slice(self.0.to_string().replacen('0', "\\", 1).as_bytes()),
-            value => out.put_slice(value.to_string().as_bytes()),
+        if matches!(self.0, Value::Null | Value::Blank) {
+            return Ok(IsNull::Yes);
         }
+        out.put_slice(as_text(self.0).as_bytes());
         Ok(IsNull::No)
     }
 
@@ -57,6 +56,16 @@ impl ToSql for Parameter<'_> {
     to_sql_checked!();
 }
 
+/// As the server reads it.
+pub fn as_text(value: &Value<'_>) -> String {
+    match value {
+        // `\x1F`, and not `0x1F`.
+        Value::Bytes(_) => value.to_string().replacen('0', "\\", 1),
+        _ => value.to_string(),
+    }
+}
+
+/// A binary format that is read here.
 #[derive(Clone, Copy)]
 pub enum Wire {
     Bool,
@@ -103,34 +112,25 @@ impl Wire {
 
     #[inline]
     pub fn pack(self, cell: Raw<'_>, row: &mut Vec<u8>) -> Result<()> {
-        if matches!((self, cell.0), (Self::Text, Some(text)) if pack_ascii(text, row)) {
-            return Ok(());
-        }
-        let value = cell.0.map_or(Some(Value::Null), |bytes| self.read(bytes));
-        value
-            .map(|value| value.pack(row))
-            .ok_or_else(|| Error::database("PostgreSQL sent a value that is not of its type"))
+        let value = match cell.0 {
+            Some(text) if matches!(self, Self::Text) && pack_ascii(text, row) => return Ok(()),
+            Some(bytes) => self.read(bytes),
+            None => Some(Value::Null),
+        };
+        let Some(value) = value else {
+            return Err(Error::database(
+                "PostgreSQL sent a value that is not of its type",
+            ));
+        };
+        value.pack(row);
+        Ok(())
     }
 
     #[inline]
     fn read(self, bytes: &[u8]) -> Option<Value<'_>> {
-        let int = || match *bytes {
-            [a, b] => Some(i16::from_be_bytes([a, b]).into()),
-            [a, b, c, d] => Some(i32::from_be_bytes([a, b, c, d]).into()),
-            _ => bytes.try_into().ok().map(i64::from_be_bytes),
-        };
-        let timestamp = || {
-            int().map(|count| {
-                if count == i64::MIN {
-                    MINUS_INFINITY
-                } else {
-                    count.saturating_mul(MICROSECOND).saturating_add(EPOCH)
-                }
-            })
-        };
         Some(match self {
             Self::Bool => Value::Bool(bytes != [0]),
-            Self::Int => Value::Int(int()?),
+            Self::Int => Value::Int(int(bytes)?),
             Self::Float if bytes.len() == 4 => {
                 Value::Real(f32::from_be_bytes(bytes.try_into().ok()?))
             }
@@ -139,14 +139,31 @@ impl Wire {
             Self::Text => Value::text(str::from_utf8(bytes).ok()?),
             Self::PaddedText => Value::text(str::from_utf8(bytes).ok()?.trim_end_matches(' ')),
             Self::Bytes => Value::Bytes(bytes.into()),
-            Self::Date if int()? == i64::from(i32::MIN) => Value::Date(MINUS_INFINITY),
-            Self::Date => Value::Date(int()?.saturating_mul(DAY).saturating_add(EPOCH)),
-            Self::Time => Value::Time(int()?.saturating_mul(MICROSECOND)),
-            Self::Timestamp => Value::Timestamp(timestamp()?),
-            Self::Zoned => Value::Zoned(timestamp()?, 0),
+            Self::Date if int(bytes)? == i64::from(i32::MIN) => Value::Date(MINUS_INFINITY),
+            Self::Date => Value::Date(int(bytes)?.saturating_mul(DAY).saturating_add(EPOCH)),
+            Self::Time => Value::Time(int(bytes)?.saturating_mul(MICROSECOND)),
+            Self::Timestamp => Value::Timestamp(timestamp(bytes)?),
+            Self::Zoned => Value::Zoned(timestamp(bytes)?, 0),
             Self::Uuid => Value::Uuid(u128::from_be_bytes(bytes.try_into().ok()?)),
         })
     }
+}
+
+#[inline]
+fn int(bytes: &[u8]) -> Option<i64> {
+    match *bytes {
+        [a, b] => Some(i16::from_be_bytes([a, b]).into()),
+        [a, b, c, d] => Some(i32::from_be_bytes([a, b, c, d]).into()),
+        _ => bytes.try_into().ok().map(i64::from_be_bytes),
+    }
+}
+
+#[inline]
+fn timestamp(bytes: &[u8]) -> Option<Ticks> {
+    Some(match int(bytes)? {
+        i64::MIN => MINUS_INFINITY,
+        count => count.saturating_mul(MICROSECOND).saturating_add(EPOCH),
+    })
 }
 
 /// Appends a field of a binary COPY: its length, then the value in the type in which its column is staged.

@@ -1,29 +1,37 @@
 //! SQLite. It runs in the process, so a prepared statement per row is its way to write in bulk.
 
 mod catalog;
+mod dialect;
+mod errors;
+mod expressions;
+mod scripts;
 mod values;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use hashbrown::hash_map::EntryRef;
-use rusqlite::{ErrorCode, OpenFlags, Statement};
+use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::{ErrorCode, OpenFlags, Statement, ffi};
 
-use rusqlite::functions::FunctionFlags;
-
+pub use self::dialect::SqliteDialect;
 pub use self::values::bind;
-use super::likeness::SQLITE_LOOSE;
+
+use self::errors::bad_query;
+use self::expressions::LOOSE_FUNCTION;
+use super::timeouts::lock_timed_out;
 use super::{
     Batches, Column, Database, Dialect, Place, Query, RowSink, Stage, Table, TableEntry, Update,
-    lock_timed_out,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
 use crate::value::likeness::loose;
 use crate::value::{Cell, OwnedCell, Row, Value};
 
-const DIALECT: Dialect = Dialect::Sqlite;
 const DEFAULT_WAIT: Duration = Duration::from_secs(60);
+/// SQLite's own waiting cannot be interrupted, so it gets short turns.
+const BUSY_TURN: Duration = Duration::from_millis(50);
+const MOST_PREPARED_UPDATES: usize = 1_000;
 
 pub struct Sqlite {
     link: rusqlite::Connection,
@@ -36,49 +44,34 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn open(path: &Path, cancel: &Cancel) -> Result<Self> {
         if !path.is_file() {
-            return Err(Error::config(format!(
-                "there is no SQLite database at {}",
-                path.display()
-            ))
-            .hint("Check the path. A relative one starts at the config's folder."));
+            let message = format!("there is no SQLite database at {}", path.display());
+            return Err(Error::config(message)
+                .hint("Check the path. A relative one starts at the config's folder."));
         }
-        let mut link = rusqlite::Connection::open_with_flags(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )?;
-        link.busy_timeout(Duration::from_millis(50))?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut link = rusqlite::Connection::open_with_flags(path, flags)?;
+        link.busy_timeout(BUSY_TURN)?;
         let watched = cancel.clone();
         link.progress_handler(10_000, Some(move || watched.is_cancelled()))?;
         link.create_scalar_function(
-            SQLITE_LOOSE,
+            LOOSE_FUNCTION,
             1,
             FunctionFlags::SQLITE_DETERMINISTIC,
-            |call| {
-                Ok(call
-                    .get_raw(0)
-                    .as_str()
-                    .ok()
-                    .map(|text| loose(text).collect::<String>()))
-            },
+            loose_function,
         )?;
-        let database = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         Ok(Self {
             link,
             place: Place {
                 server: "SQLite".into(),
-                database,
+                database: file_name.into_owned(),
             },
             cancel: cancel.clone(),
             wait: DEFAULT_WAIT,
         })
     }
 
-    /// SQLite's own waiting cannot be interrupted, so it gets short turns.
-    fn patiently<T>(&self, mut attempt: impl FnMut() -> rusqlite::Result<T>) -> Result<T> {
+    fn retry_while_locked<T>(&self, mut attempt: impl FnMut() -> rusqlite::Result<T>) -> Result<T> {
         let started = Instant::now();
         loop {
             match attempt() {
@@ -99,42 +92,42 @@ impl Sqlite {
             return read();
         }
         let transaction = self.link.unchecked_transaction()?;
-        self.patiently(|| {
+        self.retry_while_locked(|| {
             transaction.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
         })?;
         read()
     }
 
     fn prepare_query(&self, query: &Query) -> Result<Statement<'_>> {
-        let refused =
-            |cause: String| Error::config(cause).hint("Correct the query: it must be one SELECT.");
-        let mut statement = self.link.prepare(&query.sql).map_err(|error| match error {
-            rusqlite::Error::SqlInputError { msg, .. } => {
-                refused(format!("SQLite cannot run the query: {msg}"))
-            }
-            error if matches!(error.sqlite_error_code(), None | Some(ErrorCode::Unknown)) => {
-                refused(format!("SQLite cannot run the query: {error}"))
-            }
-            error => error.into(),
-        })?;
+        let mut statement = self.link.prepare(&query.sql).map_err(errors::in_query)?;
         if !statement.readonly() || statement.column_count() == 0 {
-            return Err(refused("the query does not just read rows".into()));
+            return Err(bad_query("the query does not just read rows"));
         }
         if statement.parameter_count() != query.parameters.len() {
-            return Err(refused(
-                "the query has a parameter that is not written as @NAME".into(),
+            return Err(bad_query(
+                "the query has a parameter that is not written as @NAME",
             ));
         }
-        for (value, number) in query.parameters.iter().zip(1..) {
-            values::bind(&mut statement, number, value)?;
-        }
+        bind_parameters(&mut statement, query)?;
         Ok(statement)
+    }
+
+    /// Gives the number of rows changed.
+    fn run_for_each(&self, sql: &str, rows: &mut Batches<'_>) -> Result<u64> {
+        let mut statement = self.link.prepare(sql)?;
+        let mut changed = 0;
+        for batch in rows {
+            for row in batch?.rows() {
+                changed += bind_and_run(&mut statement, row)?;
+            }
+        }
+        Ok(changed)
     }
 }
 
 impl Database for Sqlite {
     fn dialect(&self) -> Dialect {
-        DIALECT
+        Dialect::Sqlite
     }
 
     fn place(&self) -> &Place {
@@ -157,7 +150,8 @@ impl Database for Sqlite {
         self.reading(|| {
             let mut statement = self.prepare_query(query)?;
             let columns = catalog::result_columns(&statement);
-            let (mut rows, mut packed) = (statement.raw_query(), Vec::new());
+            let mut rows = statement.raw_query();
+            let mut packed = Vec::new();
             while let Some(row) = rows.next()? {
                 packed.clear();
                 for (at, column) in columns.iter().enumerate() {
@@ -172,33 +166,22 @@ impl Database for Sqlite {
     }
 
     fn execute(&mut self, statement: &Query) -> Result<u64> {
-        self.patiently(|| {
+        self.retry_while_locked(|| {
             let mut prepared = self.link.prepare(&statement.sql)?;
-            statement
-                .parameters
-                .iter()
-                .zip(1..)
-                .try_for_each(|(value, number)| values::bind(&mut prepared, number, value))?;
+            bind_parameters(&mut prepared, statement)?;
             Ok(prepared.raw_execute()? as u64)
         })
     }
 
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()> {
-        let sql = format!(
-            "INSERT INTO {} VALUES ({})",
-            stage.name,
-            vec!["?"; stage.columns.len() + 1].join(", ")
-        );
-        let (mut statement, mut positions) = (
-            self.link.prepare(&sql)?,
-            (0..).map(|at| OwnedCell::from(Value::Int(at))),
-        );
+        let values = vec!["?"; stage.columns.len() + 1].join(", ");
+        let sql = format!("INSERT INTO {} VALUES ({values})", stage.name);
+        let mut statement = self.link.prepare(&sql)?;
+        let mut positions = (0..).map(|at| OwnedCell::from(Value::Int(at)));
         for batch in rows {
             for (row, position) in batch?.rows().zip(&mut positions) {
-                bind_and_run(
-                    &mut statement,
-                    std::iter::once(position.cell()).chain(Row(row.0)),
-                )?;
+                let cells = std::iter::once(position.cell()).chain(Row(row.0));
+                bind_and_run(&mut statement, cells)?;
             }
         }
         Ok(())
@@ -224,7 +207,7 @@ impl Database for Sqlite {
 
     fn begin_writing(&mut self, _: &[&Table], lock_timeout: Duration) -> Result<()> {
         self.wait = lock_timeout;
-        self.patiently(|| {
+        self.retry_while_locked(|| {
             self.link
                 .execute_batch("PRAGMA cache_size = -16384; BEGIN IMMEDIATE")
         })?;
@@ -238,33 +221,26 @@ impl Database for Sqlite {
         columns: &[&Column],
         rows: &mut Batches<'_>,
     ) -> Result<u64> {
-        let (mut statement, mut written) = (self.link.prepare(&insert_sql(table, columns))?, 0);
-        for batch in rows {
-            for row in batch?.rows() {
-                written += bind_and_run(&mut statement, row)?;
-            }
-        }
-        Ok(written)
+        self.run_for_each(&SqliteDialect.insert_row(table, columns), rows)
     }
 
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64> {
-        let (mut changed, mut is_set) = (0, Vec::new());
+        let mut changed = 0;
+        let mut is_set = Vec::new();
         let mut statements = hashbrown::HashMap::<Vec<bool>, _>::new();
         for batch in rows {
             for row in batch?.rows() {
+                let new_cells = row.clone().skip(update.locator.len());
                 is_set.clear();
-                is_set.extend(
-                    row.clone()
-                        .skip(update.locator.len())
-                        .map(|cell| !cell.is_ditto()),
-                );
-                if statements.len() > 1_000 {
+                is_set.extend(new_cells.map(|cell| !cell.is_ditto()));
+                if statements.len() > MOST_PREPARED_UPDATES {
                     statements.clear();
                 }
                 let statement = match statements.entry_ref(&is_set[..]) {
                     EntryRef::Occupied(known) => known.into_mut(),
                     EntryRef::Vacant(new) => {
-                        new.insert(self.link.prepare(&update_sql(update, &is_set))?)
+                        let sql = SqliteDialect.update_row(update, &is_set);
+                        new.insert(self.link.prepare(&sql)?)
                     }
                 };
                 changed += bind_and_run(statement, row.filter(|cell| !cell.is_ditto()))?;
@@ -273,23 +249,28 @@ impl Database for Sqlite {
         Ok(changed)
     }
 
+    fn delete(
+        &mut self,
+        table: &Table,
+        locator: &[&Column],
+        _never_null: usize,
+        rows: &mut Batches<'_>,
+    ) -> Result<u64> {
+        self.run_for_each(&SqliteDialect.delete_row(table, locator), rows)
+    }
+
     fn commit(&mut self) -> Result<()> {
         // From here an interruption could no longer promise that nothing was written.
         self.link.progress_handler(0, None::<fn() -> bool>)?;
-        self.link.busy_timeout(Duration::from_millis(50))?;
-        self.patiently(|| self.link.execute_batch("COMMIT"))
+        self.link.busy_timeout(BUSY_TURN)?;
+        self.retry_while_locked(|| self.link.execute_batch("COMMIT"))
     }
 
     fn rehearse_commit(&mut self) -> Result<()> {
         // Only COMMIT checks deferred foreign keys. The hook comes after that, and turns it into a rollback.
         self.link.commit_hook(Some(|| true))?;
-        self.patiently(|| match self.link.execute_batch("COMMIT") {
-            Err(error)
-                if error.sqlite_extended_error_code()
-                    == Some(rusqlite::ffi::SQLITE_CONSTRAINT_COMMITHOOK) =>
-            {
-                Ok(())
-            }
+        self.retry_while_locked(|| match self.link.execute_batch("COMMIT") {
+            Err(error) if is_from_commit_hook(&error) => Ok(()),
             result => result,
         })
     }
@@ -305,64 +286,57 @@ fn bind_and_run<'a>(
     Ok(statement.raw_execute()? as u64)
 }
 
-/// OR ABORT overrides a table's ON CONFLICT REPLACE, which would delete a version.
-pub(super) fn insert_sql(table: &Table, columns: &[&Column]) -> String {
-    let (table, values) = (
-        DIALECT.table(&table.name),
-        vec!["?"; columns.len()].join(", "),
-    );
-    format!(
-        "INSERT OR ABORT INTO {table} ({}) VALUES ({values})",
-        DIALECT.column_list(columns)
-    )
+fn bind_parameters(statement: &mut Statement<'_>, query: &Query) -> rusqlite::Result<()> {
+    for (value, number) in query.parameters.iter().zip(1..) {
+        values::bind(statement, number, value)?;
+    }
+    Ok(())
 }
 
-/// Sets only the columns that change, so that the indexes on the others are left alone.
-pub(super) fn update_sql(update: &Update<'_>, is_set: &[bool]) -> String {
-    let terms = |columns: &mut dyn Iterator<Item = &&Column>,
-                 operator: &str,
-                 first: usize|
-     -> Vec<String> {
-        columns
-            .zip(first..)
-            .map(|(column, number)| format!("{} {operator} ?{number}", DIALECT.quote(&column.name)))
-            .collect()
-    };
-    let mut set = update
-        .columns
-        .iter()
-        .zip(is_set)
-        .filter(|(_, is_set)| **is_set)
-        .map(|(column, _)| column);
-    format!(
-        "UPDATE OR ABORT {} SET {} WHERE {}",
-        DIALECT.table(&update.table.name),
-        terms(&mut set, "=", update.locator.len() + 1).join(", "),
-        terms(&mut update.locator.iter(), "IS", 1).join(" AND ")
-    )
+fn loose_function(call: &mut Context<'_>) -> rusqlite::Result<Option<String>> {
+    let text = call.get_raw(0).as_str().ok();
+    Ok(text.map(|text| loose(text).collect()))
 }
 
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        let hint = match error.sqlite_error_code() {
-            Some(ErrorCode::OperationInterrupted) => return Self::interrupted(),
-            Some(ErrorCode::ConstraintViolation) => {
-                "Correct the source rows that break it, or the constraint."
-            }
-            Some(ErrorCode::NotADatabase) => "Check that the connection names a SQLite file.",
-            _ if error.sqlite_extended_error_code()
-                == Some(rusqlite::ffi::SQLITE_READONLY_ROLLBACK) =>
-            {
-                "A write was cut short. Open the database once as a user who may write it, and keep its -journal file."
-            }
-            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
-                "Check that the file and its folder can be written."
-            }
-            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-                "Check the disk's free space, and run the load again."
-            }
-            _ => "Check the database, and run the load again.",
-        };
-        Self::database(format!("SQLite: {error}")).hint(hint)
+fn is_from_commit_hook(error: &rusqlite::Error) -> bool {
+    error.sqlite_extended_error_code() == Some(ffi::SQLITE_CONSTRAINT_COMMITHOOK)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::find_table;
+    use crate::value::RowStore;
+
+    #[test]
+    fn a_delete_finds_rows_by_their_locator_and_null_by_null() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let database: &mut dyn Database =
+            &mut Sqlite::open(file.path(), &Cancel::default()).unwrap();
+        for sql in [
+            "CREATE TABLE t (id integer, code text, ended integer)",
+            "INSERT INTO t VALUES (1, 'a', 7), (2, 'a', NULL), (3, 'b', 7), (4, 'b', NULL)",
+        ] {
+            database.execute(&Query::new(sql)).unwrap();
+        }
+        let table = find_table(database, "t").unwrap();
+        let mut rows = RowStore::default();
+        for (code, ended) in [
+            ("a", Value::Null),
+            ("b", Value::Int(7)),
+            ("b", Value::Int(7)),
+            ("c", Value::Null),
+        ] {
+            Value::text(code).pack(&mut rows.bytes);
+            ended.pack(&mut rows.bytes);
+            rows.end_row();
+        }
+
+        let locator = [&table.columns[1], &table.columns[2]];
+        let deleted = database.delete(&table, &locator, 1, &mut std::iter::once(Ok(rows)));
+
+        assert_eq!(deleted.unwrap(), 2);
+        let left = database.rows(&Query::new("SELECT id FROM t ORDER BY id"));
+        assert_eq!(left.unwrap().concat(), [Value::Int(1), Value::Int(4)]);
     }
 }

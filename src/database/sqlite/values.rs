@@ -36,13 +36,7 @@ pub fn pack(stored: ValueRef<'_>, column: &Column, row: &mut Vec<u8>) -> Result<
         ValueRef::Integer(value) => Value::Int(value),
         ValueRef::Real(value) => Value::Double(value),
         ValueRef::Blob(bytes) => Value::Bytes(bytes.into()),
-        ValueRef::Text(bytes) => Value::text(str::from_utf8(bytes).map_err(|_| {
-            Error::data(format!(
-                "column {} holds text that is not UTF-8",
-                column.name
-            ))
-            .hint("Convert it in the database; SQLite keeps all text as UTF-8.")
-        })?),
+        ValueRef::Text(bytes) => Value::text(str::from_utf8(bytes).map_err(|_| not_utf8(column))?),
     };
     match (&value, &column.ty.kind) {
         (Value::Null, _) | (Value::Int(_), Kind::Int { .. }) | (Value::Bytes(_), _) => {
@@ -56,6 +50,11 @@ pub fn pack(stored: ValueRef<'_>, column: &Column, row: &mut Vec<u8>) -> Result<
             .pack(row),
     }
     Ok(())
+}
+
+fn not_utf8(column: &Column) -> Error {
+    let message = format!("column {} holds text that is not UTF-8", column.name);
+    Error::data(message).hint("Convert it in the database; SQLite keeps all text as UTF-8.")
 }
 
 pub fn bind(

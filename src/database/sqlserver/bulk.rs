@@ -1,9 +1,10 @@
-//! Filling a stage.
+//! Filling a stage by a bulk load.
 
 use tiberius::{ColumnData, ToSql, TokenRow};
 
 use super::connect::Client;
-use super::{DIALECT, values};
+use super::dialect::DIALECT;
+use super::values;
 use crate::database::{Batches, Stage};
 use crate::error::Result;
 use crate::value::Row;

@@ -2,16 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::values::{self, YEAR_1900};
-use crate::database::catalog::{Fields, indexes};
-use crate::database::{Column, Database, Query, Table, TableEntry, TableName};
+use super::dialect::DIALECT;
+use super::types::typed_column;
+use super::{user_query, values};
+use crate::database::clauses::list;
+use crate::database::fields::{Fields, indexes};
+use crate::database::{Column, Database, Index, Query, Table, TableEntry, TableName};
 use crate::error::{Error, ErrorKind, Result};
-use crate::value::time::{DAY, MINUTE, YEAR_10000};
-use crate::value::{
-    Case, CodePage, Collation, ColumnType, Kind, Length, Precision, TextType, Ticks, Value,
-};
-
-const YEAR_1753: Ticks = -79_257 * DAY;
+use crate::value::{CodePage, Kind, Length, Value};
 
 // These queries avoid joins and subqueries where a function does as well: Babelfish takes seconds to parse them.
 
@@ -43,24 +41,35 @@ const FILTERED_IN_BABELFISH: &str = "
 
 const TRIGGERS: &str = "SELECT name FROM sys.triggers WHERE parent_id = @P1 AND is_disabled = 0";
 
+const CODE_PAGE: &str = "SELECT CONVERT(int, COLLATIONPROPERTY(@P1, 'CodePage'))";
+
+/// What is read of a query's description, in this order.
+const DESCRIBED: [&str; 6] = [
+    "name",
+    "system_type_name",
+    "max_length",
+    "precision",
+    "scale",
+    "collation_name",
+];
+
 pub fn tables(database: &mut dyn Database) -> Result<Vec<TableEntry>> {
-    let entry = |mut row: Fields| {
-        let (schema, name, is_view, default_schema) =
-            (row.text(), row.text(), row.flag(), row.text());
-        let search_rank = [default_schema.as_str(), "dbo"]
-            .iter()
-            .position(|searched| *searched == schema);
-        TableEntry {
-            name: TableName::new(Some(schema), name),
-            is_view,
-            search_rank,
-        }
-    };
-    Ok(database
-        .fields(&Query::new(TABLES))?
-        .into_iter()
-        .map(entry)
-        .collect())
+    let rows = database.fields(&Query::new(TABLES))?;
+    Ok(rows.into_iter().map(entry).collect())
+}
+
+/// `row` is of [`TABLES`].
+fn entry(mut row: Fields) -> TableEntry {
+    let schema = row.text();
+    let name = row.text();
+    let is_view = row.flag();
+    let default_schema = row.text();
+    let searched = [default_schema.as_str(), "dbo"];
+    TableEntry {
+        search_rank: searched.iter().position(|each| *each == schema),
+        name: TableName::new(Some(schema), name),
+        is_view,
+    }
 }
 
 pub fn describe(
@@ -68,33 +77,16 @@ pub fn describe(
     entry: &TableEntry,
     is_babelfish: bool,
 ) -> Result<Table> {
-    let parameters = vec![Value::text(super::DIALECT.table(&entry.name))];
-    let id = database.value(&Query {
-        sql: "SELECT OBJECT_ID(@P1)".into(),
-        parameters,
-    })?;
+    let name = Value::text(DIALECT.table(&entry.name));
+    let id = database.value(&Query::with_parameters("SELECT OBJECT_ID(@P1)", vec![name]))?;
     let current = if entry.is_view {
         columns_now(database, &entry.name)?
     } else {
         Vec::new()
     };
-    let mut about = |sql: &str| {
-        database.fields(&Query {
-            sql: sql.into(),
-            parameters: vec![id.clone()],
-        })
-    };
-    let mut indexes = indexes(about(INDEXES)?);
-    if is_babelfish && !indexes.is_empty() {
-        let filtered: Vec<String> = about(FILTERED_IN_BABELFISH)?
-            .iter_mut()
-            .map(Fields::text)
-            .collect();
-        for index in &mut indexes {
-            index.is_filtered = filtered.contains(&index.name);
-        }
-    }
-    let mut columns: Vec<Column> = about(COLUMNS)?.into_iter().map(column).collect();
+    let indexes = indexes_of(database, &id, is_babelfish)?;
+    let rows = database.fields_about(COLUMNS, &id)?;
+    let mut columns: Vec<Column> = rows.into_iter().map(column).collect();
     // A view's types are recorded when it is made, and go stale when its table is altered.
     for (column, current) in columns.iter_mut().zip(current) {
         column.ty = current.ty;
@@ -106,17 +98,35 @@ pub fn describe(
         columns,
         indexes,
         row_id: None,
-        triggers: about(TRIGGERS)?.iter_mut().map(Fields::text).collect(),
+        triggers: names(database, TRIGGERS, &id)?,
         has_policies: false,
     })
 }
 
+fn indexes_of(
+    database: &mut dyn Database,
+    id: &Value<'static>,
+    is_babelfish: bool,
+) -> Result<Vec<Index>> {
+    let mut indexes = indexes(database.fields_about(INDEXES, id)?);
+    if is_babelfish && !indexes.is_empty() {
+        let filtered = names(database, FILTERED_IN_BABELFISH, id)?;
+        for index in &mut indexes {
+            index.is_filtered = filtered.contains(&index.name);
+        }
+    }
+    Ok(indexes)
+}
+
+fn names(database: &mut dyn Database, sql: &str, id: &Value<'static>) -> Result<Vec<String>> {
+    let mut rows = database.fields_about(sql, id)?;
+    Ok(rows.iter_mut().map(Fields::text).collect())
+}
+
 /// As a query would get them.
 fn columns_now(database: &mut dyn Database, name: &TableName) -> Result<Vec<Column>> {
-    database.columns_of(&Query::new(format!(
-        "SELECT * FROM {}",
-        super::DIALECT.table(name)
-    )))
+    let sql = format!("SELECT * FROM {}", DIALECT.table(name));
+    database.columns_of(&Query::new(sql))
 }
 
 pub fn describe_unlisted(database: &mut dyn Database, name: &TableName) -> Result<Option<Table>> {
@@ -139,49 +149,44 @@ pub fn describe_unlisted(database: &mut dyn Database, name: &TableName) -> Resul
 pub fn add_code_pages(database: &mut dyn Database, columns: &mut [Column]) -> Result<()> {
     let mut known = HashMap::new();
     for column in columns {
-        let (
-            Kind::Text(
-                text @ TextType {
-                    length: Length::Bytes,
-                    ..
-                },
-            ),
-            Some(name),
-        ) = (&mut column.ty.kind, &column.collation)
-        else {
-            continue;
-        };
-        if !known.contains_key(name) {
-            let sql = "SELECT CONVERT(int, COLLATIONPROPERTY(@P1, 'CodePage'))".into();
-            let number = database.value(&Query {
-                sql,
-                parameters: vec![Value::text(name.clone())],
-            })?;
-            known.insert(name.clone(), number.whole().and_then(CodePage::numbered));
+        if let Kind::Text(text) = &mut column.ty.kind
+            && text.length == Length::Bytes
+            && let Some(name) = &column.collation
+        {
+            if !known.contains_key(name) {
+                let query = Query::with_parameters(CODE_PAGE, vec![Value::text(name.clone())]);
+                let number = database.value(&query)?.whole();
+                known.insert(name.clone(), number.and_then(CodePage::numbered));
+            }
+            text.code_page = known[name];
         }
-        text.code_page = known[name];
     }
     Ok(())
 }
 
+/// `row` is of [`COLUMNS`].
 fn column(mut row: Fields) -> Column {
-    let (own_type, name, base_type) = (row.text(), row.text(), row.optional_text());
-    // The base of a vector is varbinary, to which it cannot be cast.
-    let type_name = base_type
-        .filter(|_| own_type != "vector")
-        .unwrap_or(own_type);
+    let own_type = row.text();
+    let name = row.text();
+    let type_name = match row.optional_text() {
+        // The base of a vector is varbinary, to which it cannot be cast.
+        Some(base_type) if own_type != "vector" => base_type,
+        _ => own_type,
+    };
     let mut column = typed_column(name, &type_name, &mut row);
     column.nullable = row.flag();
-    let (has_default, default) = (row.number().is_some_and(|id| id != 0), row.text());
-    column.default = has_default.then(|| {
-        if default.is_empty() {
+    let has_default = row.number().is_some_and(|id| id != 0);
+    let default = row.text();
+    if has_default {
+        column.default = Some(if default.is_empty() {
             "a default".into()
         } else {
             default
-        }
-    });
+        });
+    }
     column.identity = row.flag();
-    let (is_computed, is_period) = (row.flag(), row.number().is_some_and(|kind| kind != 0));
+    let is_computed = row.flag();
+    let is_period = row.number().is_some_and(|kind| kind != 0);
     column.computed = is_computed || is_period || column.ty.name == "rowversion";
     column
 }
@@ -190,224 +195,45 @@ fn column(mut row: Fields) -> Column {
 pub fn description_query(query: &Query) -> Query {
     const TYPE: &str = "nvarchar(4000)";
     let names: Vec<String> = (1..=query.parameters.len())
-        .map(|number| super::DIALECT.parameter(number))
+        .map(|number| DIALECT.parameter(number))
         .collect();
-    let (sql, parameters) = match query.with_stand_ins(&names, &format!("CAST(NULL AS {TYPE})")) {
-        Some(sql) => ("EXEC sp_describe_first_result_set @P1", vec![sql]),
-        None => {
-            let declared: Vec<String> = names.iter().map(|name| format!("{name} {TYPE}")).collect();
-            (
-                "EXEC sp_describe_first_result_set @P1, @P2",
-                vec![query.sql.clone(), declared.join(", ")],
-            )
-        }
-    };
-    Query {
-        sql: sql.into(),
-        parameters: parameters.into_iter().map(Value::text).collect(),
+    let null = format!("CAST(NULL AS {TYPE})");
+    if let Some(sql) = user_query::with_expression_for(&query.sql, &names, &null) {
+        return Query::with_parameters(
+            "EXEC sp_describe_first_result_set @P1",
+            vec![Value::text(sql)],
+        );
     }
+    let declared = list(names.iter().map(|name| format!("{name} {TYPE}")));
+    let parameters = vec![Value::text(query.sql.clone()), Value::text(declared)];
+    Query::with_parameters("EXEC sp_describe_first_result_set @P1, @P2", parameters)
 }
 
 pub fn result_columns(described: &[tiberius::Row]) -> Result<Vec<Column>> {
     if described.is_empty() {
         return Err(Error::config("the query gives no columns").hint("End it with a SELECT."));
     }
-    let column = |(at, row): (usize, &tiberius::Row)| {
-        let field = |name| {
-            row.cells()
-                .find(|(column, _)| column.name() == name)
-                .map(|(column, cell)| values::read(column, cell))
-        };
-        let fields = [
-            "name",
-            "system_type_name",
-            "max_length",
-            "precision",
-            "scale",
-            "collation_name",
-        ]
-        .map(field);
-        let values = fields
-            .into_iter()
-            .map(|field| Ok(field.transpose()?.unwrap_or_default().into_owned()))
-            .collect::<Result<Vec<_>>>()?;
-        let mut row = Fields::from(values);
-        let column = typed_column(row.text(), &row.text(), &mut row);
-        Ok(if column.name.is_empty() {
-            Column {
-                name: format!("Column{}", at + 1),
-                ..column
-            }
-        } else {
-            column
-        })
-    };
-    described.iter().enumerate().map(column).collect()
+    let mut columns = Vec::new();
+    for (number, row) in (1..).zip(described) {
+        let mut fields = described_fields(row)?;
+        let mut column = typed_column(fields.text(), &fields.text(), &mut fields);
+        if column.name.is_empty() {
+            column.name = format!("Column{number}");
+        }
+        columns.push(column);
+    }
+    Ok(columns)
 }
 
-/// Takes from the row the type's bytes, precision and scale, a collation and its code page.
-pub(super) fn typed_column(name: String, type_name: &str, row: &mut Fields) -> Column {
-    let type_name = type_name.to_lowercase();
-    let base = type_name.split('(').next().unwrap_or_default();
-    let bytes = row.number().and_then(|bytes| usize::try_from(bytes).ok());
-    let (digits, scale) = (
-        row.number().unwrap_or_default() as u8,
-        row.number().unwrap_or_default() as u8,
-    );
-    // The name goes into SQL unquoted, as COLLATE takes it.
-    let collation = row
-        .optional_text()
-        .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
-    let code_page = row.number().and_then(CodePage::numbered);
-    let text = |max, length, code_page| {
-        let collation = collation.as_deref().map(comparison).unwrap_or_default();
-        Kind::Text(TextType {
-            max,
-            length,
-            code_page,
-            collation,
-            padded: matches!(base, "char" | "nchar"),
-            refuses_nul: false,
-        })
-    };
-    let sized = |base: &str, size: Option<usize>| {
-        size.map_or(format!("{base}(max)"), |size| format!("{base}({size})"))
-    };
-    let (scaled, precision, units) = (
-        format!("{base}({scale})"),
-        Precision::digits(scale.into()),
-        bytes.map(|bytes| bytes / 2),
-    );
-    let within = |precision, min, max| Kind::Timestamp {
-        precision,
-        zoned: false,
-        min,
-        max,
-    };
-    let (spelled, kind) = match base {
-        "bit" => (None, Kind::Bool),
-        "tinyint" => (
-            None,
-            Kind::Int {
-                min: 0,
-                max: u8::MAX.into(),
+fn described_fields(row: &tiberius::Row) -> Result<Fields> {
+    let mut fields = Vec::new();
+    for name in DESCRIBED {
+        fields.push(
+            match row.cells().find(|(column, _)| column.name() == name) {
+                Some((column, cell)) => values::read(column, cell)?.into_owned(),
+                None => Value::Null,
             },
-        ),
-        "smallint" => (
-            None,
-            Kind::Int {
-                min: i16::MIN.into(),
-                max: i16::MAX.into(),
-            },
-        ),
-        "int" => (
-            None,
-            Kind::Int {
-                min: i32::MIN.into(),
-                max: i32::MAX.into(),
-            },
-        ),
-        "bigint" => (None, Kind::BIGINT),
-        "decimal" | "numeric" => (
-            Some(format!("{base}({digits},{scale})")),
-            Kind::decimal(digits, Some(scale), false),
-        ),
-        "money" => (
-            None,
-            Kind::Decimal {
-                scale: Some(4),
-                max: i64::MAX.into(),
-                as_double: false,
-            },
-        ),
-        "smallmoney" => (
-            None,
-            Kind::Decimal {
-                scale: Some(4),
-                max: i32::MAX.into(),
-                as_double: false,
-            },
-        ),
-        "real" => (None, Kind::Real),
-        "float" => (None, Kind::Double),
-        "char" | "varchar" => (
-            Some(sized(base, bytes)),
-            text(bytes, Length::Bytes, code_page),
-        ),
-        "nchar" | "nvarchar" => (Some(sized(base, units)), text(units, Length::Utf16, None)),
-        "sysname" => (
-            Some("nvarchar(128)".into()),
-            text(Some(128), Length::Utf16, None),
-        ),
-        "text" => (None, text(None, Length::Bytes, code_page)),
-        "ntext" => (None, text(None, Length::Utf16, None)),
-        "binary" | "varbinary" => (
-            Some(sized(base, bytes)),
-            Kind::Bytes {
-                max: bytes,
-                padded: base == "binary",
-            },
-        ),
-        "image" => (
-            None,
-            Kind::Bytes {
-                max: None,
-                padded: false,
-            },
-        ),
-        "timestamp" | "rowversion" => (
-            Some("rowversion".into()),
-            Kind::Bytes {
-                max: Some(8),
-                padded: true,
-            },
-        ),
-        "date" => (None, Kind::DATE),
-        "time" => (Some(scaled), Kind::Time(precision)),
-        "datetime2" | "datetimeoffset" => (
-            Some(scaled),
-            Kind::timestamp(precision, base == "datetimeoffset"),
-        ),
-        "datetime" => (
-            None,
-            within(Precision::ThreeHundredths, YEAR_1753, YEAR_10000 - 1),
-        ),
-        "smalldatetime" => (
-            None,
-            within(
-                Precision::Every(MINUTE),
-                YEAR_1900,
-                YEAR_1900 + 65_536 * DAY - 1,
-            ),
-        ),
-        "uniqueidentifier" => (None, Kind::Uuid),
-        "xml" | "sql_variant" | "json" | "vector" => (None, Kind::Other { binary: false }),
-        "geography" | "geometry" | "hierarchyid" => (None, Kind::Other { binary: true }),
-        _ => (
-            Some(super::DIALECT.quote(base)),
-            Kind::Other { binary: true },
-        ),
-    };
-    let ty = ColumnType::new(spelled.unwrap_or_else(|| base.into()), kind);
-    Column {
-        collation: collation.filter(|_| ty.is_text()),
-        ..Column::new(name, ty)
+        );
     }
-}
-
-/// What a collation's name says of how it compares, as in `Latin1_General_CI_AS`.
-fn comparison(name: &str) -> Collation {
-    let name = name.to_lowercase();
-    let has = |wanted: &[&str]| name.split('_').any(|part| wanted.contains(&part));
-    Collation {
-        case: match has(&["ci"]) {
-            false => Case::Counts,
-            true if has(&["turkish", "azeri"]) => Case::IgnoredInTurkish,
-            true => Case::Ignored,
-        },
-        // Other languages have accented letters of their own.
-        ignores_accents: has(&["ai"]) && has(&["latin1", "french", "cp1"]),
-        ignores_trailing_spaces: true,
-        is_approximate: !has(&["bin", "bin2"]),
-    }
+    Ok(fields.into())
 }

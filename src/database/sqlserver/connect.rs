@@ -11,7 +11,8 @@ use super::errors::cause;
 use super::pinned::{self, Tunnel};
 use super::{entra, refusal};
 use crate::database::connection::{Address, Pin};
-use crate::database::driver::{Driver, KEEPALIVE};
+use crate::database::driver::Driver;
+use crate::database::timeouts::KEEPALIVE;
 use crate::database::{Encryption, Login, Server, tls};
 use crate::error::{Error, ErrorKind, Result};
 

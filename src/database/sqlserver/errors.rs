@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use tiberius::error::{Error as Failure, IoErrorKind};
 
 use crate::database::driver::{
-    CONSTRAINT_HINT, LOCK_HINT, PERMISSIONS_HINT, TIMEOUT_HINT, connection_lost,
+    CONSTRAINT_HINT, PERMISSIONS_HINT, connection_lost, outcome_unknown,
 };
+use crate::database::timeouts::{LOCK_HINT, TIMEOUT_HINT};
 use crate::error::Error;
 
 /// From this severity on, the server closes the connection.
@@ -81,18 +82,32 @@ fn remedy(code: u32) -> Option<&'static str> {
 }
 
 fn query_remedy(code: u32, message: &str) -> &'static str {
-    match UNDESCRIBED.contains(&code) || (code == 208 && message.contains('#')) {
-        true => {
-            "SQL Server must know its columns without running it. Use a table variable in place of a #table, \
-             or name the columns: EXEC … WITH RESULT SETS ((Code int, …))."
-        }
-        false => "Correct the query.",
+    let misses_temporary_table = code == 208 && message.contains('#');
+    if UNDESCRIBED.contains(&code) || misses_temporary_table {
+        return "SQL Server must know its columns without running it. Use a table variable in place of a #table, \
+             or name the columns: EXEC … WITH RESULT SETS ((Code int, …)).";
     }
+    "Correct the query."
 }
 
 fn is_denied(error: &Failure) -> bool {
+    let Failure::Server(said) = error else {
+        return false;
+    };
     // Babelfish has no number for it.
-    matches!(error, Failure::Server(said) if DENIED.contains(&said.code()) || said.message().starts_with("permission denied"))
+    DENIED.contains(&said.code()) || said.message().starts_with("permission denied")
+}
+
+fn is_timeout(error: &Failure) -> bool {
+    matches!(error, Failure::Io { kind, .. } if *kind == IoErrorKind::TimedOut)
+}
+
+pub fn in_commit(error: Failure) -> Error {
+    if is_lost(&error) {
+        outcome_unknown(&cause(&error))
+    } else {
+        error.into()
+    }
 }
 
 /// What is wrong with a user's query is the config's fault.
@@ -113,16 +128,7 @@ impl From<Failure> for Error {
             return unreadable;
         }
         let hint = match error.code() {
-            _ if matches!(
-                error,
-                Failure::Io {
-                    kind: IoErrorKind::TimedOut,
-                    ..
-                }
-            ) =>
-            {
-                TIMEOUT_HINT
-            }
+            _ if is_timeout(&error) => TIMEOUT_HINT,
             _ if is_lost(&error) => return connection_lost(&cause(&error)),
             _ if is_denied(&error) => PERMISSIONS_HINT,
             code => code

@@ -1,15 +1,23 @@
 //! SQL Server 2016 and later, and Azure SQL.
+//!
+//! Every statement also runs on Babelfish, and so there is no MERGE. Every write goes through a stage.
 
 mod bulk;
 mod catalog;
 mod connect;
+mod dialect;
 mod entra;
 mod errors;
+mod expressions;
+mod locks;
 mod pinned;
 mod protection;
 mod refusal;
+mod scripts;
 #[cfg(test)]
 mod tests;
+mod types;
+mod user_query;
 mod values;
 
 use std::time::Duration;
@@ -17,33 +25,25 @@ use std::time::Duration;
 use futures_util::TryStreamExt;
 use tiberius::{QueryItem, QueryStream, ToSql};
 
+pub use self::dialect::SqlServerDialect;
 pub use self::refusal::offered_fingerprint;
 
 use self::connect::Client;
+use self::dialect::DIALECT;
 use self::values::Parameter;
-use super::driver::{self, Driver};
-use super::staging::{self, Stage, StagedWrite};
+use super::driver::Driver;
+use super::staging::{self, StagedWrite};
+use super::timeouts::lock_timed_out;
 use super::{
-    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Table, TableEntry,
-    TableName, Update, lock_timed_out,
+    Batches, Column, Database, Dialect, Place, Query, RowSink, Server, Stage, Table, TableEntry,
+    TableName, Update,
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
 use crate::value::{Row, Value};
 
-const DIALECT: Dialect = Dialect::SqlServer;
-
-/// Any error ends the transaction, text is never cut silently, and filtered indexes accept writes.
-const SESSION_OPTIONS: &str = "SET XACT_ABORT ON; SET NOCOUNT ON; SET IMPLICIT_TRANSACTIONS OFF; SET ANSI_NULLS ON; \
-    SET ANSI_PADDING ON; SET ANSI_WARNINGS ON; SET ARITHABORT ON; SET CONCAT_NULL_YIELDS_NULL ON; \
-    SET QUOTED_IDENTIFIER ON; SET NUMERIC_ROUNDABORT OFF; SET LOCK_TIMEOUT 60000";
-
+const DEFAULT_WAIT: Duration = Duration::from_secs(60);
 const SESSION: &str = "SELECT DB_NAME(), @@VERSION, MONTH(CAST('2000-01-02' AS datetime))";
-
-/// Loads take turns by this lock. With the table's shared lock alone, two would both read and then deadlock.
-const TAKE_TURN: &str = "DECLARE @result int;
-EXEC @result = sp_getapplock @Resource = @P1, @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = @P2;
-SELECT @result";
 
 pub struct SqlServer {
     client: Client,
@@ -65,15 +65,13 @@ impl SqlServer {
             is_babelfish: false,
             reads_day_first: false,
         };
-        sql_server.last_value(&Query::new(SESSION_OPTIONS))?;
+        sql_server.batch(&locks::session_options(DEFAULT_WAIT.as_millis()))?;
         if let Some(language) = &server.language {
-            let name = DIALECT.quote(language);
-            sql_server.last_value(&Query::new(format!("SET LANGUAGE {name}")))?;
+            let language = DIALECT.quote(language);
+            sql_server.batch(&format!("SET LANGUAGE {language}"))?;
         }
-        let mut session = (&mut sql_server as &mut dyn Database)
-            .fields(&Query::new(SESSION))?
-            .pop()
-            .unwrap_or_default();
+        let mut rows = <dyn Database>::fields(&mut sql_server, &Query::new(SESSION))?;
+        let mut session = rows.pop().unwrap_or_default();
         sql_server.place = Place {
             server: address,
             database: session.text(),
@@ -89,10 +87,16 @@ impl SqlServer {
             .stop_if_interrupted(result, self.client.cancel_query())
     }
 
+    fn batch(&mut self, sql: &str) -> Result<()> {
+        self.last_value(&Query::new(sql))?;
+        Ok(())
+    }
+
     /// Runs a batch to its end. Triggers may give results of their own, so only the last value counts.
     fn last_value(&mut self, query: &Query) -> Result<Value<'static>> {
         self.run(async |client| {
-            let (mut items, mut last) = (send(client, query).await?, Value::Null);
+            let mut items = send(client, query).await?;
+            let mut last = Value::Null;
             while let Some(item) = items.try_next().await? {
                 if let Some((column, cell)) = item.as_row().and_then(|row| row.cells().next()) {
                     last = values::read(column, cell)?.into_owned();
@@ -114,50 +118,18 @@ async fn send<'a>(client: &'a mut Client, query: &Query) -> tiberius::Result<Que
 /// Through `sp_executesql`. A `USE` or `SET` in a user's query ends with it, and a transaction left open is an error.
 async fn call<'a>(client: &'a mut Client, query: &Query) -> tiberius::Result<QueryStream<'a>> {
     let parameters: Vec<Parameter<'_>> = query.parameters.iter().map(Parameter).collect();
-    client
-        .query(
-            query.sql.as_str(),
-            &parameters
-                .iter()
-                .map(|each| each as &dyn ToSql)
-                .collect::<Vec<_>>(),
-        )
-        .await
+    let bound: Vec<&dyn ToSql> = parameters.iter().map(|each| each as &dyn ToSql).collect();
+    client.query(query.sql.as_str(), &bound).await
 }
 
-/// Keeps other writers out until the commit, and lets readers in.
-fn table_lock_sql(table: &Table) -> String {
-    format!(
-        "SELECT TOP (1) 1 FROM {} WITH (TABLOCK, HOLDLOCK)",
-        DIALECT.table(&table.name)
-    )
+async fn first_result(client: &mut Client, query: &Query) -> tiberius::Result<Vec<tiberius::Row>> {
+    send(client, query).await?.into_first_result().await
 }
 
-fn lock_name(table: &Table) -> Value<'static> {
-    Value::text(
-        format!("dimwiz {}", table.name)
-            .chars()
-            .take(120)
-            .collect::<String>(),
-    )
-}
-
-pub(super) fn begin_script(table: &Table, milliseconds: u128) -> Vec<String> {
-    let take_turn = TAKE_TURN
-        .trim_end_matches(";\nSELECT @result")
-        .replace("@P2", &milliseconds.to_string());
-    vec![
-        SESSION_OPTIONS.replace("60000", &milliseconds.to_string()).replace("; ", ";\n"),
-        // sqlcmd reads a file in the code page of Windows unless it is told otherwise.
-        "IF UNICODE(N'€') <> 8364\n  THROW 50000, N'dimwiz: read this script as UTF-8, as with sqlcmd -f 65001', 1"
-            .into(),
-        "BEGIN TRANSACTION".into(),
-        // A procedure takes no expression, which the literal may be.
-        format!("DECLARE @lock nvarchar(255) = {}", DIALECT.literal(&lock_name(table))),
-        take_turn.replace("@P1", "@lock"),
-        "IF @result < 0\n  THROW 50000, N'dimwiz: the table is still locked by another load', 1".into(),
-        table_lock_sql(table).replacen(") 1 FROM", ") @result = 0 FROM", 1),
-    ]
+async fn commit(client: &mut Client) -> tiberius::Result<()> {
+    let results = client.simple_query("COMMIT TRANSACTION").await?;
+    results.into_results().await?;
+    Ok(())
 }
 
 impl Database for SqlServer {
@@ -195,7 +167,7 @@ impl Database for SqlServer {
     }
 
     fn columns_of(&mut self, query: &Query) -> Result<Vec<Column>> {
-        if let Some(word) = query.writing_word() {
+        if let Some(word) = user_query::writing_word(&query.sql) {
             let message = format!(
                 "the query does not just read rows: it has {}",
                 word.to_uppercase()
@@ -204,7 +176,7 @@ impl Database for SqlServer {
         }
         let described = catalog::description_query(query);
         let rows = self.run(async |client| {
-            async { send(client, &described).await?.into_first_result().await }
+            first_result(client, &described)
                 .await
                 .map_err(errors::in_query)
         })?;
@@ -215,7 +187,8 @@ impl Database for SqlServer {
 
     fn query(&mut self, query: &Query, sink: &mut RowSink<'_>) -> Result<()> {
         self.run(async |client| {
-            let (mut items, mut packed) = (call(client, query).await?, Vec::new());
+            let mut items = call(client, query).await?;
+            let mut packed = Vec::new();
             while let Some(item) = items.try_next().await? {
                 let QueryItem::Row(row) = item else { continue };
                 if row.result_index() > 0 {
@@ -223,9 +196,9 @@ impl Database for SqlServer {
                         .hint("Leave only one SELECT that returns rows."));
                 }
                 packed.clear();
-                row.cells().try_for_each(|(column, cell)| {
-                    values::read(column, cell).map(|value| value.pack(&mut packed))
-                })?;
+                for (column, cell) in row.cells() {
+                    values::read(column, cell)?.pack(&mut packed);
+                }
                 if sink(Row(&packed))?.is_break() {
                     break;
                 }
@@ -240,11 +213,8 @@ impl Database for SqlServer {
             sql: format!("{};\nSELECT @@ROWCOUNT", statement.sql),
             ..statement.clone()
         };
-        Ok(self
-            .last_value(&counted)?
-            .whole()
-            .unwrap_or_default()
-            .unsigned_abs())
+        let count = self.last_value(&counted)?;
+        Ok(count.whole().unwrap_or_default().unsigned_abs())
     }
 
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
@@ -257,7 +227,7 @@ impl Database for SqlServer {
 
     fn begin_reading(&mut self) -> Result<()> {
         // It is never committed, which also undoes what a source's procedure may write.
-        self.last_value(&Query::new("BEGIN TRANSACTION")).map(drop)
+        self.batch("BEGIN TRANSACTION")
     }
 
     fn begin_staging(&mut self) -> Result<()> {
@@ -266,19 +236,17 @@ impl Database for SqlServer {
 
     fn begin_writing(&mut self, tables: &[&Table], lock_timeout: Duration) -> Result<()> {
         let milliseconds = lock_timeout.as_millis().min(i32::MAX as u128) as i64;
-        self.last_value(&Query::new(format!(
+        self.batch(&format!(
             "SET LOCK_TIMEOUT {milliseconds}; BEGIN TRANSACTION"
-        )))?;
+        ))?;
         for table in tables {
-            let resource = lock_name(table);
-            let turn = self.last_value(&Query {
-                sql: TAKE_TURN.into(),
-                parameters: vec![resource, Value::Int(milliseconds)],
-            })?;
+            let parameters = vec![locks::lock_name(table), Value::Int(milliseconds)];
+            let take_turn = Query::with_parameters(locks::take_turn_query(), parameters);
+            let turn = self.last_value(&take_turn)?;
             if turn.whole().is_none_or(|result| result < 0) {
                 return Err(lock_timed_out(&table.name.to_string(), lock_timeout));
             }
-            self.last_value(&Query::new(table_lock_sql(table)))?;
+            self.batch(&locks::lock_table(table, "1"))?;
         }
         Ok(())
     }
@@ -300,24 +268,23 @@ impl Database for SqlServer {
         staging::update(self, update, rows)
     }
 
+    fn delete(
+        &mut self,
+        table: &Table,
+        locator: &[&Column],
+        never_null: usize,
+        rows: &mut Batches<'_>,
+    ) -> Result<u64> {
+        StagedWrite::delete(DIALECT, table, locator, never_null).run(self, rows)
+    }
+
     fn rehearse_commit(&mut self) -> Result<()> {
-        self.last_value(&Query::new("ROLLBACK TRANSACTION"))
-            .map(drop)
+        self.batch("ROLLBACK TRANSACTION")
     }
 
     fn commit(&mut self) -> Result<()> {
-        let failure = |error: tiberius::error::Error| match errors::is_lost(&error) {
-            true => driver::outcome_unknown(&errors::cause(&error)),
-            false => error.into(),
-        };
-        let commit = async {
-            self.client
-                .simple_query("COMMIT TRANSACTION")
-                .await?
-                .into_results()
-                .await
-        };
+        let commit = commit(&mut self.client);
         self.driver
-            .finish(async { commit.await.map(drop).map_err(failure) })
+            .finish(async { commit.await.map_err(errors::in_commit) })
     }
 }

@@ -3,7 +3,8 @@
 //! Its catalog shows a login only the objects on which it has some permission, so a view of a table on which it has
 //! none passes unnoticed.
 
-use crate::database::catalog::Fields;
+use super::user_query::{may_select, names};
+use crate::database::fields::Fields;
 use crate::database::{Database, Query, TableName};
 use crate::error::{Error, Result};
 
@@ -37,10 +38,8 @@ const MASKED: &str = "
 
 pub fn filtered_table(database: &mut dyn Database, query: &Query) -> Result<Option<String>> {
     for mut row in database.fields(&Query::new(FILTERED))? {
-        if query.names(
-            &TableName::new(row.optional_text(), row.text()),
-            super::DIALECT,
-        ) {
+        let object = TableName::new(row.optional_text(), row.text());
+        if names(&query.sql, &object) {
             return Ok(row.optional_text());
         }
     }
@@ -48,10 +47,10 @@ pub fn filtered_table(database: &mut dyn Database, query: &Query) -> Result<Opti
 }
 
 pub fn check_unmasked(database: &mut dyn Database, query: &Query) -> Result<()> {
-    database
-        .fields(&Query::new(MASKED))?
-        .into_iter()
-        .try_for_each(|row| check_unread(row, query))
+    for row in database.fields(&Query::new(MASKED))? {
+        check_unread(row, query)?;
+    }
+    Ok(())
 }
 
 /// `row` is of [`MASKED`]. A view may pass the column on under any name.
@@ -61,22 +60,23 @@ fn check_unread(mut row: Fields, query: &Query) -> Result<()> {
     let column = row.text();
     let is_encrypted = row.flag();
     let is_through_view = row.flag();
-    if !query.names(&object, super::DIALECT)
-        || !(is_through_view || query.may_select(&column, super::DIALECT))
-    {
+    let may_be_read =
+        names(&query.sql, &object) && (is_through_view || may_select(&query.sql, &column));
+    if !may_be_read {
         return Ok(());
     }
-    Err(if is_encrypted {
-        Error::config(format!(
-            "{table}.{column} is under Always Encrypted, which dimwiz cannot read"
-        ))
-        .hint("Leave the column out of the source. In a dimension, give it the role \"reset\".")
-    } else {
-        Error::config(format!(
-            "{table}.{column} is masked for this login, which would take the mask for its value"
-        ))
-        .hint("Have the login granted UNMASK, or leave the column out of the source.")
-    })
+    if is_encrypted {
+        let message =
+            format!("{table}.{column} is under Always Encrypted, which dimwiz cannot read");
+        return Err(Error::config(message).hint(
+            "Leave the column out of the source. In a dimension, give it the role \"reset\".",
+        ));
+    }
+    let message = format!(
+        "{table}.{column} is masked for this login, which would take the mask for its value"
+    );
+    Err(Error::config(message)
+        .hint("Have the login granted UNMASK, or leave the column out of the source."))
 }
 
 #[cfg(test)]

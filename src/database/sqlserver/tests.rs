@@ -3,18 +3,19 @@
 use super::*;
 use crate::database::TableName;
 
+fn column(name: &str, ty: &str, [bytes, digits, scale]: [i64; 3], code_page: i64) -> Column {
+    let collation = Value::text("Latin1_General_CI_AS");
+    let fields = vec![
+        Value::Int(bytes),
+        Value::Int(digits),
+        Value::Int(scale),
+        collation,
+        Value::Int(code_page),
+    ];
+    types::typed_column(name.into(), ty, &mut fields.into())
+}
+
 fn table() -> Table {
-    let column = |name: &str, ty: &str, [bytes, digits, scale]: [i64; 3], code_page: i64| {
-        let collation = Value::text("Latin1_General_CI_AS");
-        let fields = vec![
-            Value::Int(bytes),
-            Value::Int(digits),
-            Value::Int(scale),
-            collation,
-            Value::Int(code_page),
-        ];
-        catalog::typed_column(name.into(), ty, &mut fields.into())
-    };
     let columns = vec![
         Column {
             identity: true,
@@ -51,7 +52,12 @@ fn locking_and_reading() {
         &table.name,
         &table.columns.iter().collect::<Vec<_>>(),
     );
-    insta::assert_snapshot!([TAKE_TURN, &table_lock_sql(&table), &select.sql].join(";\n"));
+    let statements = [
+        locks::take_turn_query(),
+        locks::lock_table(&table, "1"),
+        select.sql,
+    ];
+    insta::assert_snapshot!(statements.join(";\n"));
 }
 
 #[test]
@@ -64,21 +70,33 @@ fn inserting() {
     )));
 }
 
+fn update_script(table: &Table, locator: &[Column]) -> String {
+    let update = Update {
+        table,
+        locator: locator.iter().collect(),
+        never_null: 1,
+        columns: table.columns[2..5].iter().collect(),
+    };
+    script(&StagedWrite::update(DIALECT, &update))
+}
+
 #[test]
 fn updating_by_the_surrogate_key_and_without_one() {
     let table = table();
-    let update = |locator: &[Column]| {
-        let update = Update {
-            table: &table,
-            locator: locator.iter().collect(),
-            never_null: 1,
-            columns: table.columns[2..5].iter().collect(),
-        };
-        script(&StagedWrite::update(DIALECT, &update))
-    };
     insta::assert_snapshot!(format!(
         "{}\n\n{}",
-        update(&table.columns[..1]),
-        update(&table.columns[1..3])
+        update_script(&table, &table.columns[..1]),
+        update_script(&table, &table.columns[1..3])
     ));
+}
+
+#[test]
+fn deleting() {
+    let table = table();
+    let locator = [&table.columns[1], &table.columns[2]];
+    assert_eq!(
+        StagedWrite::delete(DIALECT, &table, &locator, 1).sql,
+        "DELETE d\nFROM [dw].\"Dim]Book\" AS d\nJOIN #dimwiz_deleted AS s ON d.[Code] = CAST(s.c0 AS varchar(10))\n  \
+         AND (d.[End] = CAST(s.c1 AS datetime) OR (d.[End] IS NULL AND s.c1 IS NULL))"
+    );
 }

@@ -16,10 +16,6 @@ const EXACT_MONEY: f64 = 2e11;
 
 #[inline]
 pub fn read<'a>(column: &tiberius::Column, cell: &'a ColumnData<'static>) -> Result<Value<'a>> {
-    let of_date = |date: Date| YEAR_1 + Ticks::from(date.days()) * DAY;
-    let of_time =
-        |time: Time| time.increments() as Ticks * 10_i64.pow(7 - u32::from(time.scale().min(7)));
-    let of_both = |both: DateTime2| of_date(both.date()) + of_time(both.time());
     let ty = column.column_type();
     let value = match cell {
         ColumnData::Bit(value) => value.map(Value::Bool),
@@ -52,21 +48,35 @@ pub fn read<'a>(column: &tiberius::Column, cell: &'a ColumnData<'static>) -> Res
             value.map(|zoned| Value::Zoned(of_both(zoned.datetime2()), zoned.offset()))
         }
         ColumnData::DateTime(value) => value.map(|value| {
-            Value::Timestamp(
-                YEAR_1900
-                    + Ticks::from(value.days()) * DAY
-                    + time::of_three_hundredths(value.seconds_fragments().into()),
-            )
+            let time = time::of_three_hundredths(value.seconds_fragments().into());
+            Value::Timestamp(since_1900(value.days().into()) + time)
         }),
         ColumnData::SmallDateTime(value) => value.map(|value| {
-            Value::Timestamp(
-                YEAR_1900
-                    + Ticks::from(value.days()) * DAY
-                    + Ticks::from(value.seconds_fragments()) * MINUTE,
-            )
+            let time = Ticks::from(value.seconds_fragments()) * MINUTE;
+            Value::Timestamp(since_1900(value.days().into()) + time)
         }),
     };
     Ok(value.unwrap_or_default())
+}
+
+#[inline]
+fn since_1900(days: i64) -> Ticks {
+    YEAR_1900 + days * DAY
+}
+
+#[inline]
+fn of_date(date: Date) -> Ticks {
+    YEAR_1 + Ticks::from(date.days()) * DAY
+}
+
+#[inline]
+fn of_time(time: Time) -> Ticks {
+    time.increments() as Ticks * 10_i64.pow(7 - u32::from(time.scale().min(7)))
+}
+
+#[inline]
+fn of_both(both: DateTime2) -> Ticks {
+    of_date(both.date()) + of_time(both.time())
 }
 
 fn money(column: &tiberius::Column, amount: f64) -> Result<Value<'static>> {
@@ -84,7 +94,7 @@ fn money(column: &tiberius::Column, amount: f64) -> Result<Value<'static>> {
 }
 
 /// With a `T`, a timestamp reads the same in every language.
-fn as_text(value: &Value<'_>) -> Cow<'static, str> {
+pub fn as_text(value: &Value<'_>) -> Cow<'static, str> {
     match value {
         Value::Timestamp(_) | Value::Zoned(..) => value.to_string().replacen(' ', "T", 1).into(),
         _ => value.to_string().into(),

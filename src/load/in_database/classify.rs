@@ -3,54 +3,49 @@
 //! For each mapped column it has the source's value `c`, the value `o` of the member's current or latest version, and
 //! `x`, which is 1 where they differ.
 
+mod versions;
+
+use itertools::Itertools;
+
 use super::Compiled;
 use super::reason::Why;
-use super::terms::{NEVER, all, any, bit, case, list};
+use super::terms::{NEVER, all, any, bit, case, is_comparable, list};
 use crate::choices::{Detect, Duplicates, MissingAction, OnFixedChange, Role};
-use crate::database::{Column, Dialect, Query};
+use crate::database::Query;
 use crate::load::spec::Mapped;
-use crate::value::Kind;
+
+const IS_BROKEN: &str = "p.currents > 1 OR p.is_broken = 1";
 
 impl Compiled<'_> {
     pub(super) fn classification(&self) -> Vec<Query> {
+        let plan = &self.plan;
         let mut parts = vec![self.classified_rows(), self.total_row()];
-        parts.extend(
-            (self.spec.rules.missing != MissingAction::Keep).then(|| self.missing_members()),
-        );
+        if self.spec.rules.missing != MissingAction::Keep {
+            parts.push(self.missing_members());
+        }
         // One statement, so that all its parts see the source at one moment.
-        let fill = format!("INSERT INTO {}\n{}", self.plan, parts.join("\nUNION ALL\n"));
-        let mut statements = vec![
-            Query::new(self.create_plan()),
-            Query {
-                sql: fill,
-                parameters: self.source.select.parameters.clone(),
-            },
-        ];
-        statements.extend(match self.terms.dialect {
-            Dialect::Postgres => Some(Query::new(format!(
-                "ANALYZE {} (why, siblings, c0)",
-                self.plan
-            ))),
-            Dialect::Sqlite => Some(Query::new(format!(
-                "CREATE INDEX {}_key ON {} ({})",
-                self.plan,
-                self.plan.trim_start_matches("temp."),
-                self.keys("c")
-            ))),
-            Dialect::SqlServer => None,
-        });
-        statements.extend(
-            (self.spec.rules.duplicates == Duplicates::Fail)
-                .then(|| Query::new(self.mark_conflicts())),
-        );
+        let fill = format!("INSERT INTO {plan}\n{}", parts.join("\nUNION ALL\n"));
+        let mut statements = vec![Query::new(self.create_plan()), self.with_source(fill)];
+        let dialect = self.terms.dialect;
+        if let Some(sql) = dialect.prepare_for_joins(plan, &self.keys("c"), "why, siblings, c0") {
+            statements.push(Query::new(sql));
+        }
+        if self.spec.rules.duplicates == Duplicates::Fail {
+            statements.push(Query::new(self.mark_conflicts()));
+        }
         statements
+    }
+
+    /// With the parameters of the source's SELECT, which `sql` holds.
+    pub(super) fn with_source(&self, sql: String) -> Query {
+        Query::with_parameters(sql, self.source.select.parameters.clone())
     }
 
     pub(super) fn columns(&self) -> impl Iterator<Item = (usize, &Mapped)> + Clone {
         self.spec.mapped.iter().enumerate()
     }
 
-    fn keys(&self, prefix: &str) -> String {
+    pub(super) fn keys(&self, prefix: &str) -> String {
         list((0..self.spec.key_count).map(|at| format!("{prefix}{at}")))
     }
 
@@ -60,9 +55,9 @@ impl Compiled<'_> {
 
     /// That a column with such a role differs, in the row `p`.
     pub(super) fn any_differs(&self, has_role: impl Fn(Role) -> bool) -> String {
-        let compared = self.columns().filter(|(_, mapped)| {
-            has_role(mapped.role) && !matches!(mapped.column.ty.kind, Kind::Other { .. })
-        });
+        let compared = self
+            .columns()
+            .filter(|(_, mapped)| has_role(mapped.role) && is_comparable(&mapped.column));
         any(compared.map(|(at, _)| format!("p.x{at} = 1")))
     }
 
@@ -75,264 +70,120 @@ impl Compiled<'_> {
     }
 
     fn create_plan(&self) -> String {
-        let definition = |(at, mapped): (usize, &Mapped)| {
-            let collation = mapped
-                .column
-                .collation
-                .as_ref()
-                .map(|name| format!(" COLLATE {name}"))
-                .unwrap_or_default();
-            format!(
-                "c{at} {ty}{collation} NULL, o{at} {ty}{collation} NULL, x{at} smallint NULL",
-                ty = mapped.column.ty
-            )
-        };
+        let mut definitions = self.columns().map(|(at, mapped)| {
+            let ty = format!("{}{}", mapped.column.ty, mapped.column.collate_clause());
+            format!("c{at} {ty} NULL, o{at} {ty} NULL, x{at} smallint NULL")
+        });
         format!(
             "CREATE TABLE {} (\n  why varchar(10) NULL, line bigint NULL, first_line bigint NULL, fault {} NULL,\n  \
              turn bigint NULL, siblings bigint NULL, versions bigint NULL, last_number bigint NULL,\n  {}\n)",
             self.plan,
-            self.terms.text_type(),
-            self.columns()
-                .map(definition)
-                .collect::<Vec<_>>()
-                .join(",\n  ")
+            self.terms.dialect.text_type(),
+            definitions.join(",\n  ")
         )
     }
 
     /// The source, where the row with turn 1 is the one that applies to its member.
     fn ranked_source(&self) -> String {
-        let order = if self.spec.rules.duplicates == Duplicates::Last {
-            " DESC"
-        } else {
-            ""
+        let order = match self.spec.rules.duplicates {
+            Duplicates::Last => "s.line DESC",
+            _ => "s.line",
         };
+        let has_fault = bit("s.fault IS NOT NULL");
         let window = format!(
-            "PARTITION BY {} ORDER BY {}, s.line{order}",
-            self.keys("s.c"),
-            bit("s.fault IS NOT NULL")
+            "PARTITION BY {} ORDER BY {has_fault}, {order}",
+            self.keys("s.c")
         );
-        let whole =
-            format!("OVER ({window} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)");
+        let whole = versions::over_whole(&window);
         let select = &self.source.select.sql;
         format!(
-            "SELECT s.*, ROW_NUMBER() OVER ({window}) AS turn, COUNT(*) {whole} AS siblings, MIN(s.line) {whole} AS first_line\nFROM ({select}) AS s"
-        )
-    }
-
-    /// The dimension, where the row at place 1 is its member's current or latest version, and knows of the others.
-    fn versions(&self) -> String {
-        let (terms, markers) = (self.terms, &self.spec.markers);
-        let time = |column: &Option<Column>| {
-            column
-                .as_ref()
-                .map(|column| terms.exact(terms.stored(column), column))
-        };
-        let (start, end, number) = (
-            time(&markers.start),
-            time(&markers.end),
-            markers.number.as_ref().map(|column| terms.stored(column)),
-        );
-        let (current, open) = (bit(terms.is_current()), terms.is_open().map(bit));
-        let nulls = if terms.dialect == Dialect::Postgres {
-            " NULLS LAST"
-        } else {
-            ""
-        };
-        let has_history = markers.current.is_some() || end.is_some();
-        let id = self
-            .spec
-            .row_id()
-            .or(self.spec.keys().first().map(|key| &key.column))
-            .map(|column| terms.stored(column));
-        let is_open = if markers.current.is_some() {
-            open.clone()
-        } else {
-            None
-        };
-        let order = [
-            has_history.then(|| current.clone()),
-            start.clone(),
-            is_open,
-            end.clone(),
-            number.clone(),
-            id,
-        ]
-        .into_iter()
-        .flatten();
-        let keys = list(self.spec.keys().iter().map(|key| terms.stored(&key.column)));
-        let window = format!(
-            "PARTITION BY {keys} ORDER BY {}",
-            list(order.map(|term| format!("{term} DESC{nulls}")))
-        );
-        let whole =
-            format!("OVER ({window} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)");
-
-        let disagrees = open
-            .as_ref()
-            .filter(|_| markers.current.is_some())
-            .map(|open| format!("{current} <> {open}"));
-        let is_no_time = |column: &Column| {
-            format!(
-                "({0} IS NOT NULL AND (typeof({0}) <> 'text' OR date({0}) IS NULL))",
-                terms.stored(column)
-            )
-        };
-        let unreadable = markers
-            .start
-            .iter()
-            .chain(&markers.end)
-            .filter(|_| terms.dialect == Dialect::Sqlite)
-            .map(is_no_time);
-        let mut select: Vec<String> = self
-            .columns()
-            .map(|(at, mapped)| format!("{} AS o{at}", terms.stored(&mapped.column)))
-            .collect();
-        select.extend([
-            format!("ROW_NUMBER() OVER ({window}) AS place"),
-            format!("COUNT(*) {whole} AS versions"),
-            format!("SUM({current}) {whole} AS currents"),
-            format!(
-                "MAX({}) {whole} AS is_broken",
-                bit(any(disagrees.into_iter().chain(unreadable)))
-            ),
-            format!(
-                "{} AS last_number",
-                number.map_or("CAST(NULL AS bigint)".into(), |number| format!(
-                    "CAST(MAX({number}) {whole} AS bigint)"
-                ))
-            ),
-            format!("{} AS has_known_flag", bit(terms.has_known_flag())),
-            format!(
-                "{} AS is_inferred",
-                bit(terms.is_true(markers.inferred.as_ref()))
-            ),
-            format!(
-                "{} AS is_flagged",
-                bit(terms.is_true(markers.missing.as_ref()))
-            ),
-            format!(
-                "{} AS is_special",
-                bit(any(self
-                    .spec
-                    .surrogate_key
-                    .iter()
-                    .map(|key| format!("{} < 1", terms.stored(key)))))
-            ),
-        ]);
-        select.extend(start.iter().flat_map(|start| {
-            [
-                format!("{start} AS starts"),
-                format!("MAX({start}) {whole} AS last_start"),
-            ]
-        }));
-        select.extend(match (end.zip(open), start) {
-            (Some((end, open)), _) => Some(format!(
-                "MAX(CASE WHEN {open} = 0 THEN {end} END) {whole} AS last_end"
-            )),
-            (None, start) => start.map(|start| {
-                format!(
-                    "MAX(CASE WHEN {current} = 0 THEN {start} END) {whole} AS last_expired_start"
-                )
-            }),
-        });
-        format!(
-            "SELECT {}\nFROM {} AS d\nWHERE {}",
-            select.join(",\n  "),
-            terms.table(),
-            all(terms.in_slice())
+            "SELECT s.*, ROW_NUMBER() OVER ({window}) AS turn, COUNT(*) {whole} AS siblings, \
+             MIN(s.line) {whole} AS first_line\nFROM ({select}) AS s"
         )
     }
 
     fn is_placeholder(&self) -> String {
-        let is_empty = |((at, mapped), attribute): ((usize, &Mapped), &crate::rules::Attribute)| {
-            let (held, column) = (format!("p.o{at}"), &mapped.column);
-            let is_held = |value: &crate::value::OwnedCell| {
-                let differs = self.terms.differs(
-                    &held,
-                    self.terms.literal(&value.cell().value(), column),
-                    column,
-                );
-                format!("{} = 0", bit(differs))
-            };
-            any([format!("{held} IS NULL")]
-                .into_iter()
-                .chain(attribute.placeholder.as_ref().map(is_held)))
-        };
-        let tracked = self
-            .columns()
-            .zip(&self.spec.rules.attributes)
-            .filter(|((_, mapped), _)| mapped.role.is_tracked());
         match self.spec.rules.detect {
             Detect::Off => NEVER.into(),
             Detect::Flag => "p.is_inferred = 1".into(),
-            Detect::AllNull => format!("p.versions = 1 AND {}", all(tracked.map(is_empty))),
+            Detect::AllNull => {
+                let tracked = self
+                    .columns()
+                    .filter(|(_, mapped)| mapped.role.is_tracked());
+                let are_empty = all(tracked.map(|(at, _)| self.is_empty(at)));
+                format!("p.versions = 1 AND {are_empty}")
+            }
         }
     }
 
+    /// That the stored value is NULL, or what a placeholder has there.
+    fn is_empty(&self, at: usize) -> String {
+        let column = &self.spec.mapped[at].column;
+        let stored = format!("p.o{at}");
+        let mut ways = vec![format!("{stored} IS NULL")];
+        if let Some(placeholder) = &self.spec.rules.attributes[at].placeholder {
+            let placeholder = self.terms.literal(&placeholder.cell().value(), column);
+            let differs = self.terms.differs(&stored, &placeholder, column);
+            ways.push(format!("{} = 0", bit(differs)));
+        }
+        any(ways)
+    }
+
     fn is_too_young(&self) -> String {
-        let Some(start) = &self.spec.markers.start else {
+        let markers = &self.spec.markers;
+        let Some(start) = &markers.start else {
             return NEVER.into();
         };
-        format!(
-            "p.starts {} {}",
-            if self.spec.markers.end_gap == 0 {
-                ">="
-            } else {
-                ">"
-            },
-            self.terms.exact(&self.clock.oldest_start, start)
-        )
+        let after = if markers.end_gap == 0 { ">=" } else { ">" };
+        let oldest = self.terms.exact(&self.clock.oldest_start, start);
+        format!("p.starts {after} {oldest}")
     }
 
     fn runs_backwards(&self) -> String {
-        let (markers, exact) = (&self.spec.markers, |time, column| {
-            self.terms.exact(time, column)
-        });
-        let after_start = markers
-            .start
-            .as_ref()
-            .map(|start| format!("p.last_start > {}", exact(&self.clock.start, start)));
-        let after_end = match (&markers.end, &markers.start) {
-            (Some(end), _) => Some(format!("p.last_end > {}", exact(&self.clock.end, end))),
-            (None, start) => start
-                .as_ref()
-                .map(|start| format!("p.last_expired_start = {}", exact(&self.clock.start, start))),
+        let markers = &self.spec.markers;
+        let mut ways = Vec::new();
+        if let Some(start) = &markers.start {
+            let now = self.terms.exact(&self.clock.start, start);
+            ways.push(format!("p.last_start > {now}"));
+            if markers.end.is_none() {
+                ways.push(format!("p.last_expired_start = {now}"));
+            }
+        }
+        if let Some(end) = &markers.end {
+            let now = self.terms.exact(&self.clock.end, end);
+            ways.push(format!("p.last_end > {now}"));
+        }
+        any(ways)
+    }
+
+    /// That a row has something to write to a placeholder.
+    fn fills_placeholder(&self) -> String {
+        let differs = self.any_differs(|role| role.is_tracked() || role == Role::Untracked);
+        let lacks_start = match self.spec.markers.start {
+            Some(_) => "p.starts IS NULL",
+            None => NEVER,
         };
-        any(after_start.into_iter().chain(after_end))
+        format!(
+            "{} AND ({differs} OR p.is_inferred = 1 OR {lacks_start})",
+            self.is_placeholder()
+        )
     }
 
     /// The rules, in their order.
     fn why(&self) -> String {
-        let differs = |role| self.any_differs(|each| each == role);
-        let (fixed, changing, historical) = (
-            differs(Role::Fixed),
-            differs(Role::Changing),
-            differs(Role::Historical),
-        );
-        let (backwards, others) = (
-            self.runs_backwards(),
-            format!("({changing} OR {historical})"),
-        );
-        let lacks_start = if self.spec.markers.start.is_some() {
-            "p.starts IS NULL"
-        } else {
-            NEVER
+        let fixed = self.any_differs(|role| role == Role::Fixed);
+        let changing = self.any_differs(|role| role == Role::Changing);
+        let historical = self.any_differs(|role| role == Role::Historical);
+        let backwards = self.runs_backwards();
+        let too_young = self.is_too_young();
+        let skipped = match self.spec.rules.on_fixed_change {
+            OnFixedChange::Keep => NEVER.into(),
+            _ => fixed.clone(),
         };
-        let fills = format!(
-            "({} OR p.is_inferred = 1 OR {lacks_start})",
-            self.any_differs(|role| role.is_tracked() || role == Role::Untracked)
-        );
-        let skips = |condition: String| {
-            if self.spec.rules.on_fixed_change == OnFixedChange::Keep {
-                NEVER.into()
-            } else {
-                condition
-            }
-        };
-        let arms = [
+        let rules = [
             ("p.keyless = 1".into(), Why::Keyless),
-            ("p.fault IS NOT NULL".into(), Why::Misfit),
-            ("p.currents > 1 OR p.is_broken = 1".into(), Why::Broken),
+            ("p.fault IS NOT NULL".into(), Why::Invalid),
+            (IS_BROKEN.into(), Why::Broken),
             (
                 "p.currents = 0 AND p.has_known_flag = 0".into(),
                 Why::Broken,
@@ -341,70 +192,65 @@ impl Compiled<'_> {
             ("p.versions IS NULL".into(), Why::First),
             (format!("p.currents = 0 AND {backwards}"), Why::Backwards),
             ("p.currents = 0".into(), Why::Returns),
-            (format!("{} AND {fills}", self.is_placeholder()), Why::Fills),
-            (skips(format!("{fixed} AND {others}")), Why::Dropped),
-            (skips(fixed.clone()), Why::Fixed),
-            (format!("{historical} AND {backwards}"), Why::Backwards),
+            (self.fills_placeholder(), Why::Fills),
             (
-                format!("{historical} AND {}", self.is_too_young()),
-                Why::Corrects,
+                format!("{skipped} AND ({changing} OR {historical})"),
+                Why::Dropped,
             ),
+            (skipped, Why::Fixed),
+            (format!("{historical} AND {backwards}"), Why::Backwards),
+            (format!("{historical} AND {too_young}"), Why::Corrects),
             (historical, Why::Next),
             (changing, Why::Overwrites),
             ("p.is_flagged = 1".into(), Why::Unflags),
             (fixed, Why::Fixed),
         ];
-        let applies =
-            |(when, _): &(String, Why)| !when.starts_with(NEVER) && !when.ends_with(NEVER);
-        case(
-            arms.into_iter()
-                .filter(applies)
-                .map(|(when, why)| (when, format!("{why}\n   "))),
-            Why::Same,
-        )
+        let arms = rules
+            .into_iter()
+            .filter(|(when, _)| !when.starts_with(NEVER) && !when.ends_with(NEVER))
+            .map(|(when, why)| (when, format!("{why}\n   ")));
+        case(arms, Why::Same)
+    }
+
+    /// That the source's row `s` and the version `v` differ in a column.
+    fn difference(&self, at: usize, mapped: &Mapped) -> String {
+        if matches!(mapped.role, Role::Key | Role::Carried) {
+            return NEVER.into();
+        }
+        let new = format!("s.c{at}");
+        let old = format!("v.o{at}");
+        let differs = self.terms.differs(&new, &old, &mapped.column);
+        if !self.has_blanks(mapped) {
+            return differs;
+        }
+        let is_not_empty = self.terms.is_not_empty(&new, &mapped.column);
+        format!("{differs} AND ({old} IS NOT NULL OR {is_not_empty})")
     }
 
     fn classified_rows(&self) -> String {
-        let differs = |(at, mapped): (usize, &Mapped)| {
-            let (new, old, column) = (format!("s.c{at}"), format!("v.o{at}"), &mapped.column);
-            let differs = match mapped.role {
-                Role::Key | Role::Carried => NEVER.into(),
-                _ if self.has_blanks(mapped) => format!(
-                    "{} AND ({old} IS NOT NULL OR {})",
-                    self.terms.differs(&new, &old, column),
-                    self.terms.differs(&new, "''", column)
-                ),
-                _ => self.terms.differs(new, old, column),
-            };
-            format!("{} AS x{at}", bit(differs))
-        };
         let differences = self
             .columns()
-            .map(differs)
-            .collect::<Vec<_>>()
+            .map(|(at, mapped)| format!("{} AS x{at}", bit(self.difference(at, mapped))))
             .join(",\n  ");
-        let (source, versions, on) = (
-            self.ranked_source(),
-            self.versions(),
-            self.same_key("v.o", "s.c"),
-        );
+        let source = self.ranked_source();
+        let versions = versions::select(self.terms);
+        let on = self.same_key("v.o", "s.c");
         let paired = format!(
             "SELECT s.*, v.*,\n  {differences}\nFROM ({source}) AS s\nLEFT JOIN ({versions}) AS v ON {on} AND v.place = 1"
         );
-        let wanted = if self.keeps_unchanged {
-            String::new()
-        } else {
-            format!("\nWHERE p.why <> {} OR p.siblings > 1", Why::Same)
-        };
         let values = list(
             self.columns()
                 .map(|(at, _)| format!("p.c{at}, p.o{at}, p.x{at}")),
         );
-        format!(
+        let mut sql = format!(
             "SELECT p.why, p.line, p.first_line, p.fault, p.turn, p.siblings, p.versions, p.last_number, {values}\n\
-             FROM (SELECT p.*, {} AS why\nFROM ({paired}) AS p) AS p{wanted}",
+             FROM (SELECT p.*, {} AS why\nFROM ({paired}) AS p) AS p",
             self.why()
-        )
+        );
+        if !self.keeps_unchanged {
+            sql += &format!("\nWHERE p.why <> {} OR p.siblings > 1", Why::Same);
+        }
+        sql
     }
 
     /// A select list for a row of the plan that is no row of the source.
@@ -413,10 +259,8 @@ impl Compiled<'_> {
             self.columns()
                 .map(|(at, mapped)| format!("{0}, {0}, 0", value(at, mapped))),
         );
-        format!(
-            "SELECT {why}, {line}, 0, CAST(NULL AS {}), 1, 1, 0, 0, {values}",
-            self.terms.text_type()
-        )
+        let fault = self.terms.dialect.as_text("NULL");
+        format!("SELECT {why}, {line}, 0, {fault}, 1, 1, 0, 0, {values}")
     }
 
     fn total_row(&self) -> String {
@@ -433,52 +277,51 @@ impl Compiled<'_> {
             NEVER.into()
         };
         let arms = [
-            (
-                "p.currents > 1 OR p.is_broken = 1".into(),
-                Why::MissingBroken.to_string(),
-            ),
+            (IS_BROKEN.into(), Why::MissingBroken.to_string()),
             (too_young, Why::MissingYoung.to_string()),
         ];
+        let select = self.other_row(&case(arms, Why::Missing), "0", |at, _| format!("p.o{at}"));
+        let versions = versions::select(self.terms);
+        let is_placeholder = bit(self.is_placeholder());
+        let has_key = all((0..self.spec.key_count).map(|at| format!("p.o{at} IS NOT NULL")));
+        let source = &self.source.select.sql;
+        let same_key = self.same_key("s.c", "p.o");
         format!(
-            "{}\nFROM ({}) AS p\nWHERE p.place = 1 AND p.currents > 0 AND p.is_flagged = 0 AND p.is_special = 0 AND {} = 0 AND {}\n  \
-             AND NOT EXISTS (SELECT 1 FROM ({}) AS s WHERE {})",
-            self.other_row(&case(arms, Why::Missing), "0", |at, _| format!("p.o{at}")),
-            self.versions(),
-            bit(self.is_placeholder()),
-            all((0..self.spec.key_count).map(|at| format!("p.o{at} IS NOT NULL"))),
-            self.source.select.sql,
-            self.same_key("s.c", "p.o"),
+            "{select}\nFROM ({versions}) AS p\nWHERE p.place = 1 AND p.currents > 0 AND p.is_flagged = 0 \
+             AND p.is_special = 0 AND {is_placeholder} = 0 AND {has_key}\n  \
+             AND NOT EXISTS (SELECT 1 FROM ({source}) AS s WHERE {same_key})"
         )
     }
 
+    /// Tells the duplicates that differ from their member's chosen row from those that only repeat it.
     fn mark_conflicts(&self) -> String {
-        let own = self
-            .plan
-            .trim_start_matches("temp.")
-            .trim_start_matches("pg_temp.");
-        let compared = self
-            .columns()
-            .skip(self.spec.key_count)
-            .filter(|(_, mapped)| !matches!(mapped.column.ty.kind, Kind::Other { .. }));
-        let value = |row: &str, at, mapped| {
-            if self.has_blanks(mapped) {
-                format!("COALESCE({row}.c{at}, '')")
-            } else {
-                format!("{row}.c{at}")
+        let plan = &self.plan;
+        // An UPDATE's own table takes no alias everywhere, and so goes by its name without a schema.
+        let own = plan.rsplit('.').next().unwrap_or(plan);
+        let mut differences = Vec::new();
+        for (at, mapped) in self.columns().skip(self.spec.key_count) {
+            if is_comparable(&mapped.column) {
+                let chosen = self.source_value("chosen", at);
+                let duplicate = self.source_value(own, at);
+                differences.push(self.terms.differs(&chosen, &duplicate, &mapped.column));
             }
-        };
-        let differs = any(compared.map(|(at, mapped)| {
-            self.terms.differs(
-                value("chosen", at, mapped),
-                value(own, at, mapped),
-                &mapped.column,
-            )
-        }));
-        let (plan, same_key) = (&self.plan, self.same_key("chosen.c", &format!("{own}.c")));
+        }
+        let differs = any(differences);
+        let same_key = self.same_key("chosen.c", &format!("{own}.c"));
         format!(
-            "UPDATE {plan} SET why = {}\nWHERE why = {} AND EXISTS (SELECT 1 FROM {plan} AS chosen WHERE chosen.turn = 1 AND {same_key} AND {differs})",
+            "UPDATE {plan} SET why = {}\nWHERE why = {} AND EXISTS (SELECT 1 FROM {plan} AS chosen \
+             WHERE chosen.turn = 1 AND {same_key} AND {differs})",
             Why::Conflict,
             Why::Duplicate
         )
+    }
+
+    /// Of the plan's `row`, in a form in which a blank equals NULL.
+    fn source_value(&self, row: &str, at: usize) -> String {
+        if self.has_blanks(&self.spec.mapped[at]) {
+            format!("COALESCE({row}.c{at}, '')")
+        } else {
+            format!("{row}.c{at}")
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! The times of a load, as SQL.
 
 use super::terms::Terms;
-use crate::database::Column;
 use crate::load::clock::{Times, time_value};
+
+pub use self::SqlTimes as Clock;
 
 /// Each in the type of the column that it is written to or compared with. A time without a column is empty.
 #[derive(Default)]
-pub struct Clock {
+pub struct SqlTimes {
     pub start: String,
     /// The end of a version that expires now.
     pub end: String,
@@ -16,29 +17,26 @@ pub struct Clock {
     pub updated: String,
 }
 
-impl Clock {
+impl SqlTimes {
+    /// As literals.
     pub fn fixed(terms: Terms<'_>, times: &Times) -> Self {
-        let (spec, gap) = (terms.spec, terms.spec.markers.end_gap);
-        let at = |column: &Option<Column>, ticks| {
-            column
-                .as_ref()
-                .map(|column| {
-                    terms.literal(&time_value(&column.ty, ticks, times.load_offset), column)
-                })
-                .unwrap_or_default()
-        };
-        let real = |column: &Option<Column>| {
-            column
-                .as_ref()
-                .map(|column| terms.literal(&times.real.value_for(&column.ty), column))
-                .unwrap_or_default()
-        };
-        Self {
-            start: at(&spec.markers.start, times.load),
-            end: at(&spec.markers.end, times.load.saturating_sub(gap)),
-            oldest_start: at(&spec.markers.start, times.load.saturating_sub(gap)),
-            created: real(&spec.created),
-            updated: real(&spec.updated),
+        let spec = terms.spec;
+        let before_gap = times.load.saturating_sub(spec.markers.end_gap);
+        let offset = times.load_offset;
+        let mut fixed = Self::default();
+        if let Some(start) = &spec.markers.start {
+            fixed.start = terms.literal(&time_value(&start.ty, times.load, offset), start);
+            fixed.oldest_start = terms.literal(&time_value(&start.ty, before_gap, offset), start);
         }
+        if let Some(end) = &spec.markers.end {
+            fixed.end = terms.literal(&time_value(&end.ty, before_gap, offset), end);
+        }
+        if let Some(created) = &spec.created {
+            fixed.created = terms.literal(&times.real.value_for(&created.ty), created);
+        }
+        if let Some(updated) = &spec.updated {
+            fixed.updated = terms.literal(&times.real.value_for(&updated.ty), updated);
+        }
+        fixed
     }
 }

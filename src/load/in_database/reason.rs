@@ -5,7 +5,8 @@ use crate::rules::Output;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Why {
     Keyless,
-    Misfit,
+    /// A value does not fit its column.
+    Invalid,
     Broken,
     Backwards,
     Duplicate,
@@ -30,118 +31,74 @@ pub enum Why {
 
 use Why::*;
 
-pub const REJECTED: &[Why] = &[Keyless, Misfit, Broken, Backwards];
+pub const REJECTED: &[Why] = &[Keyless, Invalid, Broken, Backwards];
 pub const ADDING: &[Why] = &[First, Returns, Next];
 pub const UPDATING: &[Why] = &[Fills, Next, Corrects, Overwrites, Unflags, Missing];
 
 impl Why {
-    /// Each with its name in the table, its output, and its words in `--outputs`.
-    pub const ALL: [(Self, &'static str, Option<Output>, &'static str); 20] = [
-        (Keyless, "keyless", Some(Output::Rejected), ""),
-        (Misfit, "misfit", Some(Output::Rejected), ""),
-        (
-            Broken,
-            "broken",
-            Some(Output::Rejected),
-            "its history is broken",
-        ),
-        (
-            Backwards,
-            "backwards",
-            Some(Output::Rejected),
-            "a version cannot start before the member's latest start or end",
-        ),
-        (
-            Duplicate,
-            "duplicate",
-            Some(Output::Duplicate),
-            "another row has the same key",
-        ),
-        (
-            Conflict,
-            "conflict",
-            Some(Output::Duplicate),
-            "another row has the same key and other values",
-        ),
-        (
-            First,
-            "first",
-            Some(Output::New),
-            "the key is not in the table",
-        ),
-        (
-            Returns,
-            "returns",
-            Some(Output::New),
-            "the member has only expired versions",
-        ),
-        (
-            Fills,
-            "fills",
-            Some(Output::Inferred),
-            "the current version is a placeholder",
-        ),
-        (
-            Fixed,
-            "fixed",
-            Some(Output::Fixed),
-            "a fixed column differs",
-        ),
-        (
-            Dropped,
-            "dropped",
-            Some(Output::Fixed),
-            "a fixed column differs, and others too",
-        ),
-        (
-            Next,
-            "next",
-            Some(Output::Historical),
-            "a historical column differs",
-        ),
-        (
-            Corrects,
-            "corrects",
-            Some(Output::Historical),
-            "a historical column differs in a version too young to end",
-        ),
-        (
-            Overwrites,
-            "overwrites",
-            Some(Output::Changing),
-            "a changing column differs",
-        ),
-        (
-            Unflags,
-            "unflags",
-            Some(Output::Changing),
-            "the member was flagged as missing, and is back",
-        ),
-        (
-            Same,
-            "same",
-            Some(Output::Unchanged),
-            "no fixed, changing or historical column differs",
-        ),
-        (Missing, "missing", None, "the member is in no source row"),
-        (MissingYoung, "too young", None, ""),
-        (MissingBroken, "unsound", None, ""),
-        (Total, "total", None, ""),
+    /// Each with its name in the table, in the order of the variants.
+    pub const ALL: [(Self, &'static str); 20] = [
+        (Keyless, "keyless"),
+        (Invalid, "misfit"),
+        (Broken, "broken"),
+        (Backwards, "backwards"),
+        (Duplicate, "duplicate"),
+        (Conflict, "conflict"),
+        (First, "first"),
+        (Returns, "returns"),
+        (Fills, "fills"),
+        (Fixed, "fixed"),
+        (Dropped, "dropped"),
+        (Next, "next"),
+        (Corrects, "corrects"),
+        (Overwrites, "overwrites"),
+        (Unflags, "unflags"),
+        (Same, "same"),
+        (Missing, "missing"),
+        (MissingYoung, "too young"),
+        (MissingBroken, "unsound"),
+        (Total, "total"),
     ];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .find(|each| each.1 == name)
-            .map(|each| each.0)
+        let (why, _) = Self::ALL.iter().find(|(_, each)| *each == name)?;
+        Some(*why)
     }
 
     pub fn output(self) -> Option<Output> {
-        Self::ALL[self as usize].2
+        Some(match self {
+            Keyless | Invalid | Broken | Backwards => Output::Rejected,
+            Duplicate | Conflict => Output::Duplicate,
+            First | Returns => Output::New,
+            Fills => Output::Inferred,
+            Fixed | Dropped => Output::Fixed,
+            Next | Corrects => Output::Historical,
+            Overwrites | Unflags => Output::Changing,
+            Same => Output::Unchanged,
+            Missing | MissingYoung | MissingBroken | Total => return None,
+        })
     }
 
+    /// For `--outputs`. They are empty where the row has a fault of its own, or is not listed.
     pub fn words(self) -> &'static str {
-        Self::ALL[self as usize].3
+        match self {
+            Broken => "its history is broken",
+            Backwards => "a version cannot start before the member's latest start or end",
+            Duplicate => "another row has the same key",
+            Conflict => "another row has the same key and other values",
+            First => "the key is not in the table",
+            Returns => "the member has only expired versions",
+            Fills => "the current version is a placeholder",
+            Fixed => "a fixed column differs",
+            Dropped => "a fixed column differs, and others too",
+            Next => "a historical column differs",
+            Corrects => "a historical column differs in a version too young to end",
+            Overwrites => "a changing column differs",
+            Unflags => "the member was flagged as missing, and is back",
+            Same => "no fixed, changing or historical column differs",
+            Missing => "the member is in no source row",
+            Keyless | Invalid | MissingYoung | MissingBroken | Total => "",
+        }
     }
 }
 

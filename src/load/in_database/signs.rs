@@ -1,18 +1,33 @@
 //! The signs of a bad extract, counted in SQL. It restates [`crate::load::guard`].
 
+use itertools::Itertools;
+
 use super::Compiled;
 use super::reason::{Why, among};
-use super::terms::{all, any, bit, list};
+use super::terms::{ScriptGuard, all, any, bit, is_comparable, list};
 use crate::choices::Role;
 use crate::database::{Database, Dialect, Query};
 use crate::error::Result;
 use crate::load::guard::{EXAMPLES, FEW_MEMBERS, Sighting, Sign, Signs};
 use crate::load::spec::Mapped;
 use crate::load::tally::Tally;
-use crate::value::{Kind, Row, Value};
+use crate::value::{Row, Value};
 
-/// [`Dialect::loose`], or what a script can use instead.
-type Loose = fn(Dialect, &str) -> String;
+/// Who runs the SQL. A script lacks the functions of dimwiz's own connections.
+#[derive(Clone, Copy)]
+enum Runner {
+    Dimwiz,
+    Script,
+}
+
+impl Runner {
+    fn loose(self, dialect: Dialect, text: &str) -> String {
+        match self {
+            Self::Dimwiz => dialect.loose(text),
+            Self::Script => dialect.loose_in_script(text),
+        }
+    }
+}
 
 /// A sign in the column at `at`, and the condition under which the plan's row `p` shows it.
 struct ColumnSign {
@@ -31,11 +46,11 @@ impl Compiled<'_> {
         if tally.changed_members > FEW_MEMBERS {
             tally.signs = self.count_column_signs(&mut sampled, database)?;
         }
-        if tally.adds_first_versions && self.spec.has_text_key() {
-            tally.signs.extend(
-                self.find_lookalikes(database)?
-                    .map(|sighting| (Sign::LookalikeKey, sighting)),
-            );
+        if tally.adds_first_versions
+            && self.spec.has_text_key()
+            && let Some(sighting) = self.find_lookalikes(database)?
+        {
+            tally.signs.insert(Sign::LookalikeKey, sighting);
         }
         Ok(())
     }
@@ -45,7 +60,7 @@ impl Compiled<'_> {
         sampled: &mut Signs,
         database: &mut dyn Database,
     ) -> Result<Signs> {
-        let signs = self.column_signs(Dialect::loose);
+        let signs = self.column_signs(Runner::Dimwiz);
         if signs.is_empty() {
             return Ok(Signs::new());
         }
@@ -53,18 +68,17 @@ impl Compiled<'_> {
         if members.iter().all(|members| *members <= FEW_MEMBERS) {
             return Ok(Signs::new());
         }
-        let among = counts(
-            &self.with_source(self.members_with_a_value(&signs)),
-            database,
-        )?;
+        let filled = self.with_source(self.members_with_a_value(&signs));
+        let among = counts(&filled, database)?;
         let mut counted = Signs::new();
-        for ((each, members), among) in signs.iter().zip(members).zip(among) {
+        for (each, members, among) in itertools::izip!(signs, members, among) {
+            let examples = sampled.remove(&each.sign).unwrap_or_default();
             counted.insert(
                 each.sign,
                 Sighting {
                     members,
                     among,
-                    ..sampled.remove(&each.sign).unwrap_or_default()
+                    ..examples
                 },
             );
         }
@@ -73,31 +87,23 @@ impl Compiled<'_> {
 
     fn find_lookalikes(&self, database: &mut dyn Database) -> Result<Option<Sighting>> {
         let width = self.spec.key_count;
-        let selected =
-            |prefix: &'static str| list((0..width).map(move |at| self.selected(prefix, at)));
-        let select = format!(
-            "COUNT(*) OVER (), {}, {} {} ORDER BY p.line",
-            selected("c"),
-            selected("k"),
-            self.lookalikes(Dialect::loose)
-        );
+        let new_key = list((0..width).map(|at| self.selected("c", at)));
+        let stored_key = list((0..width).map(|at| self.selected("k", at)));
+        let from = self.lookalikes(Runner::Dimwiz);
+        let select = format!("COUNT(*) OVER (), {new_key}, {stored_key} {from} ORDER BY p.line");
+        let query = self.with_source(self.terms.dialect.first_rows(EXAMPLES, &select));
         let mut sighting = Sighting::default();
-        database.for_each_row(
-            &self.with_source(self.terms.dialect.first_rows(EXAMPLES, &select)),
-            |mut row| {
-                sighting.members = number(&row.take_cell().value());
-                let stored: Vec<u8> = row
-                    .clone()
-                    .skip(width)
-                    .flat_map(|cell| cell.bytes())
-                    .copied()
-                    .collect();
-                sighting
-                    .examples
-                    .push(self.spec.describe_lookalike(row, Row(&stored)));
-                Ok(())
-            },
-        )?;
+        database.for_each_row(&query, |mut row| {
+            sighting.members = number(&row.take_cell().value());
+            let stored_cells = row.clone().skip(width);
+            let stored: Vec<u8> = stored_cells
+                .flat_map(|cell| cell.bytes())
+                .copied()
+                .collect();
+            let example = self.spec.describe_lookalike(row, Row(&stored));
+            sighting.examples.push(example);
+            Ok(())
+        })?;
         if sighting.members == 0 {
             return Ok(None);
         }
@@ -105,69 +111,71 @@ impl Compiled<'_> {
         Ok(Some(sighting))
     }
 
-    /// For a script: each condition that refuses the load, with its message.
-    pub(super) fn sign_guards(&self) -> Vec<(String, String)> {
-        // The CASE spares most loads a second reading of the source.
-        let only_if = |cheap: String, costly: String| {
-            format!("CASE WHEN {cheap} THEN {} END = 1", bit(costly))
-        };
+    pub(super) fn sign_guards(&self) -> Vec<ScriptGuard> {
         let mut guards = Vec::new();
-        let signs = self.column_signs(Dialect::loose_in_script);
+        let signs = self.column_signs(Runner::Script);
         if !signs.is_empty() {
-            let showing = self.members_showing(&signs);
-            let many = any((0..signs.len()).map(|at| format!("n{at} > {FEW_MEMBERS}")));
-            let most = any((0..signs.len())
-                .map(|at| format!("(n{at} > {FEW_MEMBERS} AND n{at} > m{at} - n{at})")));
-            let filled = self.members_with_a_value(&signs);
-            let condition = only_if(
-                format!("EXISTS (SELECT 1 FROM ({showing}) AS n WHERE {many})"),
-                format!(
-                    "EXISTS (SELECT 1 FROM ({showing}) AS n\nCROSS JOIN ({filled}) AS m WHERE {most})"
-                ),
-            );
-            guards.push((
-                condition,
-                "most values of a column are lost, or differ only in case, spaces or leading zeros",
+            guards.push(ScriptGuard::new(
+                self.most_members_show(&signs),
+                "most values of a column are lost, or differ only in case, spaces or leading zeros (--allow-mass-change)",
             ));
         }
         if self.spec.has_text_key() {
-            let many = |rows: &str| {
-                let keys = self.count_of_source_keys();
-                format!(
-                    "(SELECT {} {rows}) = 1",
-                    bit(format!(
-                        "COUNT(*) > {FEW_MEMBERS} AND COUNT(*) * 2.0 > ({keys})"
-                    ))
-                )
-            };
             let new = format!("FROM {} AS p WHERE {}", self.plan, among(&[Why::First]));
-            let condition = only_if(many(&new), many(&self.lookalikes(Dialect::loose_in_script)));
-            guards.push((
-                condition,
-                "most keys differ from stored ones only in case, spaces or leading zeros",
+            let lookalikes = self.lookalikes(Runner::Script);
+            guards.push(ScriptGuard::new(
+                and_then(self.are_most_keys(&new), self.are_most_keys(&lookalikes)),
+                "most keys differ from stored ones only in case, spaces or leading zeros (--allow-mass-change)",
             ));
         }
         guards
-            .into_iter()
-            .map(|(condition, message)| (condition, format!("{message} (--allow-mass-change)")))
-            .collect()
     }
 
-    fn column_signs(&self, loose: Loose) -> Vec<ColumnSign> {
+    fn most_members_show(&self, signs: &[ColumnSign]) -> String {
+        let showing = self.members_showing(signs);
+        let filled = self.members_with_a_value(signs);
+        let many = any((0..signs.len()).map(|at| format!("n{at} > {FEW_MEMBERS}")));
+        let most =
+            any((0..signs.len())
+                .map(|at| format!("(n{at} > {FEW_MEMBERS} AND n{at} > m{at} - n{at})")));
+        and_then(
+            format!("EXISTS (SELECT 1 FROM ({showing}) AS n WHERE {many})"),
+            format!(
+                "EXISTS (SELECT 1 FROM ({showing}) AS n\nCROSS JOIN ({filled}) AS m WHERE {most})"
+            ),
+        )
+    }
+
+    /// That a FROM clause has more than a few rows, and more than half as many as the source has keys.
+    fn are_most_keys(&self, from: &str) -> String {
+        let keys = self.count_of_source_keys();
+        let are_most = bit(format!(
+            "COUNT(*) > {FEW_MEMBERS} AND COUNT(*) * 2.0 > ({keys})"
+        ));
+        format!("(SELECT {are_most} {from}) = 1")
+    }
+
+    fn column_signs(&self, runner: Runner) -> Vec<ColumnSign> {
         let dialect = self.terms.dialect;
         let mut signs = Vec::new();
         for (at, mapped) in self.columns() {
-            let is_compared = !matches!(mapped.column.ty.kind, Kind::Other { .. });
-            if !is_compared || !matches!(mapped.role, Role::Changing | Role::Historical) {
+            if !is_comparable(&mapped.column)
+                || !matches!(mapped.role, Role::Changing | Role::Historical)
+            {
                 continue;
             }
             let old = format!("p.o{at}");
             let new = format!("p.c{at}");
             let had_value = format!("p.x{at} = 1 AND {}", self.is_filled(&old, mapped));
             let mut has_value = self.is_filled(&new, mapped);
-            if let (Some(default), Some(_)) = (&mapped.default, &mapped.source_column) {
+            if let Some(default) = &mapped.default
+                && mapped.source_column.is_some()
+            {
                 let default = self.terms.literal(default, &mapped.column);
-                has_value += &format!(" AND {}", self.terms.differs(&new, default, &mapped.column));
+                has_value += &format!(
+                    " AND {}",
+                    self.terms.differs(&new, &default, &mapped.column)
+                );
             }
             let condition = format!("{had_value} AND {} = 0", bit(&has_value));
             signs.push(ColumnSign {
@@ -178,8 +186,8 @@ impl Compiled<'_> {
             if mapped.role == Role::Historical && mapped.column.ty.is_text() {
                 let condition = format!(
                     "{had_value} AND {has_value} AND {} = {}",
-                    loose(dialect, &old),
-                    loose(dialect, &new)
+                    runner.loose(dialect, &old),
+                    runner.loose(dialect, &new)
                 );
                 signs.push(ColumnSign {
                     sign: Sign::Respelled(at),
@@ -195,7 +203,7 @@ impl Compiled<'_> {
         if mapped.column.ty.is_text() {
             format!(
                 "{value} IS NOT NULL AND {}",
-                self.terms.differs(value, "''", &mapped.column)
+                self.terms.is_not_empty(value, &mapped.column)
             )
         } else {
             format!("{value} IS NOT NULL")
@@ -207,31 +215,27 @@ impl Compiled<'_> {
         let sums = signs
             .iter()
             .enumerate()
-            .map(|(at, each)| format!("SUM({}) AS n{at}", bit(&each.condition)));
+            .map(|(at, each)| format!("SUM({}) AS n{at}", bit(&each.condition)))
+            .join(",\n  ");
         let changed = among(&[Why::Next, Why::Corrects, Why::Overwrites]);
-        format!(
-            "SELECT {}\nFROM {} AS p WHERE {changed}",
-            sums.collect::<Vec<_>>().join(",\n  "),
-            self.plan
-        )
+        format!("SELECT {sums}\nFROM {} AS p WHERE {changed}", self.plan)
     }
 
     /// One row, with a count `m0`, `m1`… for each sign.
     fn members_with_a_value(&self, signs: &[ColumnSign]) -> String {
         let terms = self.terms;
-        let sums = signs.iter().enumerate().map(|(at, each)| {
+        let mut sums = Vec::new();
+        for (at, each) in signs.iter().enumerate() {
             let mapped = &self.spec.mapped[each.at];
-            format!(
-                "SUM({}) AS m{at}",
-                bit(self.is_filled(&terms.stored(&mapped.column), mapped))
-            )
-        });
+            let is_filled = self.is_filled(&terms.stored(&mapped.column), mapped);
+            sums.push(format!("SUM({}) AS m{at}", bit(is_filled)));
+        }
         let conditions = all(terms
             .in_slice()
             .chain([terms.is_current(), self.is_in_source()]));
         format!(
             "SELECT {}\nFROM {} AS d WHERE {conditions}",
-            sums.collect::<Vec<_>>().join(",\n  "),
+            sums.join(",\n  "),
             terms.table()
         )
     }
@@ -247,7 +251,7 @@ impl Compiled<'_> {
     }
 
     /// A FROM clause: the plan's new members `p`, each with the absent key `k0`, `k1`… that it resembles.
-    fn lookalikes(&self, loose: Loose) -> String {
+    fn lookalikes(&self, runner: Runner) -> String {
         let terms = self.terms;
         let mut grouped = Vec::new();
         let mut selected = Vec::new();
@@ -255,11 +259,11 @@ impl Compiled<'_> {
         for (at, key) in self.spec.keys().iter().enumerate() {
             let stored = terms.stored(&key.column);
             if key.column.ty.is_text() {
-                let form = loose(terms.dialect, &stored);
+                let form = runner.loose(terms.dialect, &stored);
                 selected.push(format!("{form} AS l{at}, MIN({stored}) AS k{at}"));
                 joined.push(format!(
                     "a.l{at} = {}",
-                    loose(terms.dialect, &format!("p.c{at}"))
+                    runner.loose(terms.dialect, &format!("p.c{at}"))
                 ));
                 grouped.push(form);
             } else {
@@ -291,13 +295,11 @@ impl Compiled<'_> {
             self.plan
         )
     }
+}
 
-    fn with_source(&self, sql: String) -> Query {
-        Query {
-            sql,
-            parameters: self.source.select.parameters.clone(),
-        }
-    }
+/// Both conditions. The CASE spares most loads the second, which reads the source again.
+fn and_then(cheap: String, costly: String) -> String {
+    format!("CASE WHEN {cheap} THEN {} END = 1", bit(costly))
 }
 
 pub fn number(value: &Value<'_>) -> u64 {

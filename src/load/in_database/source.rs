@@ -1,23 +1,18 @@
 //! The source as a SELECT of converted rows: `line`, `fault`, `keyless`, and `c0`, `c1`… for the mapped columns.
 
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
+mod staged;
 
-use super::conversion::{Conversion, convert};
-use super::stored_keys::{self, PaddedKeys};
+use super::conversion::convert;
 use super::terms::{NEVER, Terms, any, bit, case, list};
 use crate::choices::{Duplicates, Role};
-use crate::database::{Column, Database, Dialect, Query, Stage};
-use crate::error::{Error, Result};
-use crate::load::batches::{self, Batch};
+use crate::database::{Conversion, Database, Query};
+use crate::error::Result;
 use crate::load::clock::Times;
-use crate::load::converter::Converter;
-use crate::load::lookup::Effects;
 use crate::load::resolve::source_position;
 use crate::load::spec::{Mapped, Spec};
 use crate::progress::Progress;
 use crate::source::Reader;
 use crate::value::likeness::ROUNDED_BY_EXCEL;
-use crate::value::{Cell, ColumnType, Kind, Row, RowStore, Value};
 
 pub struct SourceSql {
     pub select: Query,
@@ -27,10 +22,7 @@ pub struct SourceSql {
 
 /// Numbering rows would keep a distributed database from working shard by shard.
 pub fn numbers_rows(spec: &Spec, database: &mut dyn Database) -> Result<bool> {
-    let is_citus = Query::new("SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL");
-    Ok(spec.rules.duplicates != Duplicates::Fail
-        || database.dialect() != Dialect::Postgres
-        || !database.value(&is_citus)?.is_true())
+    Ok(spec.rules.duplicates != Duplicates::Fail || !database.is_distributed()?)
 }
 
 impl SourceSql {
@@ -41,10 +33,10 @@ impl SourceSql {
         numbered: bool,
     ) -> Result<Self, Option<String>> {
         // Within the process, staging costs no network, and reads every spelling of a value.
-        let query = reader
-            .home_query()
-            .filter(|_| terms.dialect != Dialect::Sqlite)
-            .ok_or(None)?;
+        if terms.dialect.is_embedded() {
+            return Err(None);
+        }
+        let query = reader.home_query().ok_or(None)?;
         Self::of_query(terms, reader, query, numbered).map_err(Some)
     }
 
@@ -55,66 +47,40 @@ impl SourceSql {
         numbered: bool,
     ) -> Result<Self, String> {
         let dialect = terms.dialect;
-        let rows =
-            match &reader.home_table {
-                Some(table) => dialect.table(table),
-                None if query.can_nest(dialect) => format!("(\n{}\n)", query.sql),
-                None => return Err(
-                    "SQL Server cannot nest a query that has ORDER BY, WITH or several statements"
-                        .into(),
-                ),
-            };
-        // SQL Server nests a query only if each of its columns has a name, and no two the same.
-        let is_renamed = dialect == Dialect::SqlServer && reader.home_table.is_none();
-        let name = |(at, name): (usize, &String)| {
-            if is_renamed {
-                format!("q{at}")
-            } else {
-                dialect.quote(name)
-            }
-        };
-        let names: Vec<String> = reader.columns.iter().enumerate().map(name).collect();
-        let renaming = if is_renamed {
-            format!(" ({})", list(&names))
-        } else {
-            String::new()
-        };
-        let (mut values, mut faults, mut keyless) = (Vec::new(), Vec::new(), Vec::new());
+        let from = FromClause::new(terms, reader, query)?;
+        let mut values = Vec::new();
+        let mut faults = Vec::new();
+        let mut key_faults = Vec::new();
         for (at, mapped) in terms.spec.mapped.iter().enumerate() {
-            let (value, problems) = converted(terms, reader, &names, mapped)?;
-            values.push(format!(
-                "{} AS c{at}",
-                terms.collated(value, &mapped.column)
-            ));
-            keyless.extend(
-                problems
-                    .iter()
-                    .filter(|(when, _)| mapped.role == Role::Key && when != NEVER)
-                    .map(|(when, _)| when.clone()),
-            );
-            faults.extend(problems);
+            let converted = converted(terms, reader, &from.names, mapped)?;
+            let value = dialect.collated(&converted.value, &mapped.column);
+            values.push(format!("{value} AS c{at}"));
+            for (when, message) in converted.faults {
+                if mapped.role == Role::Key && when != NEVER {
+                    key_faults.push(when.clone());
+                }
+                faults.push((when, message));
+            }
         }
-        let line = match dialect {
-            _ if !numbered => "CAST(0 AS bigint)",
-            Dialect::SqlServer => "ROW_NUMBER() OVER (ORDER BY (SELECT NULL))",
-            _ => "ROW_NUMBER() OVER ()",
+        let line = if numbered {
+            dialect.row_number()
+        } else {
+            "CAST(0 AS bigint)"
         };
-        let fault = case(faults, format!("CAST(NULL AS {})", terms.text_type()));
+        let fault = case(faults, dialect.as_text("NULL"));
+        let keyless = bit(any(key_faults));
+        let values = values.join(",\n  ");
         let sql = format!(
-            "SELECT {line} AS line,\n  {fault} AS fault,\n  {} AS keyless,\n  {}\nFROM {rows} AS q{renaming}",
-            bit(any(keyless)),
-            values.join(",\n  ")
+            "SELECT {line} AS line,\n  {fault} AS fault,\n  {keyless} AS keyless,\n  {values}\nFROM {}",
+            from.sql
         );
         Ok(Self {
-            select: Query {
-                sql,
-                parameters: query.parameters.clone(),
-            },
+            select: Query::with_parameters(sql, query.parameters.clone()),
             has_blanks: false,
         })
     }
 
-    /// Converts the rows here, a batch at a time. They wait in a file, since the source may be on the same connection.
+    /// Converts the rows here, and loads them into a temporary table.
     pub fn staged(
         terms: Terms<'_>,
         times: Times,
@@ -123,219 +89,118 @@ impl SourceSql {
         database: &mut dyn Database,
         progress: &Progress,
     ) -> Result<Self> {
-        let failed = |cause| Error::file("write a temporary file in", &std::env::temp_dir(), cause);
-        let (converter, has_blanks) = (
-            Converter::new(
-                terms.spec,
-                times,
-                &[],
-                &reader.columns,
-                reader.spellings.clone(),
-            )?,
-            reader.is_file(),
-        );
-        let mut spool = BufWriter::new(tempfile::tempfile().map_err(failed)?);
-        let mut spooled = 0;
-        let padded = PaddedKeys::read(terms, database)?;
-        let mut last_row = None;
-        batches::for_each(
-            &converter,
-            reader,
-            &mut Effects::default(),
-            Some(&mut *database),
-            |batch| {
-                spooled += 1;
-                let bytes = staged_rows(terms.spec, &batch, &padded);
-                if let Some(open) = batch
-                    .open_row
-                    .as_ref()
-                    .filter(|open| !batch.faults.contains_key(&open.row))
-                {
-                    let at = open.row as usize;
-                    let cells: Vec<u8> = cells_of(&batch, at, &padded)
-                        .flat_map(|cell| cell.bytes())
-                        .copied()
-                        .collect();
-                    last_row = Some((open.clone(), batch.lines[at], cells));
-                }
-                spool
-                    .write_all(&bytes.len().to_le_bytes())
-                    .and_then(|()| spool.write_all(&bytes))
-                    .map_err(failed)?;
-                progress.advance(batch.lines.len() as u64)
-            },
-        )?;
-        let mut spool = spool
-            .into_inner()
-            .map_err(|cause| cause.into_error())
-            .and_then(|mut file| file.rewind().map(|()| BufReader::new(file)))
-            .map_err(failed)?;
+        let has_blanks = reader.is_file();
+        let select = staged::load(terms, times, reader, step, database, progress)?;
+        Ok(Self { select, has_blanks })
+    }
+}
 
-        let own = [
-            ("bigint", Kind::BIGINT),
-            (terms.text_type(), Kind::Text(Default::default())),
-            ("bigint", Kind::BIGINT),
-        ];
-        let own = own.map(|(name, kind)| Column::new("", ColumnType::new(name, kind)));
-        let stage = Stage::new(
-            terms.dialect,
-            &format!("source{step}"),
-            own.iter()
-                .chain(terms.spec.mapped.iter().map(|mapped| &mapped.column)),
-        );
-        database.execute(&Query::new(stage.create_sql()))?;
-        database.fill(
-            &stage,
-            &mut (0..spooled).map(|_| read_batch(&mut spool, stage.columns.len()).map_err(failed)),
-        )?;
-        if let Some((open, line, cells)) = last_row
-            && let Some(fault) = stored_keys::cut_off(terms.spec, &open, Row(&cells), database)?
-        {
-            let fault = terms.dialect.literal(&Value::text(fault));
-            database.execute(&Query::new(format!(
-                "UPDATE {} SET c1 = {fault} WHERE c0 = {line}",
-                stage.name
-            )))?;
+/// The source's own rows, called `q`.
+struct FromClause {
+    sql: String,
+    /// Of its columns, as SQL.
+    names: Vec<String>,
+}
+
+impl FromClause {
+    fn new(terms: Terms<'_>, reader: &Reader, query: &Query) -> Result<Self, String> {
+        let dialect = terms.dialect;
+        let names = reader
+            .columns
+            .iter()
+            .map(|name| dialect.quote(name))
+            .collect();
+        if let Some(table) = &reader.home_table {
+            let sql = format!("{} AS q", dialect.table(table));
+            return Ok(Self { sql, names });
         }
-        let values = list(
-            (own.len()..stage.columns.len())
-                .map(|at| format!("{} AS c{}", stage.typed(at), at - own.len())),
-        );
-        let sql = format!(
-            "SELECT s.c0 AS line, s.c1 AS fault, s.c2 AS keyless, {values} FROM {} AS s",
-            stage.name
-        );
+        if !query.can_nest(dialect) {
+            return Err(format!(
+                "{} cannot nest a query that has ORDER BY, WITH or several statements",
+                dialect.name()
+            ));
+        }
+        let sql = format!("(\n{}\n) AS q", query.sql);
+        if !dialect.needs_nested_names() {
+            return Ok(Self { sql, names });
+        }
+        let names: Vec<String> = (0..names.len()).map(|at| format!("q{at}")).collect();
         Ok(Self {
-            select: Query::new(sql),
-            has_blanks,
+            sql: format!("{sql} ({})", list(&names)),
+            names,
         })
     }
 }
 
-/// A mapped column's value, and each condition under which it rejects the row, with its message.
+/// A mapped column's value.
+struct Converted {
+    value: String,
+    /// Each condition under which it rejects the row, with its message.
+    faults: Vec<(String, String)>,
+}
+
 fn converted(
     terms: Terms<'_>,
     reader: &Reader,
     names: &[String],
     mapped: &Mapped,
-) -> Result<(String, Vec<(String, String)>), String> {
-    let (dialect, column) = (terms.dialect, &mapped.column);
+) -> Result<Converted, String> {
+    let dialect = terms.dialect;
+    let column = &mapped.column;
     let default = mapped
         .default
         .as_ref()
-        .map(|default| terms.literal(default, column));
-    let Some(at) = mapped
-        .source_column
-        .as_ref()
-        .and_then(|name| source_position(name, &reader.columns).ok())
+        .map(|default| dialect.collated(&terms.literal(default, column), column));
+    let source_column = mapped.source_column.as_ref();
+    let Some(at) = source_column.and_then(|name| source_position(name, &reader.columns).ok())
     else {
-        let value = default.map_or("NULL".into(), |default| terms.collated(default, column));
-        return Ok((terms.cast(value, &column.ty), Vec::new()));
+        let value = terms.cast(default.as_deref().unwrap_or("NULL"), &column.ty);
+        return Ok(Converted {
+            value,
+            faults: Vec::new(),
+        });
     };
-    let (given, from) = (
-        format!("q.{}", names[at]),
-        reader.types[at].as_ref().unwrap_or(&column.ty),
-    );
-    let Conversion { value, misfits } = convert(terms, &given, from, column).ok_or_else(|| {
-        format!(
+    let given = format!("q.{}", names[at]);
+    let from = reader.types[at].as_ref().unwrap_or(&column.ty);
+    let Some(Conversion { mut value, fails }) = convert(dialect, &given, from, column) else {
+        return Err(format!(
             "SQL would not convert {}, of type {from}, to {} as strictly as dimwiz does",
             reader.columns[at], column.ty
-        )
-    })?;
-    let value = if misfits == NEVER {
-        value
-    } else {
-        format!("CASE WHEN {misfits} THEN NULL ELSE {value} END")
+        ));
     };
-    let text = |text: String| dialect.literal(&Value::text(text));
-    let parts = [
-        text(format!("{} \"", column.name)),
-        terms.excerpt(&given, from),
-        text(format!("\" does not fit {}", column.ty)),
-    ];
-    let plus = if dialect == Dialect::SqlServer {
-        " + "
-    } else {
-        " || "
-    };
-    let mut problems = vec![(misfits, parts.join(plus))];
-    if default.is_none() && (mapped.role == Role::Key || !column.nullable) {
-        let why = if mapped.role == Role::Key {
+    if fails != NEVER {
+        value = format!("CASE WHEN {fails} THEN NULL ELSE {value} END");
+    }
+    if let Some(default) = &default {
+        value = terms.cast(format!("COALESCE({value}, {default})"), &column.ty);
+    }
+
+    let is_key = mapped.role == Role::Key;
+    let excerpt = dialect.excerpt(&given, from);
+    let does_not_fit = format!("does not fit {}", column.ty);
+    let mut faults = vec![(fails, complaint(terms, mapped, &excerpt, &does_not_fit))];
+    if default.is_none() && (is_key || !column.nullable) {
+        let why = if is_key {
             "it is part of the key"
         } else {
             "the column is NOT NULL"
         };
-        problems.push((
-            format!("{given} IS NULL"),
-            text(format!("{} is NULL, and {why}", column.name)),
-        ));
+        let message = dialect.text_literal(&format!("{} is NULL, and {why}", column.name));
+        faults.push((format!("{given} IS NULL"), message));
     }
-    if mapped.role == Role::Key && column.ty.is_text() && from.is_text() {
-        let parts = [
-            text(format!("{} \"", column.name)),
-            terms.excerpt(&given, from),
-            text(format!("\" {ROUNDED_BY_EXCEL}")),
-        ];
-        problems.push((dialect.is_rounded_by_excel(&given), parts.join(plus)));
+    if is_key && column.ty.is_text() && from.is_text() {
+        let message = complaint(terms, mapped, &excerpt, ROUNDED_BY_EXCEL);
+        faults.push((dialect.is_rounded_by_excel(&given), message));
     }
-    let or_default = |default| {
-        terms.cast(
-            format!("COALESCE({value}, {})", terms.collated(default, column)),
-            &column.ty,
-        )
-    };
-    Ok((default.map_or(value.clone(), or_default), problems))
+    Ok(Converted { value, faults })
 }
 
-/// A row's mapped cells, with the key as the table spells it.
-fn cells_of<'a>(
-    batch: &'a Batch,
-    at: usize,
-    padded: &'a PaddedKeys,
-) -> impl Iterator<Item = Cell<'a>> {
-    let mut stored = padded.spelling(batch.keys.row(at).0);
-    batch
-        .converted
-        .row(at)
-        .map(move |cell| stored.next().unwrap_or(cell))
-}
-
-fn staged_rows(spec: &Spec, batch: &Batch, padded: &PaddedKeys) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(batch.converted.bytes.len() * 3 / 2);
-    for (id, (row, line)) in (0..).zip(batch.converted.rows().zip(&batch.lines)) {
-        let is_keyless = batch.first_without_key == Some(id)
-            || row.clone().take(spec.key_count).any(|cell| cell.is_null());
-        let fault = batch
-            .faults
-            .get(&id)
-            .map_or(Value::Null, |fault| Value::text(fault.replace('\0', "")));
-        [
-            Value::Int(*line as i64),
-            fault,
-            Value::Int(is_keyless.into()),
-        ]
-        .iter()
-        .for_each(|value| value.pack(&mut bytes));
-        for (mapped, cell) in spec.mapped.iter().zip(cells_of(batch, id as usize, padded)) {
-            match cell.value() {
-                Value::Blank if mapped.column.ty.is_text() => Value::text("").pack(&mut bytes),
-                value => value.pack(&mut bytes),
-            }
-        }
-    }
-    bytes
-}
-
-fn read_batch(spool: &mut impl Read, width: usize) -> std::io::Result<RowStore> {
-    let mut length = [0; size_of::<usize>()];
-    spool.read_exact(&mut length)?;
-    let (mut bytes, mut batch) = (vec![0; usize::from_le_bytes(length)], RowStore::default());
-    spool.read_exact(&mut bytes)?;
-    for (at, cell) in (1..).zip(Row(&bytes)) {
-        batch.bytes.extend_from_slice(cell.bytes());
-        if at % width == 0 {
-            batch.end_row();
-        }
-    }
-    Ok(batch)
+/// SQL for a message such as `Price "abc" does not fit int`.
+fn complaint(terms: Terms<'_>, mapped: &Mapped, excerpt: &str, words: &str) -> String {
+    let dialect = terms.dialect;
+    dialect.concatenated(&[
+        dialect.text_literal(&format!("{} \"", mapped.column.name)),
+        excerpt.into(),
+        dialect.text_literal(&format!("\" {words}")),
+    ])
 }

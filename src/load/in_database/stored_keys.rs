@@ -24,19 +24,16 @@ impl PaddedKeys {
         if !spec.trims_keys || !spec.has_text_key() {
             return Ok(keys);
         }
-        let is_padded = spec
-            .keys()
-            .iter()
-            .filter(|key| key.column.ty.is_text())
-            .map(|key| {
-                let stored = terms.stored(&key.column);
-                terms.differs(dialect.trimmed(&stored), &stored, &key.column)
-            });
+        let mut is_padded = Vec::new();
+        for key in spec.keys().iter().filter(|key| key.column.ty.is_text()) {
+            let stored = terms.stored(&key.column);
+            is_padded.push(terms.differs(&dialect.trimmed(&stored), &stored, &key.column));
+        }
+        let selected = list(spec.keys().iter().map(|key| dialect.selected(&key.column)));
+        let condition = all(terms.in_slice().chain([any(is_padded)]));
         let sql = format!(
-            "SELECT {} FROM {} AS d WHERE {}",
-            list(spec.keys().iter().map(|key| dialect.selected(&key.column))),
-            terms.table(),
-            all(terms.in_slice().chain([any(is_padded)]))
+            "SELECT {selected} FROM {} AS d WHERE {condition}",
+            terms.table()
         );
         let mut key = Vec::new();
         database.for_each_row(&Query::new(sql), |row| {

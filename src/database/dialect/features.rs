@@ -1,0 +1,63 @@
+//! What a database is, and what it can do.
+
+pub trait Features {
+    fn name(&self) -> &'static str;
+
+    /// Another product that is reached in the same way.
+    #[allow(dead_code)]
+    fn also_serves(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The ways to write a server's address, for a form's help.
+    #[allow(dead_code)]
+    fn address_forms(&self) -> &'static str {
+        "host, or host:port"
+    }
+
+    /// A common reason why one of its servers cannot be reached.
+    fn unreachable_hint(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether there are other logins than by password.
+    #[allow(dead_code)]
+    fn has_login_kinds(&self) -> bool {
+        false
+    }
+
+    /// Whether it runs within dimwiz's process, so that rows cross no network.
+    fn is_embedded(&self) -> bool {
+        false
+    }
+
+    fn has_schemas(&self) -> bool {
+        true
+    }
+
+    /// How many columns the database engine takes. Its table has three for each, and eight of its own.
+    #[allow(dead_code)]
+    fn max_columns(&self) -> usize;
+
+    /// Whether one expression can choose between columns of different collations.
+    #[allow(dead_code)]
+    fn mixes_collations(&self) -> bool {
+        true
+    }
+
+    /// Whether an insert fails by itself when the table skips a row. Its count then says nothing.
+    #[allow(dead_code)]
+    fn insert_checks_count(&self) -> bool {
+        false
+    }
+
+    /// Whether a nested query's columns must each have a name, and no two the same.
+    fn needs_nested_names(&self) -> bool {
+        false
+    }
+
+    /// How many keys one query lists, where that is the way to look them up. Otherwise they are staged.
+    fn keys_per_list(&self) -> Option<usize> {
+        None
+    }
+}

@@ -1,0 +1,90 @@
+//! The shapes of whole statements. The table that one writes to is called `d`.
+
+use super::Syntax;
+use crate::database::{Column, TableName};
+use crate::value::ColumnType;
+
+/// The rows that a statement joins its table to.
+pub struct Join<'a> {
+    /// A table and its alias.
+    pub rows: &'a str,
+    pub on: &'a str,
+    pub filter: Option<&'a str>,
+}
+
+impl Join<'_> {
+    /// The join's condition and the filter, as one.
+    pub fn condition(&self) -> String {
+        match self.filter {
+            Some(filter) => format!("{} AND {filter}", self.on),
+            None => self.on.into(),
+        }
+    }
+}
+
+pub trait Statements: Syntax {
+    /// The first rows of `SELECT {select}`.
+    fn first_rows(&self, count: usize, select: &str) -> String {
+        format!("SELECT {select} LIMIT {count}")
+    }
+
+    /// Numbers the rows in the order in which they come.
+    fn row_number(&self) -> &'static str {
+        "ROW_NUMBER() OVER ()"
+    }
+
+    /// A term of an ORDER BY, with NULL last.
+    fn descending(&self, value: &str) -> String {
+        format!("{value} DESC")
+    }
+
+    /// An INSERT, up to its SELECT or VALUES.
+    fn insert_into(&self, table: &TableName, columns: &[&Column]) -> String {
+        format!(
+            "INSERT INTO {} ({})",
+            self.table(table),
+            self.column_list(columns)
+        )
+    }
+
+    /// An INSERT of all `rows`, as a FROM names them, with what it needs around it to add every one.
+    fn whole_insert(
+        &self,
+        insert: String,
+        _table: &TableName,
+        _columns: &[&Column],
+        _rows: &str,
+    ) -> String {
+        insert
+    }
+
+    fn update_joined(&self, table: &TableName, set: &str, join: &Join<'_>) -> String {
+        format!(
+            "UPDATE {} AS d\nSET {set}\nFROM {}\nWHERE {}",
+            self.table(table),
+            join.rows,
+            join.condition()
+        )
+    }
+
+    fn delete_joined(&self, table: &TableName, join: &Join<'_>) -> String {
+        format!(
+            "DELETE FROM {} AS d\nWHERE EXISTS (SELECT 1 FROM {} WHERE {})",
+            self.table(table),
+            join.rows,
+            join.condition()
+        )
+    }
+
+    fn create_table_as(&self, table: &str, columns: &str, from: &str) -> String {
+        format!("CREATE TABLE {table} AS SELECT {columns}\nFROM {from}")
+    }
+
+    /// What lets a filled temporary table be joined on `keys` quickly. Statistics would be of the `sampled` columns.
+    fn prepare_for_joins(&self, _table: &str, _keys: &str, _sampled: &str) -> Option<String> {
+        None
+    }
+
+    /// The type in which a column's values are loaded into a temporary table.
+    fn staged_type(&self, ty: &ColumnType) -> String;
+}

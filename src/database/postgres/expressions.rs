@@ -1,0 +1,42 @@
+//! Comparing and converting in PostgreSQL.
+
+use super::dialect::PostgresDialect;
+use crate::database::dialect::{Expressions, Likeness, Syntax, says_yes};
+use crate::value::likeness::SPACES;
+use crate::value::{ColumnType, Kind};
+
+impl Expressions for PostgresDialect {
+    fn exact(&self, value: &str, ty: &ColumnType) -> String {
+        match ty.kind {
+            Kind::Text(_) => format!("CAST({value} AS text) COLLATE \"C\""),
+            _ => value.into(),
+        }
+    }
+
+    fn differs(&self, a: &str, b: &str, ty: &ColumnType) -> String {
+        format!(
+            "{} IS DISTINCT FROM {}",
+            self.exact(a, ty),
+            self.exact(b, ty)
+        )
+    }
+
+    fn is_true(&self, value: &str, ty: &ColumnType) -> String {
+        match ty.kind {
+            Kind::Text(_) => says_yes(value),
+            Kind::Bool => value.into(),
+            _ => format!("{value} <> 0"),
+        }
+    }
+}
+
+impl Likeness for PostgresDialect {
+    fn searchable(&self, text: &str) -> String {
+        format!("(CAST({text} AS text) COLLATE \"default\")")
+    }
+
+    fn trimmed(&self, text: &str) -> String {
+        let spaces = self.text_literal(&String::from_iter(SPACES));
+        format!("btrim({}, {spaces})", self.searchable(text))
+    }
+}

@@ -1,0 +1,122 @@
+//! Comparing and converting in SQLite, where any column can hold any value.
+
+use super::dialect::SqliteDialect;
+use crate::database::Conversion;
+use crate::database::clauses::rtrim_if;
+use crate::database::dialect::{Expressions, Likeness, Syntax, says_yes};
+use crate::value::likeness::SPACES;
+use crate::value::{ColumnType, Decimal, Kind, TextType};
+
+/// dimwiz's own connections have this function, since `lower` knows only ASCII.
+pub const LOOSE_FUNCTION: &str = "dimwiz_loose";
+
+impl Expressions for SqliteDialect {
+    fn cast(&self, value: &str, _ty: &ColumnType) -> String {
+        value.into()
+    }
+
+    fn exact(&self, value: &str, ty: &ColumnType) -> String {
+        match &ty.kind {
+            Kind::Text(text) => format!("{} COLLATE BINARY", rtrim_if(text.padded, value)),
+            Kind::Date { .. } => format!("COALESCE(date({value}), {value})"),
+            Kind::Timestamp { .. } => {
+                format!("COALESCE(strftime('%Y-%m-%d %H:%M:%f', {value}), {value})")
+            }
+            Kind::Decimal {
+                scale: Some(scale), ..
+            } => {
+                format!(
+                    "CASE typeof({value}) WHEN 'real' THEN round({value}, {scale}) ELSE {value} END"
+                )
+            }
+            Kind::Uuid => format!("lower({value})"),
+            _ => value.into(),
+        }
+    }
+
+    fn differs(&self, a: &str, b: &str, ty: &ColumnType) -> String {
+        format!("{} IS NOT {}", self.exact(a, ty), self.exact(b, ty))
+    }
+
+    fn compares_by_value(&self, kind: &Kind) -> bool {
+        matches!(
+            kind,
+            Kind::Int { .. } | Kind::Text(TextType { padded: false, .. })
+        )
+    }
+
+    fn is_true(&self, value: &str, _ty: &ColumnType) -> String {
+        format!(
+            "({} OR (typeof({value}) = 'integer' AND {value} <> 0))",
+            says_yes(value)
+        )
+    }
+
+    fn is_no_time(&self, value: &str) -> Option<String> {
+        Some(format!(
+            "({value} IS NOT NULL AND (typeof({value}) <> 'text' OR date({value}) IS NULL))"
+        ))
+    }
+
+    /// Only ISO dates and plain numbers pass.
+    fn convert_untyped(&self, value: &str, to: &ColumnType) -> Option<Conversion> {
+        let whole = format!("CAST({value} AS integer)");
+        let no_number = format!("CAST({value} AS real) <> {value} AND {whole} <> {value}");
+        let no_time = format!(
+            "({value} IS NOT NULL AND (date({value}, '+0 days') IS NOT substr({value}, 1, 10) OR {value} GLOB '*:*[-+Z]*'))"
+        );
+        Some(match &to.kind {
+            Kind::Text(limits) => {
+                let text = if limits.padded {
+                    format!("rtrim({value})")
+                } else {
+                    self.as_text(value)
+                };
+                let length = format!("length({text})");
+                Conversion::limited(text, &length, limits.max)
+            }
+            Kind::Bool => Conversion::checked(whole, format!("{value} NOT IN (0, 1, '0', '1')")),
+            Kind::Int { min, max } => {
+                let fails = format!("({whole} <> {value} OR {whole} NOT BETWEEN {min} AND {max})");
+                Conversion::checked(whole, fails)
+            }
+            &Kind::Decimal {
+                scale: Some(scale),
+                max,
+                ..
+            } => {
+                let rounded = format!("round({value}, {scale})");
+                let largest = Decimal { units: max, scale };
+                Conversion::checked(
+                    format!("CASE typeof({value}) WHEN 'integer' THEN {value} ELSE {rounded} END"),
+                    format!("(({no_number}) OR abs({rounded}) > {largest})"),
+                )
+            }
+            Kind::Decimal { .. } | Kind::Real | Kind::Double => Conversion::checked(
+                format!("CAST({value} AS numeric)"),
+                format!("({no_number})"),
+            ),
+            Kind::Date { .. } => Conversion::checked(format!("date({value})"), no_time),
+            Kind::Timestamp { .. } => {
+                let time = format!("replace(strftime('%Y-%m-%d %H:%M:%f', {value}), '.000', '')");
+                Conversion::checked(time, no_time)
+            }
+            _ => Conversion::safe(value.into()),
+        })
+    }
+}
+
+impl Likeness for SqliteDialect {
+    fn searchable(&self, text: &str) -> String {
+        text.into()
+    }
+
+    fn trimmed(&self, text: &str) -> String {
+        let spaces = self.text_literal(&String::from_iter(SPACES));
+        format!("trim({text}, {spaces})")
+    }
+
+    fn loose(&self, text: &str) -> String {
+        format!("{LOOSE_FUNCTION}({text})")
+    }
+}
