@@ -1,4 +1,4 @@
-# Throwaway servers for the test suite; see docs/databases.md. Starting SQL Server accepts Microsoft's licence.
+# Throwaway servers for the test suite; see CONTRIBUTING.md. Starting SQL Server accepts Microsoft's licence.
 services:
   sqlserver:
     image: mcr.microsoft.com/mssql/server:2022-latest

@@ -8,6 +8,7 @@ mod config;
 mod database;
 mod demo;
 mod design;
+mod dimension;
 mod error;
 #[cfg(test)]
 mod fuzzing;

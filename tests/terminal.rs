@@ -13,7 +13,7 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 /// Only ends a test that has already failed.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 const ENTER: &str = "\r";
 const DOWN: &str = "\x1b[B";
 const LEFT: &str = "\x1b[D";
@@ -65,7 +65,7 @@ impl Terminal {
     }
 
     fn wait_until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> Result {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIME_LIMIT;
         while !holds(self.parser.screen()) {
             let Ok(bytes) = self
                 .output
@@ -101,7 +101,14 @@ impl Terminal {
             self.parser.screen().mouse_protocol_mode(),
             vt100::MouseProtocolMode::None
         );
-        Ok(self.child.wait()?.exit_code())
+        let deadline = Instant::now() + TIME_LIMIT;
+        loop {
+            if let Some(status) = self.child.try_wait()? {
+                return Ok(status.exit_code());
+            }
+            assert!(Instant::now() < deadline, "it never ended");
+            std::thread::sleep(Duration::from_millis(10));
+        }
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Change {
     Key(Vec<String>),
     Role(String, Role),
     Default(String, Literal),
-    Job(Purpose, String),
+    Purpose(Purpose, String),
     Mark(Mark, Literal),
     EndGap(EndGap),
     /// The load time is today's midnight.
@@ -181,7 +181,7 @@ impl Change {
             Self::Key(_) => Topic::Key,
             Self::Role(column, _) => Topic::role(column),
             Self::Default(column, _) => Topic::Default(column.to_lowercase()),
-            Self::Job(purpose, _) => Topic::Purpose(*purpose),
+            Self::Purpose(purpose, _) => Topic::Purpose(*purpose),
             Self::Mark(mark, _) => Topic::Mark(*mark),
             Self::EndGap(_) => Topic::EndGap,
             Self::WholeDays => Topic::LoadTime,
@@ -198,7 +198,7 @@ impl Change {
             Self::Default(column, value) => {
                 entry_mut(config, column).is_some_and(|entry| fill(&mut entry.default, value))
             }
-            Self::Job(purpose, column) => assign(config, *purpose, column),
+            Self::Purpose(purpose, column) => assign(config, *purpose, column),
             Self::Mark(mark, value) => set_mark(config, *mark, value),
             Self::EndGap(gap) => {
                 config.history.end.is_some() && fill(&mut config.history.end_gap, gap)
@@ -311,7 +311,7 @@ impl fmt::Display for Change {
             Self::Key(columns) => write!(f, "{}: business key", columns.join(" + ")),
             Self::Role(column, role) => write!(f, "{column}: {role}"),
             Self::Default(column, value) => write!(f, "{column}: {value} for NULL"),
-            Self::Job(purpose, column) => write!(f, "{column}: {purpose}"),
+            Self::Purpose(purpose, column) => write!(f, "{column}: {purpose}"),
             Self::Mark(Mark::OpenEnd, value) => write!(f, "Open end is {value}"),
             Self::Mark(Mark::FirstStart, value) => write!(f, "First start is {value}"),
             Self::Mark(Mark::Current, value) => write!(f, "Current is {value}"),

@@ -26,7 +26,7 @@ impl Differences {
 
 /// The config with every column compared and no row refused. It stays the same when only a change
 /// type does.
-pub fn neutral(config: &Config, table: &Table) -> Config {
+pub fn comparing_all_columns(config: &Config, table: &Table) -> Config {
     let mut config = Config {
         fixed: Default::default(),
         changing: Default::default(),
@@ -52,7 +52,7 @@ pub fn neutral(config: &Config, table: &Table) -> Config {
     config
 }
 
-/// Dry-runs a [`neutral`] config, over all the rows.
+/// Dry-runs a [`comparing_all_columns`] config, over all the rows.
 pub fn differences(config: Config, context: Context<'_>) -> Result<Differences> {
     let file = ConfigFile {
         path: context.folder.join("draft.toml"),

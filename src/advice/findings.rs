@@ -9,7 +9,7 @@ use super::proposal::Suggestion;
 use crate::choices::Role;
 use crate::config::Config;
 use crate::database::{Column, Table};
-use crate::load::is_carried_unless_named;
+use crate::dimension::is_carried_unless_named;
 
 /// Columns go by the table's spelling.
 #[derive(Debug, Default)]

@@ -53,7 +53,7 @@ fn candidates(evidence: &Evidence, proposal: &Proposal) -> Vec<usize> {
 }
 
 fn propose(column: &Column, found: FlagUse, proposal: &mut Proposal) {
-    let change = Change::Job(Purpose::Flag, column.name.clone());
+    let change = Change::Purpose(Purpose::Flag, column.name.clone());
     proposal.add(change, found.reason.clone());
     for (mark, value) in [
         (Mark::Current, found.current),

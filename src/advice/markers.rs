@@ -42,7 +42,7 @@ fn by_name(table: &Table, proposal: &mut Proposal, purpose: Purpose) {
             "By its name and type ({}), and since the source does not fill it.",
             column.ty
         );
-        proposal.add(Change::Job(purpose, column.name.clone()), reason);
+        proposal.add(Change::Purpose(purpose, column.name.clone()), reason);
     }
 }
 
@@ -60,7 +60,7 @@ fn surrogate_key(table: &Table, proposal: &mut Proposal) {
     if is_unique && !database_numbers && names::can_serve(key, Purpose::SurrogateKey) {
         let reason = "It is a unique integer that neither the source nor the database fills, so \
                       dimwiz would number it.";
-        let change = Change::Job(Purpose::SurrogateKey, key.name.clone());
+        let change = Change::Purpose(Purpose::SurrogateKey, key.name.clone());
         proposal.add(change, reason.into());
     }
 }

@@ -26,10 +26,10 @@ mod versions;
 mod warnings;
 
 pub use change::{Change, Topic, answered};
-pub use differences::{Differences, differences, neutral};
+pub use differences::{Differences, comparing_all_columns, differences};
 pub use findings::{Findings, unclear_columns};
 pub use keys::KeyCount;
-pub use names::{describes_a_version, tells_last_touch};
+pub use names::{describes_a_version, is_last_modified};
 pub use proposal::Suggestion;
 pub use study::study;
 pub use warnings::{Warning, warnings};

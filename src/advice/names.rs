@@ -126,7 +126,7 @@ pub fn is_identifier(name: &str) -> bool {
 }
 
 /// Whether a time by this name says when a row was last touched, which is no change to its member.
-pub fn tells_last_touch(name: &str) -> bool {
+pub fn is_last_modified(name: &str) -> bool {
     suits(name, Purpose::Updated)
 }
 

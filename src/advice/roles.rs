@@ -39,7 +39,7 @@ fn why_untracked(column: &Column) -> Option<String> {
     if matches!(column.ty.kind, Kind::Other { .. }) {
         return Some(format!("Values of type {} cannot be compared.", column.ty));
     }
-    if column.ty.is_time() && names::tells_last_touch(&column.name) {
+    if column.ty.is_time() && names::is_last_modified(&column.name) {
         let reason = "By its name it says when the source's row was touched, which is no change \
                       to the member.";
         return Some(reason.into());

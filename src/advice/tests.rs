@@ -61,7 +61,7 @@ fn studied_on(
         .into_iter()
         .map(|(column, _)| column.name.clone())
         .collect();
-    let now = differences(neutral(&config, &table), context).unwrap();
+    let now = differences(comparing_all_columns(&config, &table), context).unwrap();
     let warnings = warnings(&config, &table, &findings, Some(&now))
         .into_iter()
         .map(|warning| warning.text)

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::flaw::{Flaw, flaws};
 use super::repair;
 use crate::database::Dialect;
-use crate::load::{Dimension, Moment, Spec};
+use crate::dimension::{Dimension, Moment, Spec, unfilled_columns};
 use crate::rules::Member;
 use crate::text::counted;
 use crate::value::Ticks;
@@ -118,7 +118,7 @@ fn of_table(dimension: &Dimension) -> Vec<Finding> {
         let message = format!("{rows} with NULL in the business key, which no load touches");
         findings.push(Finding::of_table(Flaw::NullKey, message));
     }
-    for column in spec.unfilled(true) {
+    for column in unfilled_columns(spec, true) {
         let name = &column.name;
         let message = format!("nothing fills NOT NULL {name} in the rows that a load adds");
         findings.push(Finding::of_table(Flaw::Unfilled, message));

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::load::Spec;
+use crate::dimension::Spec;
 use crate::rules::{Fault, Member, Version};
 use crate::value::Ticks;
 

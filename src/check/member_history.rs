@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use crate::config::{ConfigFile, Context, Needs};
 use crate::database::Column;
+use crate::dimension::{Dimension, Opened, Timeline};
 use crate::error::{Error, Result};
-use crate::load::{Dimension, Opened, Timeline};
 use crate::text::counted;
 use crate::value::{OwnedCell, Spelling, Value};
 

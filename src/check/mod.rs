@@ -14,8 +14,9 @@ use flaw::Flaw;
 pub use member_history::member_history;
 
 use crate::config::{ConfigFile, Context, Needs};
+use crate::dimension::{Dimension, Opened, no_second_version, row_security};
 use crate::error::{Error, ErrorKind, Problem, Result};
-use crate::load::{self, Dimension, Opened};
+use crate::load;
 use crate::text::counted;
 
 /// Serialised, it is the object that `check --json` prints.
@@ -41,12 +42,12 @@ pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
         spec,
     } = Opened::new(file, context)?;
     if spec.can_add_versions()
-        && let Some(problem) = spec.no_second_version()
+        && let Some(problem) = no_second_version(&spec)
     {
         return Err(file.locate(problem.into()));
     }
     database.begin_reading()?;
-    let hidden = load::check_sees_all(&spec, database.as_mut()).err();
+    let hidden = row_security::check_sees_all(&spec, database.as_mut()).err();
     let dialect = database.dialect();
     let place = database.place().clone();
     let dimension = Dimension::read(spec, database.as_mut(), context.cancel)?;

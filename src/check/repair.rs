@@ -4,7 +4,7 @@ use itertools::{Itertools, izip};
 
 use super::flaw::{Flaw, flaws};
 use crate::database::{Column, Dialect};
-use crate::load::Spec;
+use crate::dimension::Spec;
 use crate::rules::{Fault, Member, Version};
 use crate::text::printable;
 use crate::value::{Row, Ticks, Value};
@@ -60,8 +60,8 @@ fn assignments(
     let markers = &spec.markers;
     let flag_column = markers.current.as_ref().map(|flag| &flag.column);
     let fills_flag = before.has_unknown_flag && !after.has_unknown_flag;
-    let old_values = markers.values(before, None);
-    let new_values = markers.values(after, None);
+    let old_values = markers.values(before);
+    let new_values = markers.values(after);
     let mut assignments = Vec::new();
     for (column, old, new) in izip!(markers.columns(), old_values, new_values) {
         if old != new || (fills_flag && Some(column) == flag_column) {

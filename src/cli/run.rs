@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use super::variables::VariableFlags;
 use super::{report, watch};
 use crate::config::ConfigFile;
+use crate::dimension::LoadTime;
 use crate::error::{Error, ErrorKind, Result};
-use crate::load::{self, Allowed, Engine, LoadTime, Mode, Options, Outcome, Report};
+use crate::load::{self, Allowed, Engine, Mode, Options, Outcome, Report};
 use crate::wizard;
 
 #[derive(clap::Args)]

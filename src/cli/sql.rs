@@ -6,8 +6,9 @@ use super::out::OutFlag;
 use super::variables::VariableFlags;
 use super::watch;
 use crate::config::ConfigFile;
+use crate::dimension::LoadTime;
 use crate::error::Result;
-use crate::load::{self, Allowed, LoadTime, Options};
+use crate::load::{self, Allowed, Options};
 
 #[derive(clap::Args)]
 pub struct Arguments {

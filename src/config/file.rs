@@ -134,7 +134,7 @@ impl ConfigFile {
 }
 
 fn is_about_needless_quotes(message: &str) -> bool {
-    const UNQUOTED_TYPES: [&str; 5] = ["u8", "u32", "u64", "f64", "a boolean"];
+    const UNQUOTED_TYPES: [&str; 6] = ["u8", "u16", "u32", "u64", "f64", "a boolean"];
     message.starts_with("invalid type: string")
         && UNQUOTED_TYPES.iter().any(|ty| message.ends_with(ty))
 }

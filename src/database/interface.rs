@@ -88,7 +88,6 @@ pub trait Database: Send {
 
     /// Deletes the rows whose `locator` cells equal those of one of `rows`, and gives their number. After the first
     /// `never_null` cells, NULL equals NULL.
-    #[allow(dead_code)]
     fn delete(
         &mut self,
         table: &Table,

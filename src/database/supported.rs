@@ -25,7 +25,6 @@ impl Deref for Dialect {
 
 impl Dialect {
     /// Those that run on a server, in the order in which they are offered.
-    #[allow(dead_code)]
     pub const SERVERS: [Self; 2] = [Self::SqlServer, Self::Postgres];
 }
 

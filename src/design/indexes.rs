@@ -3,7 +3,7 @@
 use super::names;
 use crate::database::clauses::list;
 use crate::database::{Column, Dialect, Index, TableName};
-use crate::load::Spec;
+use crate::dimension::Spec;
 use crate::value::Value;
 
 /// The statement that creates an index on the business key and the current marker, if the table has none.

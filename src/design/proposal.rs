@@ -2,7 +2,7 @@
 
 use super::names::{HISTORY_COLUMNS, Names};
 use super::{Design, Survey, indexes};
-use crate::advice::tells_last_touch;
+use crate::advice::is_last_modified;
 use crate::choices::Role;
 use crate::config::{ColumnConfig, Config, History};
 use crate::database::{SqlType, TableName};
@@ -110,7 +110,7 @@ impl Proposal {
     }
 
     /// How many sampled rows have a NULL in the key, or repeat one.
-    pub fn key_misfits(&self) -> u64 {
+    pub fn key_violations(&self) -> u64 {
         let key: Vec<usize> = self.keys().map(|column| column.position).collect();
         self.survey.key_violations(&key).count() as u64
     }
@@ -206,7 +206,7 @@ impl Proposal {
             self.sql_type(column),
             SqlType::Date | SqlType::Timestamp | SqlType::Zoned
         );
-        if is_time && tells_last_touch(&column.source) {
+        if is_time && is_last_modified(&column.source) {
             Role::Untracked
         } else {
             Role::Historical

@@ -172,7 +172,7 @@ impl Import {
     }
 
     /// The files that the configs would replace, and that differ from them.
-    pub fn in_the_way(&self) -> impl Iterator<Item = &Path> {
+    pub fn conflicting_files(&self) -> impl Iterator<Item = &Path> {
         self.configs
             .iter()
             .filter(|config| config.differs_from_file())
@@ -182,7 +182,7 @@ impl Import {
     /// Writes none if a file is in the way, unless told to.
     pub fn write(&self, may_replace: bool) -> Result<()> {
         if !may_replace {
-            let problems: Vec<_> = self.in_the_way().map(exists_already).collect();
+            let problems: Vec<_> = self.conflicting_files().map(exists_already).collect();
             if !problems.is_empty() {
                 return Err(Error::new(ErrorKind::Config, problems));
             }

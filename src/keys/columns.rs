@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
+use crate::dimension::Spec;
 use crate::error::{Error, Result};
-use crate::load::Spec;
 use crate::text::{counted, matches_loosely, same_name, suggest};
 
 /// For each key column, the name of the facts' column that holds it. A constant has none.

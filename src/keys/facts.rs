@@ -4,9 +4,9 @@ use super::columns::{key_names, position};
 use super::flags::{in_terms_of_flags, with_flags};
 use super::options::Options;
 use crate::config::{Context, Source};
+use crate::dimension::{Spec, history_time};
 use crate::error::{Error, Result, all};
-use crate::load::{Spec, history_time};
-use crate::source::{Expected, Home, Reader, Wanted};
+use crate::source::{DimensionDatabase, Expected, Reader, Wanted};
 
 use crate::value::likeness::{ROUNDED_BY_EXCEL, is_rounded_by_excel};
 use crate::value::{Cell, Row, Spellings, Ticks, Value};
@@ -35,7 +35,7 @@ impl Facts {
         own: &Source,
         options: &Options,
         context: Context<'_>,
-        dimension_database: Home<'_>,
+        dimension_database: DimensionDatabase<'_>,
     ) -> Result<(Reader, Self)> {
         let key_names = key_names(spec, &options.keys)?;
         let names: Vec<String> = key_names
@@ -161,14 +161,14 @@ fn open_reader(
     source: &Source,
     names: &[String],
     context: Context<'_>,
-    mut dimension_database: Home<'_>,
+    mut dimension_database: DimensionDatabase<'_>,
 ) -> Result<Reader> {
     let wanted = Wanted {
         names,
         optional: &[],
         only: false,
     };
-    let reader = Reader::open(source, wanted, context, Some(dimension_database.again()))?;
+    let reader = Reader::open(source, wanted, context, Some(dimension_database.reborrow()))?;
     if reader.delimiter.is_none() {
         return Ok(reader);
     }

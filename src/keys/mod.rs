@@ -24,10 +24,11 @@ use self::versions::Versions;
 use crate::choices::Role;
 use crate::config::{Config, ConfigFile, Context, Needs};
 use crate::database::{Column, Connection, Database};
+use crate::dimension::{self, Dimension, Opened, Spec, row_security};
 use crate::error::{Error, Result};
-use crate::load::{self, Dimension, Opened, Placeholders, Spec};
+use crate::load::{self, Placeholders};
 use crate::progress::{Phase, Progress};
-use crate::source::{Home, Reader};
+use crate::source::{DimensionDatabase, Reader};
 
 const ROWS_PER_REPORT: u64 = 4096;
 
@@ -65,7 +66,7 @@ pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Resu
         folder: "".as_ref(),
         ..context
     };
-    let dimension_database = Home {
+    let dimension_database = DimensionDatabase {
         connection: &connection,
         database: &mut *database,
     };
@@ -91,7 +92,7 @@ pub fn assign(file: &ConfigFile, options: &Options, progress: &Progress) -> Resu
     }
 
     let added = match matched.placeholders {
-        Some(placeholders) => placeholders.write(database, progress)?,
+        Some(placeholders) => load::add_placeholders(placeholders, database, progress)?,
         None => Vec::new(),
     };
     let complete = keyed_file.complete(&added, &progress.cancel)?;
@@ -144,12 +145,12 @@ fn read_versions(
 ) -> Result<Versions> {
     if options.infer {
         progress.enter(Phase::Locking, None);
-        let timeout = load::lock_timeout(file.config.dimension.lock_timeout);
+        let timeout = dimension::lock_timeout(file.config.dimension.lock_timeout);
         database.begin_writing(&[&spec.table], timeout)?;
     } else {
         database.begin_reading()?;
     }
-    load::check_sees_all(spec, database).map_err(|error| file.locate(error))?;
+    row_security::check_sees_all(spec, database).map_err(|error| file.locate(error))?;
     progress.enter(Phase::ReadingDimension, None);
     let dimension = Dimension::read(spec.narrowed(&[]), database, &progress.cancel)?;
     let by_date = options.date.is_some() && spec.markers.start.is_some();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::load::Dimension;
+use crate::dimension::Dimension;
 use crate::rules::{Fault, Member, Version};
 use crate::value::Ticks;
 

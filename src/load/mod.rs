@@ -1,60 +1,35 @@
-//! A load: resolve the config, plan the changes, and apply them in one transaction.
+//! A load, with a folder for each stage, in the order in which a row travels:
+//!
+//! | Stage | Takes | Gives |
+//! |---|---|---|
+//! | `read` | A config | `rows`: the source's, typed, and the table's |
+//! | `plan` | Those rows | A verdict for each, and the `changes` to the table |
+//! | `guard` | The plan | A refusal, or nothing |
+//! | `apply` | The change set | The writes, in the run's transaction |
+//! | `report` | The plan | Counts, warnings, output files and the preview |
+//!
+//! `run` leads configs through them. `sql` is the database engine, which stands in for `read` and `plan`.
+//!
+//! Only `apply` writes to a dimension, and only after every load of the run has passed `guard`. A dry run is a run
+//! that stops there.
 
-mod absent_keys;
-mod batches;
-mod by_keys;
-mod change;
-mod clock;
-mod converter;
-mod cut_off;
-mod dimension;
-mod explain;
-mod explore;
-mod export;
+mod apply;
+mod changes;
 mod guard;
-mod in_database;
-mod job;
-mod lookup;
-mod markers;
-mod members;
-mod memory;
-mod missing;
-mod outputs;
-mod parent;
-mod pending;
+mod options;
 mod pipeline;
-mod placeholders;
 mod plan;
-mod read_back;
-mod reading;
-mod refusal;
+mod read;
 mod report;
-mod resolve;
-mod row_security;
+mod rows;
 mod run;
-mod source_rows;
-mod spec;
-mod stored;
-mod tally;
-mod timeline;
-mod twins;
-mod writes;
-mod written;
+mod sql;
 
-pub use clock::{LoadTime, Moment, history_time};
-pub use dimension::{Dimension, Opened};
-pub use explain::Explanation;
-pub use export::RowList;
-pub use in_database::script;
-pub use job::check_source;
-pub use lookup::{Trial, try_lookups};
-pub use placeholders::Placeholders;
-pub use plan::Plan;
-pub use refusal::Allowed;
-pub use report::{ColumnCount, LoadReport, LookupCount, Report, Status};
-pub use resolve::{is_carried_unless_named, problems};
-pub use row_security::check_sees_all;
-pub use run::{Engine, Mode, Options, Outcome, lock_timeout, run};
-pub use source_rows::RowId;
-pub use spec::Spec;
-pub use timeline::Timeline;
+pub use apply::sql as writes_sql;
+pub use options::{Allowed, Engine, Mode, Options};
+pub use plan::{Explanation, Plan, explain};
+pub use read::{LookupCount, Trial, check_source, try_lookups};
+pub use report::{ColumnCount, LoadReport, Report, RowList, Status, export, preview};
+pub use rows::{Placeholders, RowId};
+pub use run::{Outcome, add_placeholders, run};
+pub use sql::script;

@@ -1,6 +1,6 @@
 //! Handing rows from the thread that reads them to those that work on them.
 
-use std::sync::mpsc::sync_channel;
+use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
 use crate::error::{Error, Result};
@@ -15,43 +15,52 @@ const BATCH_BYTES: usize = 1 << 20;
 pub fn spread<Batch: Send, Done: Send>(
     produce: impl FnOnce(&mut dyn FnMut(Batch) -> Result<()>) -> Result<()>,
     workers: impl Iterator<Item = impl FnMut(Batch) -> Done + Send>,
-    consume: impl FnMut(Done) -> Result<()> + Send,
+    mut consume: impl FnMut(Done) -> Result<()> + Send,
 ) -> Result<()> {
     thread::scope(|scope| {
-        let start = |work| {
-            let ((sender, batches), (finish, finished)) = (sync_channel(2), sync_channel(1));
-            scope.spawn(move || {
-                batches
-                    .into_iter()
-                    .map(work)
-                    .try_for_each(|done| finish.send(done).ok())
-            });
-            (sender, finished)
-        };
-        let (senders, results): (Vec<_>, Vec<_>) = workers.map(start).unzip();
+        let mut senders = Vec::new();
+        let mut results = Vec::new();
+        for mut work in workers {
+            let (sender, batches) = sync_channel(2);
+            let (finish, finished) = sync_channel(1);
+            scope.spawn(move || send_all(batches.into_iter().map(&mut work), &finish));
+            senders.push(sender);
+            results.push(finished);
+        }
         let consumer = scope.spawn(move || {
-            (0..)
-                .map_while(|turn| results[turn % results.len()].recv().ok())
-                .try_for_each(consume)
+            for done in results.iter().cycle().map_while(|turn| turn.recv().ok()) {
+                consume(done)?;
+            }
+            Ok(())
         });
         let mut turns = senders.iter().cycle();
         let produced = produce(&mut |batch| {
-            turns
-                .next()
-                .and_then(|sender| sender.send(batch).ok())
-                .ok_or_else(Error::interrupted)
+            let sent = turns.next().and_then(|sender| sender.send(batch).ok());
+            sent.ok_or_else(Error::interrupted)
         });
         drop(senders);
         joined(consumer).and(produced)
     })
 }
 
+/// Stops when nobody listens any more.
+fn send_all<Item>(items: impl Iterator<Item = Item>, sender: &SyncSender<Item>) {
+    for item in items {
+        if sender.send(item).is_err() {
+            return;
+        }
+    }
+}
+
 /// Leaves an empty batch in its place, with room for as much again.
 #[inline]
 pub fn take_if_full(batch: &mut RowStore) -> Option<RowStore> {
     let bytes = batch.bytes.len();
-    (batch.len() == BATCH_ROWS || bytes > BATCH_BYTES)
-        .then(|| std::mem::replace(batch, RowStore::with_capacity(BATCH_ROWS, bytes * 9 / 8)))
+    if batch.len() < BATCH_ROWS && bytes <= BATCH_BYTES {
+        return None;
+    }
+    let next = RowStore::with_capacity(BATCH_ROWS, bytes * 9 / 8);
+    Some(std::mem::replace(batch, next))
 }
 
 /// Sends the rows that `fetch` gives, a batch at a time.
@@ -67,14 +76,26 @@ pub fn in_batches(
     send(batch)
 }
 
+/// The same, to a `consume` on another thread.
+pub fn consume_in_batches(
+    fetch: impl FnOnce(&mut dyn FnMut(Row<'_>) -> Result<()>) -> Result<()>,
+    consume: impl FnMut(RowStore) -> Result<()> + Send,
+) -> Result<()> {
+    spread(
+        |send| in_batches(fetch, send),
+        std::iter::once(std::convert::identity),
+        consume,
+    )
+}
+
 /// Makes `items` on another thread, a little ahead of `consume`.
 pub fn ahead<Item: Send, T>(
-    mut items: impl Iterator<Item = Item> + Send,
+    items: impl Iterator<Item = Item> + Send,
     consume: impl FnOnce(&mut dyn Iterator<Item = Item>) -> T,
 ) -> T {
     let (sender, receiver) = sync_channel(2);
     thread::scope(|scope| {
-        scope.spawn(move || items.try_for_each(|item| sender.send(item).ok()));
+        scope.spawn(move || send_all(items, &sender));
         consume(&mut receiver.into_iter())
     })
 }
@@ -84,7 +105,8 @@ pub fn in_parallel<T: Send>(
     count: usize,
     work: impl Fn(std::ops::Range<usize>) -> T + Sync,
 ) -> Vec<T> {
-    let (size, work) = (count.div_ceil(cores()).max(BATCH_ROWS), &work);
+    let size = count.div_ceil(cores()).max(BATCH_ROWS);
+    let work = &work;
     thread::scope(|scope| {
         let workers: Vec<_> = (0..count)
             .step_by(size)

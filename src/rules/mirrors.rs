@@ -22,7 +22,7 @@ impl Rules {
             if let Some(previous) = &self.attributes[change.attribute].previous
                 && !previous.holds(change.old)
             {
-                return Some(Reason::PreviousMisfit(change.attribute));
+                return Some(Reason::PreviousDoesNotFit(change.attribute));
             }
         }
         None

@@ -38,7 +38,7 @@ pub enum Reason {
         is_end: bool,
     },
     /// The old value of this attribute does not fit its previous column.
-    PreviousMisfit(usize),
+    PreviousDoesNotFit(usize),
     /// A late row is so near the next start that its version would have no length.
     NoRoom,
     /// A deletion would leave its version without length.
@@ -107,7 +107,7 @@ impl Reason {
         match self {
             Self::Broken(_)
             | Self::Backwards { .. }
-            | Self::PreviousMisfit(_)
+            | Self::PreviousDoesNotFit(_)
             | Self::NoRoom
             | Self::TooYoungToEnd
             | Self::DoubtfulStamp => Output::Rejected,

@@ -9,15 +9,15 @@ use crate::error::{Error, Result};
 use crate::text::same_name;
 
 /// The dimension's database, which a source without a connection of its own reads too.
-pub struct Home<'a> {
+pub struct DimensionDatabase<'a> {
     pub connection: &'a Connection,
     pub database: &'a mut dyn Database,
 }
 
-impl Home<'_> {
+impl DimensionDatabase<'_> {
     /// Lends it out for a while.
-    pub fn again(&mut self) -> Home<'_> {
-        Home {
+    pub fn reborrow(&mut self) -> DimensionDatabase<'_> {
+        DimensionDatabase {
             connection: self.connection,
             database: self.database,
         }
@@ -43,7 +43,7 @@ impl DatabaseRows {
         source: &Source,
         wanted: Wanted<'_>,
         context: Context<'_>,
-        dimension: Option<Home<'_>>,
+        dimension: Option<DimensionDatabase<'_>>,
     ) -> Result<Self> {
         let connection = match &source.connection {
             Some(written) => Some(Connection::parse(written, context).map_err(blame_connection)?),

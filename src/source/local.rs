@@ -3,7 +3,7 @@
 
 use super::calendar::Days;
 use super::file::FileRows;
-use super::{Expected, RawSink, Stamp};
+use super::{Expected, FileSnapshot, RawSink};
 use crate::error::Result;
 use crate::progress::Cancel;
 use crate::value::{ColumnType, Spelling};
@@ -37,8 +37,8 @@ impl LocalRows {
         }
     }
 
-    pub fn stamp(&self) -> Option<Stamp> {
-        Some(self.file()?.stamp.clone())
+    pub fn snapshot(&self) -> Option<FileSnapshot> {
+        Some(self.file()?.snapshot.clone())
     }
 
     /// Each column's spelling, as a file's cells show it. A calendar has nothing to settle.
@@ -54,7 +54,7 @@ impl LocalRows {
             Self::File(mut file) => {
                 let read = file.read(sink);
                 // A change comes first, since it may be what made the rows unreadable.
-                file.stamp.check()?;
+                file.snapshot.check()?;
                 read
             }
             Self::Calendar(days) => days.read(sink),

@@ -16,8 +16,8 @@ mod spelling;
 mod sql;
 mod wanted;
 
-pub use database::Home;
-pub use file::{Stamp, is_named_as_workbook, is_workbook, sheets};
+pub use database::DimensionDatabase;
+pub use file::{FileSnapshot, is_named_as_workbook, is_workbook, sheets};
 pub use preview::{Preview, preview};
 pub use reader::Reader;
 pub use row::{RawRow, RawSink};

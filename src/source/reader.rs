@@ -6,7 +6,7 @@ use super::file::FileRows;
 use super::local::LocalRows;
 use super::spelling::spelling_of;
 use super::sql::QueriedRows;
-use super::{Expected, Home, RawSink, Stamp, Wanted};
+use super::{DimensionDatabase, Expected, FileSnapshot, RawSink, Wanted};
 use crate::config::{Context, Source};
 use crate::database::{Database, Query, TableName};
 use crate::error::{Error, Result};
@@ -24,7 +24,7 @@ pub struct Reader {
     pub delimiter: Option<char>,
     pub sheet: Option<String>,
     /// The table that it reads, where that is in the dimension's database.
-    pub home_table: Option<TableName>,
+    pub table_beside_dimension: Option<TableName>,
     rows: Rows,
 }
 
@@ -39,7 +39,7 @@ impl Reader {
         source: &Source,
         wanted: Wanted<'_>,
         context: Context<'_>,
-        dimension: Option<Home<'_>>,
+        dimension: Option<DimensionDatabase<'_>>,
     ) -> Result<Self> {
         let local = match (&source.file, &source.calendar, &source.table, &source.query) {
             // The wanted names are the query's, which say nothing of the file's header.
@@ -74,7 +74,7 @@ impl Reader {
             ordered: true,
             delimiter: rows.file().and_then(|file| file.delimiter),
             sheet: rows.file().and_then(|file| file.sheet.clone()),
-            home_table: None,
+            table_beside_dimension: None,
             rows: Rows::Local(rows),
         }
     }
@@ -87,7 +87,7 @@ impl Reader {
             ordered: rows.is_ordered(),
             delimiter: rows.input.file().and_then(|file| file.delimiter),
             sheet: rows.input.file().and_then(|file| file.sheet.clone()),
-            home_table: None,
+            table_beside_dimension: None,
             rows: Rows::Queried(Box::new(rows)),
         }
     }
@@ -104,7 +104,7 @@ impl Reader {
             ordered: rows.ordered,
             delimiter: None,
             sheet: None,
-            home_table: rows.table_beside_dimension().cloned(),
+            table_beside_dimension: rows.table_beside_dimension().cloned(),
             rows: Rows::Database(rows),
         }
     }
@@ -127,7 +127,7 @@ impl Reader {
     }
 
     /// Its query, where that runs in the dimension's database.
-    pub fn home_query(&self) -> Option<&Query> {
+    pub fn query_beside_dimension(&self) -> Option<&Query> {
         match &self.rows {
             Rows::Database(rows) => rows.query_beside_dimension(),
             Rows::Local(_) | Rows::Queried(_) => None,
@@ -135,16 +135,16 @@ impl Reader {
     }
 
     /// Its file, as that was when it was opened.
-    pub fn stamp(&self) -> Option<Stamp> {
+    pub fn snapshot(&self) -> Option<FileSnapshot> {
         match &self.rows {
-            Rows::Local(rows) => rows.stamp(),
-            Rows::Queried(rows) => rows.input.stamp(),
+            Rows::Local(rows) => rows.snapshot(),
+            Rows::Queried(rows) => rows.input.snapshot(),
             Rows::Database(_) => None,
         }
     }
 
     /// A calendar counts as one.
-    pub fn is_file(&self) -> bool {
+    pub fn is_local(&self) -> bool {
         !matches!(self.rows, Rows::Database(_))
     }
 

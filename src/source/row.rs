@@ -14,7 +14,7 @@ pub struct RawRow<'a> {
     pub fault: Option<String>,
     /// The positions of the cells that may be cut short, since the file ends there without a line
     /// end.
-    pub open_cells: Vec<usize>,
+    pub unterminated_cells: Vec<usize>,
 }
 
 impl<'a> RawRow<'a> {
@@ -23,7 +23,7 @@ impl<'a> RawRow<'a> {
             line,
             cells,
             fault: None,
-            open_cells: Vec::new(),
+            unterminated_cells: Vec::new(),
         }
     }
 }

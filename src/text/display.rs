@@ -6,12 +6,12 @@ use itertools::Itertools;
 
 /// Shows control characters instead of letting a terminal obey them.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_obeyed) {
+    if !text.contains(is_terminal_control) {
         return text.into();
     }
     let mut shown = String::new();
     for c in text.chars() {
-        if is_obeyed(c) {
+        if is_terminal_control(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
@@ -42,7 +42,7 @@ pub fn printable_json(json: &str) -> String {
 }
 
 /// A control character, or one that turns the direction of the text.
-pub fn is_obeyed(c: char) -> bool {
+pub fn is_terminal_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

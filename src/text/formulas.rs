@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Keeps a spreadsheet from running a cell as a formula. Numbers stay as they are.
-pub fn inert(text: &str) -> Cow<'_, str> {
+pub fn escape_formula(text: &str) -> Cow<'_, str> {
     if needs_apostrophe(text) {
         format!("'{text}").into()
     } else {
@@ -11,8 +11,8 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// The text that [`inert`] was given.
-pub fn before_inert(text: &str) -> &str {
+/// The text that [`escape_formula`] was given.
+pub fn unescape_formula(text: &str) -> &str {
     match text.strip_prefix('\'') {
         Some(rest) if needs_apostrophe(rest) => rest,
         _ => text,
@@ -55,18 +55,18 @@ mod tests {
             "+1 555 0100",
             "-2+3e1",
         ] {
-            assert_eq!(inert(formula), format!("'{formula}"));
+            assert_eq!(escape_formula(formula), format!("'{formula}"));
             for text in [
                 formula.to_string(),
                 format!("'{formula}"),
                 "'t Hoekje".into(),
                 "'-1".into(),
             ] {
-                assert_eq!(before_inert(&inert(&text)), text);
+                assert_eq!(unescape_formula(&escape_formula(&text)), text);
             }
         }
         for kept in ["-12.5", "+7", "-1.234,50", "-1e-7", "-", "a=b", ""] {
-            assert_eq!(inert(kept), kept);
+            assert_eq!(escape_formula(kept), kept);
         }
     }
 }

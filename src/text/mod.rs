@@ -6,9 +6,10 @@ mod names;
 mod secrets;
 
 pub use display::{
-    count, counted, excerpt, is_invisible, is_obeyed, printable, printable_json, printable_lines,
+    count, counted, excerpt, is_invisible, is_terminal_control, printable, printable_json,
+    printable_lines,
 };
-pub use formulas::{before_inert, inert};
+pub use formulas::{escape_formula, unescape_formula};
 pub use names::{
     matches_by_case, matches_loosely, plain_name, same_but_for_case, same_name, suggest,
 };

@@ -1,6 +1,6 @@
 //! Many packed rows, found by their position.
 
-use super::Row;
+use super::{Cell, Row};
 
 /// Rows end to end in one allocation.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,14 @@ impl RowStore {
 
     pub fn push(&mut self, row: Row<'_>) {
         self.bytes.extend_from_slice(row.0);
+        self.end_row();
+    }
+
+    #[inline]
+    pub fn push_cells<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
+        for cell in cells {
+            self.bytes.extend_from_slice(cell.bytes());
+        }
         self.end_row();
     }
 

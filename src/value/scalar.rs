@@ -101,7 +101,7 @@ impl<'a> Value<'a> {
         if self.is_null() {
             String::new()
         } else {
-            crate::text::inert(&self.to_string()).into_owned()
+            crate::text::escape_formula(&self.to_string()).into_owned()
         }
     }
 

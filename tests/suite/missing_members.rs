@@ -227,6 +227,11 @@ fn a_file_that_is_still_being_written_ends_no_member() {
         has_ended.store(true, Ordering::Relaxed);
         outcome
     });
-    outcome.exits(1).says(&["source.csv changed"]);
+    let cause = if cfg!(windows) {
+        "open for writing"
+    } else {
+        "changed"
+    };
+    outcome.exits(1).says(&["source.csv", cause]);
     assert_eq!(w.snapshot(), before);
 }

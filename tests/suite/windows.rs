@@ -6,7 +6,7 @@ use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::process::CommandExt;
 use std::process::Command;
 
-use crate::harness::{Outcome, Warehouse};
+use crate::harness::Warehouse;
 
 /// Excel lets others read the file, and nothing else.
 fn open_in_excel(w: &Warehouse, name: &str) -> File {
@@ -94,12 +94,12 @@ fn paths_may_have_drives_spaces_and_the_verbatim_prefix() {
 }
 
 #[test]
-fn a_report_passes_whole_through_a_pipe_of_cmd() {
+fn a_report_keeps_its_letters_through_a_pipe_of_cmd() {
     let w = Warehouse::sqlite();
     w.stores("");
     w.write_stores(&["Zoë,never,,"]);
     let line = format!(
-        r#"/c ""{}" run dim.toml --json | more""#,
+        r#"/c ""{}" run dim.toml --json | find "Zo"""#,
         env!("CARGO_BIN_EXE_dimwiz")
     );
     let mut piped = Command::new("cmd");
@@ -107,5 +107,6 @@ fn a_report_passes_whole_through_a_pipe_of_cmd() {
         .raw_arg(line)
         .current_dir(w.path(""))
         .env("WAREHOUSE", w.connection());
-    Outcome::from(piped.output().unwrap()).says(&["Zoë"]);
+    let lines = String::from_utf8(piped.output().unwrap().stdout).unwrap();
+    assert!(lines.contains(r"Zo\u00eb"), "{lines}");
 }

@@ -51,7 +51,6 @@ impl Connection {
         Ok(Self::Server(Box::new(server)))
     }
 
-    #[allow(dead_code)]
     pub fn dialect(&self) -> Dialect {
         match self {
             Self::Sqlite(_) => Dialect::Sqlite,

@@ -4,13 +4,11 @@ pub trait Features {
     fn name(&self) -> &'static str;
 
     /// Another product that is reached in the same way.
-    #[allow(dead_code)]
     fn also_serves(&self) -> Option<&'static str> {
         None
     }
 
     /// The ways to write a server's address, for a form's help.
-    #[allow(dead_code)]
     fn address_forms(&self) -> &'static str {
         "host, or host:port"
     }
@@ -21,7 +19,6 @@ pub trait Features {
     }
 
     /// Whether there are other logins than by password.
-    #[allow(dead_code)]
     fn has_login_kinds(&self) -> bool {
         false
     }
@@ -36,17 +33,14 @@ pub trait Features {
     }
 
     /// How many columns the database engine takes. Its table has three for each, and eight of its own.
-    #[allow(dead_code)]
     fn max_columns(&self) -> usize;
 
     /// Whether one expression can choose between columns of different collations.
-    #[allow(dead_code)]
     fn mixes_collations(&self) -> bool {
         true
     }
 
     /// Whether an insert fails by itself when the table skips a row. Its count then says nothing.
-    #[allow(dead_code)]
     fn insert_checks_count(&self) -> bool {
         false
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Syntax;
 use crate::database::{Column, Table, TableName, Update};
 use crate::error::{Error, Result};
-use crate::text::{excerpt, is_obeyed};
+use crate::text::{excerpt, is_terminal_control};
 use crate::value::{ColumnType, Ticks, Zone};
 
 /// A time that a script takes from its clock.
@@ -58,7 +58,8 @@ pub trait Scripts: Syntax {
     fn check_names(&self, script: &str) -> Result<()> {
         for token in self.lexer().tokens(script) {
             let is_name = token.starts_with(['[', '"', '`']);
-            if is_name && (token.contains(is_obeyed) || self.is_expanded_by_runner(token)) {
+            if is_name && (token.contains(is_terminal_control) || self.is_expanded_by_runner(token))
+            {
                 let message = format!("a script cannot safely hold the name {}", excerpt(token));
                 return Err(Error::config(message).hint(
                     "Rename it without control characters and $(. `dimwiz run` takes any name.",

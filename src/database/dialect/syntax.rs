@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::database::lexer::Lexer;
 use crate::database::{Column, TableName};
-use crate::text::is_obeyed;
+use crate::text::is_terminal_control;
 use crate::value::Value;
 
 pub trait Syntax {
@@ -110,7 +110,7 @@ impl TextStyle {
         let mut parts = Vec::new();
         for (is_special, run) in &text
             .chars()
-            .chunk_by(|c| is_obeyed(*c) || *c == self.special)
+            .chunk_by(|c| is_terminal_control(*c) || *c == self.special)
         {
             if is_special {
                 parts.extend(run.map(|c| format!("{}({})", self.by_number, u32::from(c))));

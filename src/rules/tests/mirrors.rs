@@ -63,7 +63,7 @@ fn an_old_value_that_does_not_fit_its_previous_column_rejects_the_row() {
         "City
          Porto",
     )
-    .gives(&[(Rejected, PreviousMisfit(position("City")))])
+    .gives(&[(Rejected, PreviousDoesNotFit(position("City")))])
     .changes_nothing();
 }
 

@@ -13,7 +13,7 @@ use super::settings::blame;
 use crate::config::{Calendar, Context, Source, WeekStart};
 use crate::error::{Error, Result, all};
 use crate::source::spelling::spelling_of;
-use crate::source::{Home, RawRow, RawSink};
+use crate::source::{DimensionDatabase, RawRow, RawSink};
 use crate::value::{ColumnType, Kind, Row, Spelling, TextType, Value, time};
 
 pub struct Days {
@@ -34,7 +34,7 @@ impl Days {
         calendar: &Calendar,
         source: &Source,
         context: Context<'_>,
-        dimension: Option<Home<'_>>,
+        dimension: Option<DimensionDatabase<'_>>,
     ) -> Result<Self> {
         let week_start = weekday(calendar.week_start);
         let languages = languages_of(calendar).map_err(blame("languages"));

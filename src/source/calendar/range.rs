@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::source::database::DatabaseRows;
 use crate::source::row::break_if;
 use crate::source::spelling::spelling_of;
-use crate::source::{Home, Wanted};
+use crate::source::{DimensionDatabase, Wanted};
 use crate::value::Value;
 
 const MAX_YEARS: u32 = 500;
@@ -23,7 +23,7 @@ pub fn of(
     calendar: &Calendar,
     source: &Source,
     context: Context<'_>,
-    dimension: Option<Home<'_>>,
+    dimension: Option<DimensionDatabase<'_>>,
 ) -> Result<RangeInclusive<NaiveDate>> {
     let to = match &calendar.to {
         Some(LastDay::Query { query }) => queried_day(query, source, context, dimension),
@@ -64,7 +64,7 @@ fn queried_day(
     sql: &str,
     source: &Source,
     context: Context<'_>,
-    dimension: Option<Home<'_>>,
+    dimension: Option<DimensionDatabase<'_>>,
 ) -> Result<NaiveDate> {
     match first_values(sql, source, context, dimension)?.as_slice() {
         [] => Err(Error::data(gave("no row")).hint(FALLBACK_HINT)),
@@ -86,14 +86,14 @@ fn first_values(
     sql: &str,
     source: &Source,
     context: Context<'_>,
-    mut dimension: Option<Home<'_>>,
+    mut dimension: Option<DimensionDatabase<'_>>,
 ) -> Result<Vec<Value<'static>>> {
     let asked = Source {
         query: Some(sql.into()),
         connection: source.connection.clone(),
         ..Source::default()
     };
-    let lent = dimension.as_mut().map(Home::again);
+    let lent = dimension.as_mut().map(DimensionDatabase::reborrow);
     let rows = DatabaseRows::open(&asked, Wanted::ALL, context, lent).map_err(absolve_query)?;
     let database = dimension.map(|dimension| dimension.database as &mut dyn Database);
     let mut values = Vec::new();

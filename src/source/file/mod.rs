@@ -5,7 +5,7 @@
 //!
 //! - Only what can be nothing else is skipped. A row that could be a member is passed on, with a
 //!   fault if it looks like a total or a note.
-//! - A file is read more than once, so `stamp` checks that it has not changed.
+//! - A file is read more than once, so `snapshot` checks that it has not changed.
 
 mod boilerplate;
 mod conventions;
@@ -17,10 +17,10 @@ mod quoting;
 mod range;
 mod records;
 mod rows;
-mod stamp;
+mod snapshot;
 mod totals;
 mod workbook;
 
 pub use rows::FileRows;
-pub use stamp::Stamp;
+pub use snapshot::FileSnapshot;
 pub use workbook::{is_named_as_workbook, is_workbook, sheets};

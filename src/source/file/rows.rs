@@ -9,7 +9,7 @@ use super::footer::{self, Appearance, Footer};
 use super::layout::{Header, Layout};
 use super::range::WithoutFooter;
 use super::records::{Record, Records};
-use super::stamp::Stamp;
+use super::snapshot::FileSnapshot;
 use super::totals::Sums;
 use crate::choices::ShortRows;
 use crate::config::Source;
@@ -18,7 +18,7 @@ use crate::progress::Cancel;
 use crate::source::row::break_if;
 use crate::source::spelling::spelling_of;
 use crate::source::{Expected, RawRow, RawSink, Wanted};
-use crate::text::{before_inert, counted};
+use crate::text::{counted, unescape_formula};
 use crate::value::{Cell, Row, Spelling, Value};
 
 /// So many rows have a say in the date order and the decimal mark, and more only while one of these
@@ -30,7 +30,7 @@ pub struct FileRows {
     pub delimiter: Option<char>,
     pub sheet: Option<String>,
     pub spelling: Spelling,
-    pub stamp: Stamp,
+    pub snapshot: FileSnapshot,
     /// For each column, whether a fault in its cell rejects the row.
     pub is_wanted: Vec<bool>,
     path: PathBuf,
@@ -50,7 +50,7 @@ struct HeldRow {
 
 impl FileRows {
     pub fn open(path: &Path, source: &Source, wanted: Wanted<'_>) -> Result<Self> {
-        let stamp = Stamp::of(path)?;
+        let snapshot = FileSnapshot::of(path)?;
         let Layout {
             mut records,
             header,
@@ -75,7 +75,7 @@ impl FileRows {
                 semicolons: delimiter == Some(';'),
                 ..spelling_of(source)?
             },
-            stamp,
+            snapshot,
             path: path.to_path_buf(),
             records,
             header,
@@ -247,7 +247,8 @@ impl FileRows {
         let mut row = RawRow::new(record.line, Row(&record.cells));
         row.fault = fault;
         if record.is_unterminated {
-            row.open_cells.extend(record.width - 1..self.columns.len());
+            row.unterminated_cells
+                .extend(record.width - 1..self.columns.len());
         }
         sink(row)
     }
@@ -259,7 +260,7 @@ impl FileRows {
         for cell in padded.take(self.columns.len()) {
             match cell.value() {
                 Value::Text(text) if self.has_escaped_formulas => {
-                    Value::text(before_inert(&text)).pack(&mut cells)
+                    Value::text(unescape_formula(&text)).pack(&mut cells)
                 }
                 _ => cells.extend_from_slice(cell.bytes()),
             }
@@ -309,7 +310,7 @@ fn column_names(header: &Header, has_escaped_formulas: bool) -> Vec<String> {
     numbered
         .map(|(name, number)| match name.as_str() {
             "" => format!("Column{number}"),
-            name if has_escaped_formulas => before_inert(name).to_string(),
+            name if has_escaped_formulas => unescape_formula(name).to_string(),
             name => name.to_string(),
         })
         .collect()

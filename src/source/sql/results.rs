@@ -50,7 +50,7 @@ pub fn read(
         restorer.pack_row(result, line, &mut cells)?;
         let mut row = RawRow::new(line.unwrap_or(position) as u64, Row(&cells));
         if line == Some(copied.last_line as i64) {
-            row.open_cells = query.columns_passing_on(&copied.open_cells);
+            row.unterminated_cells = query.columns_passing_on(&copied.unterminated_cells);
         }
         if pass_faulty_rows(&mut faulty, row.line, query, sink)?.is_break() || sink(row)?.is_break()
         {

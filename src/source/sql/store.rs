@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use rusqlite::Connection;
+use rusqlite::{Connection, DropBehavior};
 
 use super::dialect::DIALECT;
 use super::inference::InferredType;
@@ -52,9 +52,13 @@ pub fn create(connection: &Connection, columns: &[String]) -> Result<Vec<String>
     for column in columns {
         names.push(unused_name(column, &names));
     }
+    connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384")?;
+    // It stays open for the life of this database, since a commit would only write pages out.
+    connection
+        .unchecked_transaction()?
+        .set_drop_behavior(DropBehavior::Ignore);
     connection.execute_batch(&format!(
-        "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; BEGIN;
-         CREATE TABLE dimwiz_rows (line INTEGER PRIMARY KEY, cells);
+        "CREATE TABLE dimwiz_rows (line INTEGER PRIMARY KEY, cells);
          CREATE TABLE dimwiz_faults (line INTEGER PRIMARY KEY, cells, fault);
          CREATE TABLE dimwiz_spellings (position, value, cell, PRIMARY KEY (position, value)) WITHOUT ROWID;
          CREATE TABLE source ({})",
@@ -83,7 +87,7 @@ pub struct Copied {
     pub types: Vec<InferredType>,
     /// The last row's line, and its cells that may be cut short.
     pub last_line: u64,
-    pub open_cells: Vec<usize>,
+    pub unterminated_cells: Vec<usize>,
 }
 
 /// In two passes, since a column's type shows only once all its cells are seen.
@@ -97,7 +101,7 @@ pub fn fill(
     let mut copied = Copied {
         types: types.collect(),
         last_line: 0,
-        open_cells: Vec::new(),
+        unterminated_cells: Vec::new(),
     };
     copy_as_written(connection, rows, &mut copied).map_err(with_space_hint)?;
     fill_source(connection, names, &mut copied.types).map_err(with_space_hint)?;
@@ -124,7 +128,7 @@ fn copy_as_written(connection: &Connection, rows: LocalRows, copied: &mut Copied
             keep.execute((row.line as i64, row.cells.0))?;
         }
         copied.last_line = row.line;
-        copied.open_cells = row.open_cells;
+        copied.unterminated_cells = row.unterminated_cells;
         Ok(ControlFlow::Continue(()))
     })
 }

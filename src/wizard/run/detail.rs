@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 
 use super::tab::Tab;
-use crate::load::{Explanation, Plan, RowId, RowList};
+use crate::load::{Explanation, Plan, RowId, RowList, explain, preview};
 use crate::text::printable;
 use crate::wizard::widgets::{fit, grid, panel, sentence, theme};
 
@@ -22,7 +22,7 @@ pub fn gist(explanation: &Explanation) -> String {
 }
 
 pub fn of(plan: &Plan, row: RowId) -> Text<'static> {
-    let explanation = plan.explain(row);
+    let explanation = explain(plan, row);
     let tab = Tab::Rows(explanation.output.map_or(RowList::Missing, RowList::Of));
     let verdict = format!("{}: {}", tab.title(), explanation.reason);
     let mut text = panel::prose(&sentence(&verdict), tab.style().patch(theme::STRONG));
@@ -37,7 +37,7 @@ pub fn of(plan: &Plan, row: RowId) -> Text<'static> {
             .map(|effect| line(effect, theme::PLAIN)),
     );
 
-    let Some((before, after)) = plan.timelines(row) else {
+    let Some((before, after)) = preview::timelines(plan, row) else {
         return text;
     };
     let before = before.lines();

@@ -9,7 +9,7 @@ use super::columns;
 use super::rows::Rows;
 use super::tab::{Load, Tab};
 use crate::config::Config;
-use crate::load::LoadReport;
+use crate::load::{LoadReport, writes_sql};
 use crate::text::count;
 use crate::wizard::widgets::actions::{self, Action, Binding, Input, Key};
 use crate::wizard::widgets::grid::Cursor;
@@ -173,7 +173,12 @@ impl Explorer {
         match self.tab {
             Tab::Rows(_) => self.rows.draw(frame, area, load.plan),
             Tab::Columns => columns::draw(frame, area, load.report, &mut self.cursor),
-            Tab::Sql => panel::scrolled(frame, area, sql_text(&load.plan.sql()), &mut self.cursor),
+            Tab::Sql => panel::scrolled(
+                frame,
+                area,
+                sql_text(&writes_sql(load.plan)),
+                &mut self.cursor,
+            ),
         }
     }
 }

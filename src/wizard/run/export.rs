@@ -10,7 +10,7 @@ use ratatui::text::Text;
 use super::tab::{Load, Tab};
 use crate::config::{ConfigFile, Variables};
 use crate::error::{Error, ErrorKind, Result};
-use crate::load::{Plan, RowList};
+use crate::load::{Plan, RowList, export};
 use crate::progress::Cancel;
 use crate::rules::Output;
 use crate::text::counted;
@@ -49,10 +49,7 @@ impl Export {
                 .filter(|list| *list != RowList::Of(Output::Unchanged))
                 .collect(),
         };
-        let rows = counted(
-            lists.iter().map(|list| load.plan.length_of(*list)).sum(),
-            "row",
-        );
+        let rows = counted(lists.iter().map(|list| list.count(load.plan)).sum(), "row");
         let what = match shown {
             Some(tab @ Tab::Rows(_)) => format!("the whole {} output ({rows})", tab.title()),
             _ => format!("every output but Unchanged ({rows})"),
@@ -76,7 +73,7 @@ impl Export {
         if let Some((path, lists)) = self.ordered.take() {
             let plan = Arc::clone(plan);
             self.writing = Some(Job::spawn(move |cancel| {
-                ending(&path, plan.export(&path, &lists, cancel))
+                ending(&path, export(&plan, &path, &lists, cancel))
             }));
         }
         if let Some(result) = self.writing.as_mut().and_then(Job::poll) {

@@ -9,7 +9,7 @@ use ratatui::text::{Span, Text};
 
 use super::detail;
 use crate::error::Result;
-use crate::load::{Plan, RowId, RowList};
+use crate::load::{Plan, RowId, RowList, explain, preview};
 use crate::progress::Cancel;
 use crate::text::{count, counted};
 use crate::wizard::state::Fetch;
@@ -196,7 +196,7 @@ impl Rows {
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, plan: &Plan) {
         let chosen = self.found.value.get(self.cursor.index);
-        let title = match chosen.map(|row| plan.label(*row)) {
+        let title = match chosen.map(|row| preview::label(plan, *row)) {
             None => String::new(),
             // A missing member has no line.
             Some((0, key)) => key,
@@ -259,14 +259,14 @@ impl Rows {
 }
 
 fn search(plan: &Plan, list: RowList, text: &str, cancel: &Cancel) -> Result<Vec<RowId>> {
-    let rows = plan.listed(list);
+    let rows = list.rows(plan);
     if text.is_empty() {
         return Ok(rows);
     }
     let mut found = Vec::new();
     for part in rows.chunks(SEARCH_STEP) {
         cancel.check()?;
-        found.extend(plan.search(part, text));
+        found.extend(preview::search(plan, part, text));
     }
     Ok(found)
 }
@@ -275,13 +275,13 @@ fn gists(plan: &Plan, rows: Vec<RowId>, cancel: &Cancel) -> Result<HashMap<RowId
     let mut gists = HashMap::new();
     for row in rows {
         cancel.check()?;
-        gists.insert(row, detail::gist(&plan.explain(row)));
+        gists.insert(row, detail::gist(&explain(plan, row)));
     }
     Ok(gists)
 }
 
 fn list_row(plan: &Plan, row: RowId, gists: &HashMap<RowId, String>) -> grid::Row {
-    let (line, key) = plan.label(row);
+    let (line, key) = preview::label(plan, row);
     let line = if line == 0 {
         String::new()
     } else {

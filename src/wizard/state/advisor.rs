@@ -90,7 +90,8 @@ impl Advisor {
 
     /// Tells whether the findings have changed.
     fn study(&mut self, config: &Config, table: Option<&Table>, environment: Environment) -> bool {
-        let question = table.map(|table| (advice::neutral(config, table), table.clone()));
+        let question =
+            table.map(|table| (advice::comparing_all_columns(config, table), table.clone()));
         self.findings.ask(question, move |(config, _), cancel| {
             advice::study(&config, environment.context(cancel))
         })
@@ -124,7 +125,9 @@ impl Advisor {
         }
         self.source = config.source.clone();
         let question = match table {
-            Some(table) if !self.is_studying() => Some(advice::neutral(config, table)),
+            Some(table) if !self.is_studying() => {
+                Some(advice::comparing_all_columns(config, table))
+            }
             _ => None,
         };
         self.differences.ask(question, move |config, cancel| {

@@ -20,7 +20,7 @@ struct Attempt {
 
 impl Default for ConnectionEntry {
     fn default() -> Self {
-        Self::new(Parts::new(Dialect::SqlServer))
+        Self::new(Parts::new(Dialect::SERVERS[0]))
     }
 }
 

@@ -9,7 +9,7 @@ use super::names::{given, source_name};
 use crate::choices::Role;
 use crate::config::{Config, Lookup, Needs, Source};
 use crate::error::Problem;
-use crate::{database, load, source};
+use crate::{database, dimension, load, source};
 
 const PREVIEW_ROWS: usize = 200;
 
@@ -189,7 +189,7 @@ impl Draft {
         let (Some(table), Some(preview)) = (self.table.value(), self.preview.value()) else {
             return Vec::new();
         };
-        load::problems(&self.answered_so_far(), table, &preview.columns)
+        dimension::problems(&self.answered_so_far(), table, &preview.columns)
     }
 
     /// A run blames a historical column for the lack of history columns. Here that is a question still to come,

@@ -61,7 +61,7 @@ fn missing_members_have_a_counter_rows_and_an_export() {
         .press("5 End Up Up Left ^n")
         .shows("No flag for missing members");
     assert_snapshot!(
-        "departures",
+        "missing_members",
         session.press("Down Enter IsGone Enter").screen()
     );
     session

@@ -11,6 +11,7 @@ mod outcome;
 mod running;
 mod stores;
 mod warehouse;
+mod watchdog;
 mod ways;
 
 pub use address::Address;

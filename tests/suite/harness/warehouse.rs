@@ -15,6 +15,7 @@ use toml::{Table, Value};
 
 use super::database::Database;
 use super::drawing::{Drawing, draw, unindent};
+use super::watchdog::Watchdog;
 use super::{Kind, Outcome, Row};
 
 const BASE_CONFIG: &str = r#"
@@ -28,6 +29,7 @@ pub struct Warehouse {
     prefix: String,
     tables: RefCell<Vec<String>>,
     cleanups: RefCell<Vec<String>>,
+    _watchdog: Watchdog,
 }
 
 impl Warehouse {
@@ -55,6 +57,7 @@ impl Warehouse {
             prefix,
             tables: RefCell::default(),
             cleanups: RefCell::default(),
+            _watchdog: Watchdog::start(),
         }
     }
 

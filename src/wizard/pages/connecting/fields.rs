@@ -1,6 +1,6 @@
 //! The fields of the form for a server.
 
-use crate::database::{Certificate, Dialect, LoginKind, Parts};
+use crate::database::{Certificate, LoginKind, Parts};
 use crate::error::Error;
 use crate::text;
 use crate::wizard::state::{Draft, given, secrets};
@@ -11,12 +11,7 @@ use crate::wizard::widgets::view::Effect;
 
 pub fn all(draft: &Draft) -> Vec<Field> {
     let parts = &draft.entry.parts;
-    let is_postgres = parts.dialect == Dialect::Postgres;
-    let forms = if is_postgres {
-        "host, or host:port"
-    } else {
-        r"host, host\instance or host,port"
-    };
+    let forms = parts.dialect.address_forms();
     let server_help = format!("The server's name or address: {forms}.");
     let mut fields = vec![
         words("Server", &parts.server, &server_help, |parts| {
@@ -29,7 +24,7 @@ pub fn all(draft: &Draft) -> Vec<Field> {
             |parts| &mut parts.database,
         ),
     ];
-    if !is_postgres {
+    if parts.dialect.has_login_kinds() {
         fields.push(login(parts));
     }
     fields.extend(credentials(draft));

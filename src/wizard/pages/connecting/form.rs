@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Text;
 
 use super::{fields, pinning};
-use crate::database::{Certificate, Dialect, Parts, offered_fingerprint};
+use crate::database::{Certificate, Parts, offered_fingerprint};
 use crate::error::Error;
 use crate::wizard::state::{ConnectionEntry, Draft, connection};
 use crate::wizard::widgets::actions::{self, Action, Binding, Input, Key};
@@ -28,14 +28,6 @@ const NOTE_LINES: usize = 3;
 
 /// Puts a connection string where it belongs in the config.
 pub type OnConnection = fn(&mut Draft, String);
-
-pub fn product(dialect: Dialect) -> &'static str {
-    if dialect == Dialect::Postgres {
-        "PostgreSQL"
-    } else {
-        "SQL Server"
-    }
-}
 
 pub struct ServerForm {
     form: Form,
@@ -198,7 +190,7 @@ impl View for ServerForm {
         for _ in usize::from(lines)..NOTE_LINES {
             note.push_line("");
         }
-        let title = format!("Connect to {}", product(draft.entry.parts.dialect));
+        let title = format!("Connect to {}", draft.entry.parts.dialect.name());
         let inner = panel::dialog(frame, area, &title, self.form.height(draft).into(), note);
         self.form.draw(frame, inner, draft);
     }

@@ -42,16 +42,20 @@ pub fn field(current: &str, shortcuts: Vec<Item>, last: Option<Item>, set: OnCon
     })
 }
 
-fn ways(current: String, set: OnConnection) -> [Item; 4] {
-    [
-        sqlite_file(&current, set),
-        server("SQL Server…", Parts::new(Dialect::SqlServer), set).detail("also Azure SQL"),
-        server("PostgreSQL…", Parts::new(Dialect::Postgres), set),
-        Item::leading("Connection string…", move |_| {
-            Effect::open(prompt(&current, set))
-        })
-        .detail("type or paste it"),
-    ]
+fn ways(current: String, set: OnConnection) -> Vec<Item> {
+    let mut items = vec![sqlite_file(&current, set)];
+    for dialect in Dialect::SERVERS {
+        let item = server(&format!("{}…", dialect.name()), Parts::new(dialect), set);
+        items.push(match dialect.also_serves() {
+            Some(product) => item.detail(format!("also {product}")),
+            None => item,
+        });
+    }
+    let typed = Item::leading("Connection string…", move |_| {
+        Effect::open(prompt(&current, set))
+    });
+    items.push(typed.detail("type or paste it"));
+    items
 }
 
 fn sqlite_file(current: &str, set: OnConnection) -> Item {
@@ -88,7 +92,7 @@ fn used_before(connection: String, set: OnConnection) -> Option<Item> {
     let label = format!(
         "{} ({})",
         place_name(&parts.server, &parts.database),
-        form::product(parts.dialect)
+        parts.dialect.name()
     );
     let item = Item::new(label, move |draft| {
         draft.asked_for.clear();

@@ -77,7 +77,7 @@ fn key_note(proposal: &Proposal) -> Text<'static> {
         ""
     };
     let rows = format!("{first}{}", counted(survey.sampled(), "row"));
-    let mut note = match proposal.key_misfits() {
+    let mut note = match proposal.key_violations() {
         0 => panel::prose(
             &format!("Business key {key}: no repeat and no NULL in {rows}."),
             theme::GOOD,

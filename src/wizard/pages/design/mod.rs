@@ -7,7 +7,7 @@ mod script;
 
 use std::fs::File;
 
-use crate::database::{Connection, Dialect};
+use crate::database::Connection;
 use crate::design;
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
@@ -28,16 +28,13 @@ fn ask_name(draft: &Draft) -> Result<Effect> {
         &draft.config.dimension.connection,
         draft.environment.context(&Cancel::default()),
     )?;
-    let dialect = match connection {
-        Connection::Sqlite(_) => Dialect::Sqlite,
-        Connection::Server(server) => server.dialect,
-    };
+    let dialect = connection.dialect();
 
     let name = design::suggested_table_name(&draft.config.source, dialect);
-    let form = if dialect == Dialect::Sqlite {
-        ""
-    } else {
+    let form = if dialect.has_schemas() {
         ", or schema.name"
+    } else {
+        ""
     };
     let note = format!(
         "Its name{form}. You choose its columns next, and see the SQL before anything is created."

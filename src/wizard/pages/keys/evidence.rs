@@ -26,7 +26,7 @@ fn suggested_filling<'a>(draft: &'a Draft, name: &str) -> Option<(&'a Suggestion
             Change::Map { column, source } if column == name => {
                 Some((suggestion, format!("← {source}")))
             }
-            Change::Job(job, column) if column == name => Some((suggestion, job.to_string())),
+            Change::Purpose(job, column) if column == name => Some((suggestion, job.to_string())),
 
             _ => None,
         })

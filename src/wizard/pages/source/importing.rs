@@ -72,7 +72,7 @@ fn write_and_open(import: &Import, path: &Path) -> Result<Effect> {
 }
 
 fn ask_before_replacing(import: Rc<Import>, path: PathBuf) -> Effect {
-    let names: Vec<_> = import.in_the_way().map(file_name).collect();
+    let names: Vec<_> = import.conflicting_files().map(file_name).collect();
     if names.is_empty() {
         return Effect::of(write_and_open(&import, &path));
     }

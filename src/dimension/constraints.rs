@@ -1,0 +1,62 @@
+//! The table's constraints that would refuse the rows that a load adds.
+
+use super::spec::Spec;
+use crate::choices::Role;
+use crate::database::{Column, Index};
+use crate::error::Problem;
+
+/// Why a member cannot get a second version, if so.
+pub fn no_second_version(spec: &Spec) -> Option<Problem> {
+    let index = index_against_versions(spec)?;
+    let message = format!(
+        "the unique index {} on ({}) allows no second version of a member",
+        index.name,
+        index.columns.join(", ")
+    );
+    let hint =
+        "Add the start or the version number to that index, or limit it to the current versions.";
+    Some(Problem::new(message).hint(hint).at(&["dimension", "table"]))
+}
+
+/// A unique index on columns that a new version repeats from the one before.
+fn index_against_versions(spec: &Spec) -> Option<&Index> {
+    let mut repeated: Vec<&String> = spec.slice.iter().map(|(column, _)| &column.name).collect();
+    for mapped in &spec.mapped {
+        if mapped.role == Role::Key || (mapped.role == Role::Fixed && !mapped.column.nullable) {
+            repeated.push(&mapped.column.name);
+        }
+    }
+    let mut unique = spec
+        .table
+        .indexes
+        .iter()
+        .filter(|index| index.is_unique && !index.is_filtered);
+    unique.find(|index| index.columns.iter().all(|name| repeated.contains(&name)))
+}
+
+/// The NOT NULL columns that nothing gives a value when a row is added.
+pub fn unfilled_columns(spec: &Spec, is_first_version: bool) -> Vec<&Column> {
+    let mut filled: Vec<&Column> = spec.markers.columns().collect();
+    filled.extend(spec.slice.iter().map(|(column, _)| column));
+    filled.extend(
+        [&spec.created, &spec.updated, &spec.surrogate_key]
+            .into_iter()
+            .flatten(),
+    );
+    for mapped in &spec.mapped {
+        let has_nothing_to_carry =
+            is_first_version && mapped.role == Role::Carried && mapped.default.is_none();
+        if !has_nothing_to_carry {
+            filled.push(&mapped.column);
+        }
+    }
+    spec.table
+        .columns
+        .iter()
+        .filter(|column| needs_value(column) && !filled.contains(column))
+        .collect()
+}
+
+fn needs_value(column: &Column) -> bool {
+    !(column.nullable || column.identity || column.computed) && column.default.is_none()
+}

@@ -1,0 +1,208 @@
+//! The columns that say where a version stands in its member's history, and how they spell that.
+
+use super::clock::time_value;
+use crate::database::Column;
+use crate::rules::{Fault, Version};
+use crate::value::{Cell, OwnedCell, Precision, Row, Spelling, Ticks, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Markers {
+    pub start: Option<Column>,
+    pub end: Option<Column>,
+    pub current: Option<Flag>,
+    pub number: Option<Column>,
+    pub inferred: Option<Flag>,
+    pub missing: Option<Flag>,
+    pub open_end: Value<'static>,
+    pub end_gap: Ticks,
+}
+
+#[derive(Clone, Debug)]
+pub struct Flag {
+    pub column: Column,
+    pub on: OwnedCell,
+    pub off: OwnedCell,
+}
+
+impl Flag {
+    #[inline]
+    pub fn is_on(&self, cell: Cell<'_>) -> bool {
+        !self.off.cell().same(cell) && self.column.ty.matches(self.on.cell(), cell)
+    }
+
+    pub fn is_off(&self, cell: Cell<'_>) -> bool {
+        self.column.ty.matches(self.off.cell(), cell)
+    }
+
+    pub fn value(&self, is_on: bool) -> Value<'_> {
+        if is_on {
+            self.on.cell().value()
+        } else {
+            self.off.cell().value()
+        }
+    }
+
+    /// For a column that says yes or no in any of the usual ways.
+    #[inline]
+    fn is_true(&self, cell: Cell<'_>) -> bool {
+        self.is_on(cell) || cell.value().is_true()
+    }
+}
+
+impl Markers {
+    /// In the order in which they are read and written.
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
+        fn of(flag: &Option<Flag>) -> Option<&Column> {
+            flag.as_ref().map(|flag| &flag.column)
+        }
+        [
+            self.start.as_ref(),
+            self.end.as_ref(),
+            of(&self.current),
+            self.number.as_ref(),
+            of(&self.inferred),
+            of(&self.missing),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// The coarser of the start and the end, so that both can hold the same time.
+    pub fn dating_column(&self) -> Option<&Column> {
+        self.end
+            .iter()
+            .chain(&self.start)
+            .max_by_key(|column| column.ty.precision().map(Precision::step))
+    }
+
+    pub fn cut(&self, time: Ticks) -> Ticks {
+        self.dating_column()
+            .and_then(|column| column.ty.precision())
+            .map_or(time, |precision| precision.cut(time))
+    }
+
+    /// That a version can start and end at this time; if not, why, worded to follow the time.
+    pub fn check_start(&self, time: &Value<'_>) -> Result<Ticks, String> {
+        for column in self.start.iter().chain(&self.end) {
+            column
+                .ty
+                .convert(time.clone(), &Spelling::default())
+                .map_err(|error| error.0.into_owned())?;
+        }
+        let ticks = time.ticks().unwrap_or_default();
+        if self
+            .open_end
+            .ticks()
+            .is_some_and(|open_end| ticks >= open_end)
+        {
+            Err("is not before history.open_end".into())
+        } else {
+            Ok(ticks)
+        }
+    }
+
+    /// Takes the markers' cells from a stored row.
+    #[inline]
+    pub fn read(&self, row: &mut Row<'_>, version: &mut Version<'_>) {
+        let mut is_unreadable = false;
+        version.start = None;
+        if self.start.is_some() {
+            version.start = take_number(row, |value| value.ticks(), &mut is_unreadable);
+        }
+        let mut end = None;
+        if self.end.is_some() {
+            end = take_number(row, |value| value.ticks(), &mut is_unreadable);
+            end.take_if(|end| Some(*end) == self.open_end.ticks());
+        }
+        version.end = end.map(|end| end.saturating_add(self.end_gap));
+        version.current = end.is_none();
+        if let Some(flag) = &self.current {
+            let cell = row.take_cell();
+            version.current = flag.is_on(cell);
+            version.has_unknown_flag = !version.current && !flag.is_off(cell);
+        }
+        version.number = None;
+        if self.number.is_some() {
+            version.number = take_number(row, |value| value.whole(), &mut is_unreadable);
+        }
+        version.flagged_inferred = self
+            .inferred
+            .as_ref()
+            .is_some_and(|flag| flag.is_true(row.take_cell()));
+        version.flagged_missing = self
+            .missing
+            .as_ref()
+            .is_some_and(|flag| flag.is_true(row.take_cell()));
+        version.fault = if is_unreadable {
+            Some(Fault::Unreadable)
+        } else if self.end.is_some() && version.current != end.is_none() {
+            Some(Fault::FlagDisagrees)
+        } else {
+            None
+        };
+    }
+
+    /// One value for each of [`Self::columns`], with the times in UTC.
+    pub fn values<'a>(
+        &'a self,
+        version: &Version<'_>,
+    ) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        self.values_with_offset(version, 0, 0)
+    }
+
+    /// The same, but one time is written with an offset from UTC.
+    pub fn values_with_offset<'a>(
+        &'a self,
+        version: &Version<'_>,
+        time: Ticks,
+        offset: i16,
+    ) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let offset_of = |ticks| if ticks == time { offset } else { 0 };
+        let start = self.start.as_ref().map(|column| match version.start {
+            Some(start) => time_value(&column.ty, start, offset_of(start)),
+            None => Value::Null,
+        });
+        let end = self.end.as_ref().map(|column| match version.end {
+            Some(end) => time_value(&column.ty, end.saturating_sub(self.end_gap), offset_of(end)),
+            None => self.open_end.clone(),
+        });
+        let number = version.number.map_or(Value::Null, Value::Int);
+        [
+            start,
+            end,
+            self.current
+                .as_ref()
+                .map(|flag| flag.value(version.current)),
+            self.number.as_ref().and(Some(number)),
+            self.inferred
+                .as_ref()
+                .map(|flag| flag.value(version.flagged_inferred)),
+            self.missing
+                .as_ref()
+                .map(|flag| flag.value(version.flagged_missing)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// A time of the history, for a message.
+    pub fn show(&self, ticks: Ticks) -> Value<'static> {
+        self.dating_column()
+            .map_or(Value::Timestamp(ticks), |column| {
+                time_value(&column.ty, ticks, 0)
+            })
+    }
+}
+
+/// The next cell as a time or a version number. NULL gives nothing, and so does a value of another type.
+#[inline]
+fn take_number(
+    row: &mut Row<'_>,
+    as_number: impl Fn(&Value<'_>) -> Option<i64>,
+    is_unreadable: &mut bool,
+) -> Option<i64> {
+    let value = row.take_cell().value();
+    let number = as_number(&value);
+    *is_unreadable |= number.is_none() && !value.is_null();
+    number
+}

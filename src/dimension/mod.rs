@@ -1,0 +1,34 @@
+//! What all the jobs know about a dimension: its config resolved against its table, its clock, and its members.
+//!
+//! - A [`Spec`] is valid. Its columns exist, have types that suit their jobs, and have one job each.
+//! - A row of cells is in the order of [`Spec::stored_columns`], or is a prefix of that.
+//! - Business keys are compared only in the form that [`Spec::fold_key`] gives them.
+//! - Nothing here writes to the table.
+
+pub mod by_keys;
+mod clock;
+mod constraints;
+mod contents;
+mod difference;
+mod markers;
+mod members;
+mod opened;
+mod resolve;
+pub mod row_security;
+mod spec;
+mod timeline;
+mod times;
+
+pub use clock::{LoadTime, Moment, history_time, time_value};
+pub use constraints::{no_second_version, unfilled_columns};
+pub use contents::{Dimension, highest_value};
+pub use difference::{ColumnChange, slight_difference};
+pub use markers::Flag;
+pub use members::{MemberId, MemberRows, Members};
+pub use opened::{Opened, lock_timeout};
+pub use resolve::{
+    check_source_columns, is_carried_unless_named, problems, resolve_in, source_position,
+};
+pub use spec::{Mapped, ParentLink, Spec};
+pub use timeline::Timeline;
+pub use times::Times;

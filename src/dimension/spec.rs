@@ -1,0 +1,320 @@
+//! A config resolved against its table, into types that cannot be wrong.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::markers::Markers;
+use crate::choices::{MissingAction, Role};
+use crate::config::Config;
+use crate::database::{Column, Dialect, Query, Table};
+use crate::rules::{Attribute, Rules, Version};
+use crate::value::likeness::loose;
+use crate::value::{Cell, OwnedCell, Row, Value, Zone};
+
+#[derive(Clone, Debug)]
+pub struct Spec {
+    /// A setting that needs no resolving is read from here, where it is used.
+    pub config: Arc<Config>,
+    pub table: Table,
+    /// One per cell of a source row or a version, the keys first.
+    pub mapped: Vec<Mapped>,
+    pub key_count: usize,
+    /// The mapped columns after these are carried without being named in the config.
+    pub named_count: usize,
+    /// The source's keys have lost the spaces around them, so those of stored keys do not count.
+    pub trims_keys: bool,
+    pub rules: Rules,
+    pub markers: Markers,
+    pub created: Option<Column>,
+    pub updated: Option<Column>,
+    pub slice: Vec<(Column, Value<'static>)>,
+    pub surrogate_key: Option<Column>,
+    pub parent: Option<ParentLink>,
+    pub clock: Zone,
+    pub guard: Guard,
+    pub max_missing_percent: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mapped {
+    pub column: Column,
+    pub role: Role,
+    pub source_column: Option<String>,
+    pub default: Option<Value<'static>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    pub is_enabled: bool,
+    pub max_percent: Option<f64>,
+    pub refuses_row_security: bool,
+}
+
+/// By positions among the mapped columns.
+#[derive(Clone, Debug)]
+pub struct ParentLink {
+    pub key: usize,
+    pub business_key: Vec<usize>,
+    pub follow: bool,
+}
+
+impl Mapped {
+    pub fn carried(column: Column) -> Self {
+        Self {
+            column,
+            role: Role::Carried,
+            source_column: None,
+            default: Some(Value::Null),
+        }
+    }
+
+    /// Whether a first version takes the database's default here.
+    pub fn is_left_to_database(&self) -> bool {
+        self.role == Role::Carried && self.default.is_none() && self.column.default.is_some()
+    }
+}
+
+impl Spec {
+    pub fn keys(&self) -> &[Mapped] {
+        &self.mapped[..self.key_count]
+    }
+
+    pub fn named(&self) -> &[Mapped] {
+        &self.mapped[..self.named_count]
+    }
+
+    pub fn has_text_key(&self) -> bool {
+        self.keys().iter().any(|key| key.column.ty.is_text())
+    }
+
+    pub fn looks_for_lookalikes(&self) -> bool {
+        self.guard.is_enabled && self.has_text_key()
+    }
+
+    /// Whether some load could give a member a second version.
+    pub fn can_add_versions(&self) -> bool {
+        self.mapped
+            .iter()
+            .any(|mapped| mapped.role == Role::Historical)
+            || self.rules.missing == MissingAction::Expire
+            || self.config.source.deleted.is_some()
+    }
+
+    /// Replaces `key` with a form of the row's key that is the same for all keys that the table finds equal.
+    /// Gives false where a part is NULL.
+    #[inline]
+    pub fn fold_key(&self, row: Row<'_>, key: &mut Vec<u8>) -> bool {
+        key.clear();
+        for (mapped, cell) in self.keys().iter().zip(row) {
+            if self.trims_keys
+                && let Some(trimmed) = trimmed(cell)
+            {
+                mapped.column.ty.pack_key(trimmed.cell(), key);
+            } else {
+                mapped.column.ty.pack_key(cell, key);
+            }
+            if cell.is_null() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The same for all keys that differ only in case, spaces or leading zeros.
+    pub fn loosen_key(&self, row: Row<'_>, key: &mut Vec<u8>) {
+        key.clear();
+        for (mapped, cell) in self.keys().iter().zip(row) {
+            match cell.value() {
+                Value::Text(text) => {
+                    for letter in loose(&text) {
+                        key.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+                    }
+                    // No UTF-8 has this byte, so it ends the part.
+                    key.push(0xFF);
+                }
+                _ => mapped.column.ty.pack_key(cell, key),
+            }
+        }
+    }
+
+    /// Such as `code = "A"`.
+    pub fn describe_key<'a>(&self, cells: impl IntoIterator<Item = Cell<'a>>) -> String {
+        let parts = self.keys().iter().zip(cells);
+        parts
+            .map(|(key, cell)| format!("{} = {}", key.column.name, cell.value().quoted()))
+            .join(", ")
+    }
+
+    /// Such as `code = "1" for the stored "001"`.
+    pub fn describe_lookalike(&self, new: Row<'_>, stored: Row<'_>) -> String {
+        let stored: Vec<String> = stored
+            .take(self.key_count)
+            .map(|cell| cell.value().quoted())
+            .collect();
+        format!(
+            "{} for the stored {}",
+            self.describe_key(new),
+            stored.join(", ")
+        )
+    }
+
+    /// For reading only the key, these columns and the markers.
+    pub fn narrowed(&self, columns: &[Column]) -> Self {
+        let mapped: Vec<Mapped> = self
+            .keys()
+            .iter()
+            .cloned()
+            .chain(columns.iter().cloned().map(Mapped::carried))
+            .collect();
+        let attributes = mapped
+            .iter()
+            .map(|mapped| Attribute {
+                role: mapped.role,
+                ..Attribute::default()
+            })
+            .collect();
+        Self {
+            named_count: mapped.len(),
+            mapped,
+            rules: Rules {
+                attributes,
+                ..self.rules.clone()
+            },
+            parent: None,
+            updated: None,
+            ..self.clone()
+        }
+    }
+
+    /// Whether a row could be in the slices of both.
+    pub fn shares_rows_with(&self, other: &Self) -> bool {
+        let mut pairs = self.slice.iter().cartesian_product(&other.slice);
+        let are_disjoint =
+            pairs.any(|((ours, value), (theirs, other))| ours == theirs && value != other);
+        self.table.name == other.table.name && !are_disjoint
+    }
+
+    pub fn has_members_of(&self, other: &Self) -> bool {
+        self.slice == other.slice
+            && self
+                .keys()
+                .iter()
+                .map(|key| &key.column)
+                .eq(other.keys().iter().map(|key| &key.column))
+    }
+
+    /// Whether the load may change members that are in no source row, or has to count them.
+    pub fn sees_all_members(&self) -> bool {
+        self.parent.is_some()
+            || self.rules.missing != MissingAction::Keep
+            || self.guard.max_percent.is_some()
+    }
+
+    /// The surrogate key, where dimwiz has to number it.
+    pub fn numbered_key(&self) -> Option<&Column> {
+        self.surrogate_key
+            .as_ref()
+            .filter(|column| !column.identity && !column.has_sequence())
+    }
+
+    /// The surrogate key, where the database gives it and nothing keeps it from giving one twice.
+    pub fn unguarded_key(&self) -> Option<&Column> {
+        let is_given = self.numbered_key().is_none() || !self.table.triggers.is_empty();
+        self.surrogate_key
+            .as_ref()
+            .filter(|key| is_given && !self.table.keeps_unique(key))
+    }
+
+    /// The column that tells one row from all others, if there is one.
+    pub fn row_id(&self) -> Option<&Column> {
+        let identity = self.table.columns.iter().find(|column| column.identity);
+        identity
+            .or(self.table.row_id.as_ref())
+            .or(self.surrogate_key.as_ref())
+    }
+
+    /// What is read of a stored row: the version's columns, the surrogate key, the row's id, and `audit.updated`.
+    pub fn stored_columns(&self) -> Vec<&Column> {
+        let mut columns = self.version_columns();
+        columns.extend(&self.surrogate_key);
+        columns.extend(
+            self.row_id()
+                .filter(|id| Some(*id) != self.surrogate_key.as_ref()),
+        );
+        columns.extend(&self.updated);
+        columns
+    }
+
+    /// From the cells of [`Self::stored_columns`].
+    pub fn read_version<'a>(&self, mut row: Row<'a>) -> Version<'a> {
+        let cells = row.by_ref().take(self.mapped.len()).collect();
+        let mut version = Version {
+            cells,
+            ..Version::default()
+        };
+        self.read_markers(row, &mut version);
+        version
+    }
+
+    /// From a stored row without its mapped cells.
+    #[inline]
+    pub fn read_markers(&self, mut tail: Row<'_>, version: &mut Version<'_>) {
+        self.markers.read(&mut tail, version);
+        version.surrogate_key = self
+            .surrogate_key
+            .as_ref()
+            .and_then(|_| tail.take_cell().value().whole());
+    }
+
+    /// The columns that a version has in the table: the mapped ones, then the markers.
+    pub fn version_columns(&self) -> Vec<&Column> {
+        self.mapped
+            .iter()
+            .map(|mapped| &mapped.column)
+            .chain(self.markers.columns())
+            .collect()
+    }
+
+    /// Reads [`Self::stored_columns`] of the rows that the load sees.
+    pub fn select_stored(&self, dialect: Dialect) -> Query {
+        self.select(dialect, &self.stored_columns())
+    }
+
+    pub fn select_keys(&self, dialect: Dialect) -> Query {
+        self.select(dialect, &self.key_columns())
+    }
+
+    pub fn key_columns(&self) -> Vec<&Column> {
+        self.keys().iter().map(|key| &key.column).collect()
+    }
+
+    fn select(&self, dialect: Dialect, columns: &[&Column]) -> Query {
+        let mut query = Query::select(dialect, &self.table.name, columns);
+        let conditions = self.slice_conditions(dialect, &mut query);
+        if !conditions.is_empty() {
+            query.sql += &format!(" WHERE {}", conditions.join(" AND "));
+        }
+        query
+    }
+
+    /// Each starts with its column's name. Their values become parameters of `query`.
+    pub fn slice_conditions(&self, dialect: Dialect, query: &mut Query) -> Vec<String> {
+        self.slice
+            .iter()
+            .map(|(column, value)| query.equals(dialect, column, value))
+            .collect()
+    }
+}
+
+/// Text without the spaces around it, if it has any.
+#[inline]
+fn trimmed(cell: Cell<'_>) -> Option<OwnedCell> {
+    if let Some([b'!'..=b'~', .., b'!'..=b'~']) = cell.short_text() {
+        return None;
+    }
+    let Value::Text(text) = cell.value() else {
+        return None;
+    };
+    (text.trim() != text).then(|| Value::text(text.trim()).into())
+}

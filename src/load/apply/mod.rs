@@ -1,0 +1,100 @@
+//! Applying a change set to its table, in bulk and inside the caller's transaction.
+//!
+//! - Rows are removed, then updated, then added, so that a unique index on the current version holds throughout.
+//! - The table must take every write as it was meant. If it does not, applying fails, and the caller rolls back.
+
+mod added_keys;
+mod columns;
+mod counts;
+mod parents;
+mod read_back;
+mod rows;
+mod statements;
+
+pub use added_keys::AddedKeys;
+pub use read_back::{culprits, repeated_keys};
+
+use self::rows::RowWriter;
+use super::changes::{ChangeKind, ChangeSet};
+use super::plan::Plan;
+use crate::database::Database;
+use crate::dimension::Dimension;
+use crate::error::Result;
+use crate::progress::{Phase, Progress};
+
+/// `keys` are those that earlier steps added. They get this step's too if those are `wanted_later`.
+pub fn apply(
+    plan: &Plan,
+    keys: &mut AddedKeys,
+    wanted_later: bool,
+    database: &mut dyn Database,
+    progress: &Progress,
+) -> Result<()> {
+    progress.enter(
+        Phase::Writing,
+        Some(plan.rows_updated() + plan.rows_added()),
+    );
+    match &plan.statements {
+        Some(statements) => statements::execute(&plan.spec, statements, database, progress),
+        None => apply_changes(&plan.changes, keys, wanted_later, database, progress),
+    }
+}
+
+pub fn apply_changes(
+    changes: &ChangeSet,
+    keys: &mut AddedKeys,
+    wanted_later: bool,
+    database: &mut dyn Database,
+    progress: &Progress,
+) -> Result<()> {
+    let spec = &changes.spec;
+    let writer = RowWriter {
+        changes,
+        keys,
+        progress,
+    };
+    writer.remove(database)?;
+    writer.update(database)?;
+    writer.insert(database)?;
+    if spec.table.may_alter_writes() {
+        read_back::check_members(changes, keys, database)?;
+    }
+    if changes.count(ChangeKind::Added) == 0 {
+        return Ok(());
+    }
+    read_back::check_keys_differ(spec, database)?;
+    if spec.surrogate_key.is_some() && (wanted_later || spec.parent.is_some()) {
+        let written = Dimension::read(spec.narrowed(&[]), database, &progress.cancel)?;
+        keys.learn(changes, &written)?;
+        parents::link_to_added(changes, &written, keys, database)?;
+    }
+    Ok(())
+}
+
+/// The SQL of the writes, to be read. The values go beside it, in bulk.
+pub fn sql(plan: &Plan) -> String {
+    let mut parts = Vec::new();
+    if let Some(statements) = &plan.statements {
+        parts.extend(
+            statements
+                .writes
+                .iter()
+                .map(|statement| format!("{};", statement.sql)),
+        );
+        return parts.join("\n\n");
+    }
+    if plan.rows_updated() > 0 {
+        parts.push(
+            plan.dialect
+                .update_script(&columns::update(&plan.changes), plan.rows_updated()),
+        );
+    }
+    if plan.rows_added() > 0 {
+        let columns = columns::inserted(&plan.spec, false);
+        parts.push(
+            plan.dialect
+                .insert_script(&plan.spec.table, &columns, plan.rows_added()),
+        );
+    }
+    parts.join("\n\n")
+}

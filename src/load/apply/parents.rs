@@ -1,0 +1,75 @@
+//! Giving children the keys of the parents that were added with them.
+
+use itertools::Itertools;
+
+use super::added_keys::AddedKeys;
+use crate::database::{Database, Update};
+use crate::dimension::{Dimension, ParentLink};
+use crate::error::Result;
+use crate::load::changes::{ChangeSet, MemberChange, RowChange};
+use crate::load::pipeline::BATCH_ROWS;
+use crate::rules::{Member, Version};
+use crate::value::{RowStore, Value};
+
+/// `written` is the table after the other writes, and `keys` has learnt from it.
+pub fn link_to_added(
+    changes: &ChangeSet,
+    written: &Dimension,
+    keys: &AddedKeys,
+    database: &mut dyn Database,
+) -> Result<()> {
+    let spec = &changes.spec;
+    let (Some(link), Some(surrogate_key)) = (&spec.parent, &spec.surrogate_key) else {
+        return Ok(());
+    };
+    let chunks = changes.members().chunks(BATCH_ROWS);
+    let batches = chunks.into_iter().map(|members| {
+        let mut batch = RowStore::default();
+        for member in members {
+            let stored = keys
+                .find_written(spec, &member, written)
+                .unwrap_or_default();
+            pack_links(link, &member, &stored, keys, &mut batch);
+        }
+        batch
+    });
+    let mut batches = batches.filter(|batch| batch.len() > 0).map(Ok).peekable();
+    if batches.peek().is_some() {
+        let update = Update {
+            table: &spec.table,
+            locator: vec![surrogate_key],
+            never_null: 1,
+            columns: vec![&spec.mapped[link.key].column],
+        };
+        database.update(&update, &mut batches)?;
+    }
+    Ok(())
+}
+
+/// A row with the child's surrogate key and the parent's, for each version whose parent was pending.
+fn pack_links(
+    link: &ParentLink,
+    member: &MemberChange<'_>,
+    stored: &Member<'_>,
+    keys: &AddedKeys,
+    batch: &mut RowStore,
+) {
+    for version in member.rows.iter().filter_map(RowChange::version_after) {
+        let parent = version.cells[link.key];
+        if parent.is_pending() {
+            let own = version
+                .surrogate_key
+                .or_else(|| key_as_written(&version, stored));
+            own.map_or(Value::Null, Value::Int).pack(&mut batch.bytes);
+            keys.pack(parent, &mut batch.bytes);
+            batch.end_row();
+        }
+    }
+}
+
+fn key_as_written(added: &Version<'_>, stored: &Member<'_>) -> Option<i64> {
+    let mut versions = stored.versions.iter();
+    versions
+        .find(|each| each.current == added.current && (added.current || each.start == added.start))?
+        .surrogate_key
+}

@@ -1,0 +1,110 @@
+//! Deciding on every member, on all cores.
+
+use std::ops::Range;
+
+use super::hierarchy::{Hierarchy, HierarchyBuilder};
+use super::planner::{Decision, Planner};
+use super::record::Recorder;
+use super::tally::Tally;
+use crate::dimension::MemberId;
+use crate::error::Result;
+use crate::load::changes::Entries;
+use crate::load::pipeline::{BATCH_ROWS, in_parallel};
+use crate::load::rows::RowId;
+use crate::progress::{Cancel, Progress};
+use crate::rules::{Counts, Output};
+
+pub struct Classified {
+    /// By source row.
+    pub outputs: Vec<Output>,
+    pub tally: Tally,
+    pub entries: Entries,
+}
+
+/// One core's share.
+struct Part {
+    /// Of the rows that are not unchanged.
+    outputs: Vec<(RowId, Output)>,
+    tally: Tally,
+    entries: Entries,
+}
+
+pub fn classify(planner: Planner<'_>, progress: &Progress) -> Result<Classified> {
+    let source = planner.source;
+    let mut all = Classified {
+        outputs: vec![Output::Unchanged; source.len()],
+        tally: Tally::new(planner.spec),
+        entries: Entries::default(),
+    };
+    for row in source.faults.keys() {
+        all.outputs[*row as usize] = Output::Rejected;
+    }
+    all.tally.counts[Output::Rejected] = source.faults.len() as u64;
+    progress.classified(&all.tally.counts)?;
+    for part in in_parallel(source.members.len(), |members| {
+        classify_part(planner, members, progress)
+    }) {
+        let part = part?;
+        for (row, output) in part.outputs {
+            all.outputs[row as usize] = output;
+        }
+        all.tally.add(part.tally);
+        all.entries.append(part.entries);
+    }
+    all.tally.late.sort_unstable();
+    Ok(all)
+}
+
+fn classify_part(planner: Planner<'_>, members: Range<usize>, progress: &Progress) -> Result<Part> {
+    let mut outputs = Vec::new();
+    let mut tally = Tally::new(planner.spec);
+    let mut recorder = Recorder::new(planner.spec, planner.times);
+    let mut decision = Decision::default();
+    for first in members.clone().step_by(BATCH_ROWS) {
+        let mut counts = Counts::default();
+        for member in first as MemberId..members.end.min(first + BATCH_ROWS) as MemberId {
+            planner.decide(member, &mut decision);
+            for (&row, verdict) in decision.row_ids.iter().zip(&decision.verdicts) {
+                let output = verdict.reason.output();
+                counts[output] += 1;
+                if output != Output::Unchanged {
+                    outputs.push((row, output));
+                    tally.note_row(row, verdict);
+                }
+            }
+            tally.note_member(member, &decision);
+            if decision.may_write() {
+                planner.read_before(&mut decision);
+                if recorder.record(member, &decision) {
+                    tally.note_change(&decision);
+                }
+            }
+        }
+        tally.counts += &counts;
+        progress.classified(&counts)?;
+    }
+    Ok(Part {
+        outputs,
+        tally,
+        entries: recorder.entries,
+    })
+}
+
+/// Decides on every member once without its link, since a child may come before its parent.
+pub fn find_hierarchy(
+    planner: Planner<'_>,
+    step: usize,
+    cancel: &Cancel,
+) -> Result<Option<Hierarchy>> {
+    let Some(link) = &planner.spec.parent else {
+        return Ok(None);
+    };
+    let mut builder = HierarchyBuilder::new(planner.spec, link, &planner.source.members, step);
+    let mut decision = Decision::default();
+    for member in planner.source.member_ids() {
+        planner.decide(member, &mut decision);
+        builder.add(member, &decision.after, decision.version_ids.len());
+        cancel.check()?;
+    }
+    Ok(Some(builder.finish()))
+}

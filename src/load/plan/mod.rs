@@ -1,0 +1,18 @@
+//! Planning: each member goes through the rules once, and what comes of it is kept as a [`Plan`].
+//!
+//! - A plan does not change once it is made, and making one touches no database.
+//! - What it writes is in its change set. Only [`explain`] asks the rules again, for the reason of a single row.
+
+mod classify;
+mod explain;
+mod fingerprint;
+mod hierarchy;
+mod planned;
+mod planner;
+mod record;
+mod tally;
+
+pub use explain::{Explanation, explain, late_changes, reason_of};
+pub use fingerprint::fingerprint;
+pub use planned::{Plan, Statements};
+pub use tally::{Tally, Unlisted};

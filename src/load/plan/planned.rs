@@ -1,0 +1,223 @@
+//! What a load will do: an output for each source row, and the changes to the table.
+
+use std::sync::Arc;
+
+use super::classify::{classify, find_hierarchy};
+use super::hierarchy::Hierarchy;
+use super::planner::{Decision, Planner};
+use super::tally::Tally;
+use crate::database::{Dialect, Query};
+use crate::dimension::{MemberId, Spec, Times};
+use crate::error::Result;
+use crate::load::changes::{ChangeKind, ChangeSet};
+use crate::load::rows::{RowId, SourceRows, StoredRows};
+use crate::progress::{Phase, Progress};
+use crate::rules::{Member, Output};
+use crate::value::Cell;
+
+#[derive(Debug)]
+pub struct Plan {
+    pub(in crate::load) spec: Arc<Spec>,
+    pub(in crate::load) dialect: Dialect,
+    pub(in crate::load) times: Times,
+    pub(in crate::load) source: Arc<SourceRows>,
+    pub(in crate::load) stored: StoredRows,
+    /// By source row.
+    pub(in crate::load) outputs: Vec<Output>,
+    pub(in crate::load) tally: Tally,
+    pub(in crate::load) changes: ChangeSet,
+    /// The writes of the database engine, whose plan holds only examples of the rows and their changes.
+    pub(in crate::load) statements: Option<Statements>,
+    hierarchy: Option<Hierarchy>,
+}
+
+#[derive(Debug)]
+pub struct Statements {
+    pub writes: Vec<Query>,
+    pub rows_added: u64,
+    pub rows_updated: u64,
+    /// Gives the key of a member that a trigger has altered, in a table that has any.
+    pub altered_member: Option<Query>,
+    /// Why the rows had to pass through dimwiz, if they did.
+    pub note: Option<String>,
+}
+
+impl Plan {
+    /// `step` is its place in the order in which the run writes.
+    pub(in crate::load) fn new(
+        spec: Spec,
+        dialect: Dialect,
+        step: usize,
+        times: Times,
+        mut source: SourceRows,
+        stored: StoredRows,
+        progress: &Progress,
+    ) -> Result<Self> {
+        progress.enter(Phase::Classifying, Some(source.len() as u64));
+        let cut_off = cut_off_row(Planner {
+            spec: &spec,
+            times: &times,
+            source: &source,
+            stored: &stored,
+            hierarchy: None,
+        });
+        if let Some((row, fault)) = cut_off {
+            source.faults.entry(row).or_insert(fault);
+        }
+        let mut planner = Planner {
+            spec: &spec,
+            times: &times,
+            source: &source,
+            stored: &stored,
+            hierarchy: None,
+        };
+        let hierarchy = find_hierarchy(planner, step, &progress.cancel)?;
+        planner.hierarchy = hierarchy.as_ref();
+        let classified = classify(planner, progress)?;
+        let spec = Arc::new(spec);
+        let source = Arc::new(source);
+        Ok(Self {
+            changes: ChangeSet::new(spec.clone(), step, source.clone(), classified.entries),
+            outputs: classified.outputs,
+            tally: classified.tally,
+            statements: None,
+            spec,
+            dialect,
+            times,
+            source,
+            stored,
+            hierarchy,
+        })
+    }
+
+    pub(in crate::load) fn rows_added(&self) -> u64 {
+        match &self.statements {
+            Some(statements) => statements.rows_added,
+            None => self.changes.count(ChangeKind::Added),
+        }
+    }
+
+    pub(in crate::load) fn rows_updated(&self) -> u64 {
+        match &self.statements {
+            Some(statements) => statements.rows_updated,
+            None => self.changes.count(ChangeKind::Updated),
+        }
+    }
+
+    /// In the source's order.
+    pub(in crate::load) fn rows_of(&self, output: Output) -> impl Iterator<Item = RowId> {
+        let rows = (0..).zip(&self.outputs);
+        rows.filter(move |(_, each)| **each == output)
+            .map(|(row, _)| row)
+    }
+
+    /// The missing members that are acted on, as rows that follow the source's.
+    pub(in crate::load) fn missing_rows(&self) -> impl Iterator<Item = RowId> {
+        (self.outputs.len() as RowId..).take(self.tally.missing.len())
+    }
+
+    pub(in crate::load) fn missing_member(&self, row: RowId) -> Option<MemberId> {
+        let at = (row as usize).checked_sub(self.outputs.len())?;
+        self.tally.missing.get(at).copied()
+    }
+
+    /// A row without a key has none.
+    pub(in crate::load) fn member_of(&self, row: RowId) -> Option<MemberId> {
+        self.missing_member(row)
+            .or_else(|| self.source.member_of(&self.spec, row))
+    }
+
+    /// A source row's mapped cells, or those of a missing member's current version.
+    pub(in crate::load) fn cells_of(&self, row: RowId) -> Vec<Cell<'_>> {
+        let Some(member) = self.missing_member(row) else {
+            return self.source.converted.row(row).collect();
+        };
+        let mut versions = self.before(member).versions.into_iter();
+        versions
+            .find(|version| version.current)
+            .unwrap_or_default()
+            .cells
+    }
+
+    /// The members that get their first version, and whose keys the table could hold.
+    pub(in crate::load) fn new_members(&self) -> impl Iterator<Item = MemberId> {
+        self.changes.member_ids().filter(|member| {
+            !self.stored.has_versions_of(*member)
+                && !self.source.has_pending_key(&self.spec, *member)
+        })
+    }
+
+    /// The member as the table has it.
+    pub(in crate::load) fn before(&self, member: MemberId) -> Member<'_> {
+        self.planner().stored_member(member).0
+    }
+
+    /// The member as the load leaves it. Its stored versions are where they are in [`Self::before`].
+    pub(in crate::load) fn after(&self, member: MemberId) -> Member<'_> {
+        let (mut after, ids) = self.planner().stored_member(member);
+        for row in self.changes.member(member).rows {
+            let Some(version) = row.version_after() else {
+                continue;
+            };
+            match row.stored.and_then(|id| ids.binary_search(&id).ok()) {
+                Some(at) => after.versions[at] = version,
+                None => after.versions.push(version),
+            }
+        }
+        after
+    }
+
+    /// The positions of the member's stored versions that the load changes.
+    pub(in crate::load) fn updated_versions(&self, member: MemberId) -> Vec<usize> {
+        let (_, ids) = self.planner().stored_member(member);
+        let rows = self.changes.member(member).rows;
+        rows.iter()
+            .filter_map(|row| ids.binary_search(&row.stored?).ok())
+            .collect()
+    }
+
+    /// Such as `code = "A"`, for a member that has a version after the load.
+    pub(in crate::load) fn describe_member(&self, member: MemberId) -> String {
+        let first = self.after(member).versions.into_iter().next();
+        self.spec.describe_key(first.unwrap_or_default().cells)
+    }
+
+    /// Members whose parents lead back to the first of them.
+    pub(in crate::load) fn cycle(&self) -> &[MemberId] {
+        self.hierarchy
+            .as_ref()
+            .map_or(&[], |hierarchy| &hierarchy.cycle)
+    }
+
+    /// Asks the rules again, for their reasons.
+    pub(super) fn decision(&self, member: MemberId) -> Decision<'_> {
+        let mut decision = Decision::default();
+        self.planner().decide(member, &mut decision);
+        self.planner().read_before(&mut decision);
+        decision
+    }
+
+    fn planner(&self) -> Planner<'_> {
+        Planner {
+            spec: &self.spec,
+            times: &self.times,
+            source: &self.source,
+            stored: &self.stored,
+            hierarchy: self.hierarchy.as_ref(),
+        }
+    }
+}
+
+/// The file's last row, if it is cut off, and what shows that.
+fn cut_off_row(planner: Planner<'_>) -> Option<(RowId, String)> {
+    let Planner { spec, source, .. } = planner;
+    let open = source.open_row.as_ref()?;
+    let (stored, _) = planner.stored_member(source.member_of(spec, open.row)?);
+    let of_its_time = source
+        .times
+        .get(open.row as usize)
+        .and_then(|time| stored.covering(*time));
+    let version = of_its_time.or(stored.latest())?;
+    let fault = open.fault(spec, source.converted.row(open.row), version)?;
+    Some((open.row, fault))
+}

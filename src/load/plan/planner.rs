@@ -1,0 +1,142 @@
+//! Putting one member's rows and versions before the rules.
+
+use super::hierarchy::{Hierarchy, Relinked};
+use crate::dimension::{MemberId, Spec, Times};
+use crate::load::rows::{RowId, SourceRows, StoredRows, VersionId};
+use crate::rules::{Member, Missed, SourceRow, Verdict};
+use crate::value::{Cell, Row};
+
+#[derive(Clone, Copy)]
+pub struct Planner<'a> {
+    pub spec: &'a Spec,
+    pub times: &'a Times,
+    pub source: &'a SourceRows,
+    pub stored: &'a StoredRows,
+    pub hierarchy: Option<&'a Hierarchy>,
+}
+
+/// What the rules make of one member. It is reused from member to member, to spare allocations.
+#[derive(Default)]
+pub struct Decision<'a> {
+    /// The member's source rows that could be converted, each with its verdict.
+    pub row_ids: Vec<RowId>,
+    pub verdicts: Vec<Verdict<'a>>,
+    pub after: Member<'a>,
+    /// Filled by [`Planner::read_before`], since most members do not need it.
+    pub before: Member<'a>,
+    /// For each stored version, its id and its cells from the markers on.
+    pub version_ids: Vec<VersionId>,
+    pub tails: Vec<Row<'a>>,
+    pub model: Vec<Cell<'a>>,
+    pub was_current: bool,
+    pub missed: Option<Missed>,
+    pub relinked: Relinked,
+    rows: Vec<SourceRow<'a>>,
+}
+
+impl Decision<'_> {
+    pub fn may_write(&self) -> bool {
+        self.relinked.is_repointed
+            || self.missed.is_some()
+            || self.verdicts.iter().any(|verdict| verdict.reason.writes())
+    }
+}
+
+impl<'a> Planner<'a> {
+    #[inline]
+    pub fn decide(self, member: MemberId, decision: &mut Decision<'a>) {
+        let rules = &self.spec.rules;
+        self.read_source_rows(member, decision);
+        self.stored.versions.of(member, &mut decision.version_ids);
+        self.read_versions(
+            &decision.model,
+            &decision.version_ids,
+            &mut decision.after,
+            &mut decision.tails,
+        );
+        decision.was_current = decision.after.current().is_some();
+        rules.classify(
+            &mut decision.after,
+            &decision.rows,
+            self.times.load_moment(),
+            &mut decision.verdicts,
+        );
+        decision.missed = None;
+        if decision.model.is_empty() {
+            decision.missed = rules.miss(&mut decision.after, self.times.load);
+        }
+        decision.relinked = Relinked::default();
+        if let Some(hierarchy) = self.hierarchy
+            && decision.after.fault().is_none()
+        {
+            self.read_before(decision);
+            decision.relinked = hierarchy.relink(
+                self.spec,
+                &self.source.members,
+                &decision.before,
+                &mut decision.after,
+            );
+        }
+    }
+
+    pub fn read_before(self, decision: &mut Decision<'a>) {
+        self.read_versions(
+            &decision.model,
+            &decision.version_ids,
+            &mut decision.before,
+            &mut decision.tails,
+        );
+    }
+
+    /// The member as the table has it, and the ids of its versions.
+    pub fn stored_member(self, member: MemberId) -> (Member<'a>, Vec<VersionId>) {
+        let model: Vec<Cell<'a>> = self.source.model_row(member).collect();
+        let mut ids = Vec::new();
+        self.stored.versions.of(member, &mut ids);
+        let mut stored = Member::default();
+        self.read_versions(&model, &ids, &mut stored, &mut Vec::new());
+        (stored, ids)
+    }
+
+    #[inline]
+    fn read_source_rows(self, member: MemberId, decision: &mut Decision<'a>) {
+        let source = self.source;
+        source.converted.of(member, &mut decision.row_ids);
+        let model_id = decision.row_ids.last().copied();
+        decision.model.clear();
+        decision.model.extend(source.model_row(member));
+        decision
+            .row_ids
+            .retain(|row| !source.faults.contains_key(row));
+        decision
+            .rows
+            .resize_with(decision.row_ids.len(), SourceRow::default);
+        for (row, &id) in decision.rows.iter_mut().zip(&decision.row_ids) {
+            row.cells.clear();
+            if model_id == Some(id) {
+                row.cells.extend_from_slice(&decision.model);
+            } else {
+                row.cells.extend(source.converted.row(id));
+            }
+            let own_time = source.times.get(id as usize).copied();
+            row.exact_time = own_time.unwrap_or(self.times.load);
+            row.time = own_time.map_or(self.times.load, |time| self.spec.markers.cut(time));
+            row.is_deletion = source.deletions.get(id as usize) == Some(&true);
+        }
+    }
+
+    #[inline]
+    fn read_versions(
+        self,
+        model: &[Cell<'a>],
+        ids: &[VersionId],
+        member: &mut Member<'a>,
+        tails: &mut Vec<Row<'a>>,
+    ) {
+        member.versions.resize_with(ids.len(), Default::default);
+        tails.clear();
+        for (version, id) in member.versions.iter_mut().zip(ids) {
+            tails.push(self.stored.unpack(self.spec, *id, model, version));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! From a member's versions before and after the rules to entries of the change set.
+
+use itertools::izip;
+
+use super::planner::Decision;
+use crate::dimension::{MemberId, Spec, Times};
+use crate::load::changes::Entries;
+use crate::load::rows::pack_against;
+use crate::rules::Version;
+use crate::value::{Cell, OwnedCell, Row};
+
+pub struct Recorder<'a> {
+    spec: &'a Spec,
+    times: &'a Times,
+    /// How many cells tell a row from others: the surrogate key and the row's id.
+    id_count: usize,
+    updated_at: Option<OwnedCell>,
+    created_at: Option<OwnedCell>,
+    before: Vec<u8>,
+    after: Vec<u8>,
+    pub entries: Entries,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(spec: &'a Spec, times: &'a Times) -> Self {
+        let [updated_at, created_at] = [&spec.updated, &spec.created]
+            .map(|column| Some(times.real.value_for(&column.as_ref()?.ty).into()));
+        Self {
+            spec,
+            times,
+            id_count: spec.stored_columns().len()
+                - spec.version_columns().len()
+                - spec.updated.iter().len(),
+            updated_at,
+            created_at,
+            before: Vec::new(),
+            after: Vec::new(),
+            entries: Entries::default(),
+        }
+    }
+
+    /// The decision must have the member as it was before. Gives whether any row is touched.
+    pub fn record(&mut self, member: MemberId, decision: &Decision<'_>) -> bool {
+        let earlier = self.entries.len();
+        let (kept, added) = decision
+            .after
+            .versions
+            .split_at(decision.before.versions.len());
+        for (id, tail, before, after) in izip!(
+            &decision.version_ids,
+            &decision.tails,
+            &decision.before.versions,
+            kept
+        ) {
+            if self.differs(before, after) {
+                self.pack_update(&decision.model, before, tail.clone(), after);
+                self.entries
+                    .push(member, Some(*id), Row(&self.before), Row(&self.after));
+            }
+        }
+        for version in added {
+            self.pack_addition(&decision.model, version);
+            self.entries
+                .push(member, None, Row::default(), Row(&self.after));
+        }
+        self.entries.len() > earlier
+    }
+
+    fn differs(&self, before: &Version<'_>, after: &Version<'_>) -> bool {
+        before
+            .cells
+            .iter()
+            .zip(&after.cells)
+            .any(|(old, new)| old.bytes() != new.bytes())
+            || self
+                .times
+                .markers_of(self.spec, before)
+                .ne(self.times.markers_of(self.spec, after))
+    }
+
+    fn pack_update(
+        &mut self,
+        model: &[Cell<'_>],
+        before: &Version<'_>,
+        mut tail: Row<'_>,
+        after: &Version<'_>,
+    ) {
+        self.before.clear();
+        pack_against(model, &before.cells, &mut self.before);
+        self.before.extend_from_slice(tail.0);
+
+        self.after.clear();
+        pack_against(model, &after.cells, &mut self.after);
+        for (old, new) in self
+            .times
+            .markers_of(self.spec, before)
+            .zip(self.times.markers_of(self.spec, after))
+        {
+            // A marker that means the same keeps the table's spelling.
+            let stored = tail.take_cell();
+            if old == new {
+                self.after.extend_from_slice(stored.bytes());
+            } else {
+                new.pack(&mut self.after);
+            }
+        }
+        for id in tail.take(self.id_count) {
+            self.after.extend_from_slice(id.bytes());
+        }
+        if let Some(now) = &self.updated_at {
+            self.after.extend_from_slice(now.cell().bytes());
+        }
+        if self.created_at.is_some() {
+            self.before.extend_from_slice(Cell::DEFAULT.bytes());
+            self.after.extend_from_slice(Cell::DEFAULT.bytes());
+        }
+    }
+
+    fn pack_addition(&mut self, model: &[Cell<'_>], version: &Version<'_>) {
+        self.after.clear();
+        pack_against(model, &version.cells, &mut self.after);
+        for marker in self.times.markers_of(self.spec, version) {
+            marker.pack(&mut self.after);
+        }
+        for _ in 0..self.id_count {
+            self.after.extend_from_slice(Cell::DEFAULT.bytes());
+        }
+        for now in self.updated_at.iter().chain(&self.created_at) {
+            self.after.extend_from_slice(now.cell().bytes());
+        }
+    }
+}

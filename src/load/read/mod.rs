@@ -1,0 +1,25 @@
+//! Reading: from a config to the source's rows in the dimension's types, and the table's versions of their members.
+//!
+//! A load is first *resolved* against its table, then *opened* under the lock, and then read.
+//!
+//! - The source's rows keep their order, however many threads convert them.
+//! - A row that does not convert is kept, with its fault. Only a source that cannot be read is an error.
+
+pub mod batches;
+mod converter;
+mod lookup;
+mod memory;
+mod open;
+mod order;
+mod resolved;
+mod source;
+mod table;
+mod together;
+
+pub use converter::Converter;
+pub use lookup::{LookupCount, LookupResults, Trial, try_lookups};
+pub use open::{OpenLoad, check_source};
+pub use order::in_order;
+pub use resolved::ResolvedLoad;
+pub use table::read_by_keys;
+pub use together::read;

@@ -1,0 +1,83 @@
+//! Reading the whole source into memory.
+
+use super::batches::{self, Batch};
+use super::converter::Converter;
+use super::lookup::LookupResults;
+use super::memory::MemoryWatch;
+use crate::database::Database;
+use crate::error::Result;
+use crate::load::rows::{OpenRow, RowId, SourceRows};
+use crate::progress::Progress;
+use crate::source::Reader;
+use crate::value::Row;
+
+pub struct SourceReading<'a> {
+    pub converter: &'a Converter<'a>,
+    pub reader: Reader,
+    pub results: &'a mut LookupResults,
+    /// Whether the rows are also kept as the source has them.
+    pub keeps_raw: bool,
+    pub progress: &'a Progress,
+}
+
+impl SourceReading<'_> {
+    /// A file needs no `database`. `grown` hears the number of members after each batch.
+    pub fn read(
+        self,
+        database: Option<&mut dyn Database>,
+        mut grown: impl FnMut(usize) + Send,
+    ) -> Result<SourceRows> {
+        let mut source = SourceRows {
+            columns: self.reader.columns.clone(),
+            ..SourceRows::default()
+        };
+        let mut memory = MemoryWatch::default();
+        batches::for_each(
+            self.converter,
+            self.reader,
+            self.results,
+            database,
+            |batch| {
+                let rows = batch.lines.len() as u64;
+                append(&mut source, batch, self.keeps_raw)?;
+                grown(source.members.len());
+                memory.check(source.size())?;
+                self.progress.advance(rows)
+            },
+        )?;
+        Ok(source)
+    }
+}
+
+fn append(source: &mut SourceRows, batch: Batch, keeps_raw: bool) -> Result<()> {
+    let first = source.len() as RowId;
+    source.converted.rows.append(&batch.converted);
+    for Row(key) in batch.keys.rows() {
+        let member = (!key.is_empty()).then(|| source.members.find_or_add(key));
+        source.converted.link_next(member)?;
+    }
+    for line in batch.lines {
+        source.lines.push(line);
+    }
+    source.times.extend(batch.times);
+    source.deletions.extend(batch.deletions);
+    if let Some(row) = batch.first_without_key {
+        source.first_without_key.get_or_insert(first + row);
+    }
+    source.faults.extend(
+        batch
+            .faults
+            .into_iter()
+            .map(|(row, fault)| (first + row, fault)),
+    );
+    if let Some(open) = batch.open_row {
+        source.open_row = Some(OpenRow {
+            row: first + open.row,
+            ..open
+        });
+    }
+    if keeps_raw {
+        source.raw.push(batch.raw);
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! Reading a load's lookups, and then its source and its table, side by side where that is safe and pays.
+
+use std::sync::mpsc::sync_channel;
+use std::thread;
+
+use super::converter::Converter;
+use super::lookup::{LookupResults, LookupSetup};
+use super::open::OpenLoad;
+use super::source::SourceReading;
+use super::table::{self, Intake};
+use crate::database::Database;
+use crate::dimension::by_keys::MAX_MEMBERS;
+use crate::dimension::{Spec, Times};
+use crate::error::{Error, Result};
+use crate::load::changes::ChangeSet;
+use crate::load::pipeline::{in_batches, joined};
+use crate::load::rows::{SourceRows, StoredRows};
+use crate::progress::{Phase, Progress};
+
+/// How many batches of the dimension may wait for the source's last row, before which none can be matched.
+/// More would be quicker still, but would raise the peak of memory.
+const HEAD_START_BATCHES: usize = 64;
+
+pub struct ReadLoad {
+    pub spec: Spec,
+    pub times: Times,
+    pub source: SourceRows,
+    pub stored: StoredRows,
+    pub lookups: LookupResults,
+}
+
+/// `earlier` are the changes of the run's steps so far, which its lookups see.
+pub fn read(
+    load: OpenLoad,
+    earlier: &[&ChangeSet],
+    keeps_raw: bool,
+    database: &mut dyn Database,
+    progress: &Progress,
+) -> Result<ReadLoad> {
+    let OpenLoad {
+        spec,
+        times,
+        reader,
+        lookups: open,
+    } = load;
+    progress.enter(Phase::ReadingSource, None);
+    let mut setup = LookupSetup::new(reader.columns.clone(), earlier, &progress.cancel);
+    let mut lookups = Vec::new();
+    for lookup in open {
+        let mut lookup = setup.read(lookup, database)?;
+        lookup.set_zone(spec.clock);
+        lookups.push(lookup);
+    }
+    let converter = Converter::new(
+        &spec,
+        times,
+        &lookups,
+        &setup.columns,
+        reader.spellings.clone(),
+    )?;
+    // A database may be slow to give its rows, and the dimension's statement could time out while it waits for them.
+    let overlaps = reader.is_local();
+    let reading = SourceReading {
+        converter: &converter,
+        reader,
+        results: &mut setup.results,
+        keeps_raw,
+        progress,
+    };
+    let (mut source, stored) = if overlaps {
+        read_side_by_side(&spec, reading, database)?
+    } else {
+        let source = reading.read(Some(database), drop)?;
+        progress.enter(Phase::ReadingDimension, None);
+        (source, None)
+    };
+    let stored = match stored {
+        Some(stored) => stored,
+        None => table::read(&spec, &mut source, database, progress)?,
+    };
+    Ok(ReadLoad {
+        spec,
+        times,
+        source,
+        stored,
+        lookups: setup.results,
+    })
+}
+
+/// Leaves the table unread if the source stays so small that it may be cheaper to fetch by key.
+fn read_side_by_side(
+    spec: &Spec,
+    reading: SourceReading<'_>,
+    database: &mut dyn Database,
+) -> Result<(SourceRows, Option<StoredRows>)> {
+    let progress = reading.progress;
+    let query = spec.select_stored(database.dialect());
+    let (start, started) = sync_channel(1);
+    let (sender, batches) = sync_channel(HEAD_START_BATCHES);
+    thread::scope(move |scope| {
+        let fetching = scope.spawn(move || {
+            if started.recv().is_err() {
+                return Ok(false);
+            }
+            in_batches(|visit| database.for_each_row(&query, visit), &mut |batch| {
+                sender.send(batch).map_err(|_| Error::interrupted())
+            })?;
+            Ok::<_, Error>(true)
+        });
+        let mut source = reading.read(None, move |members| {
+            if members > MAX_MEMBERS {
+                start.try_send(()).ok();
+            }
+        })?;
+        progress.enter(Phase::ReadingDimension, None);
+        let mut intake = Intake::new(spec, &mut source, progress);
+        for batch in batches {
+            intake.take(&batch)?;
+        }
+        let stored = intake.finish();
+        let was_fetched = joined(fetching)?;
+        Ok((source, was_fetched.then_some(stored)))
+    })
+}

@@ -1,0 +1,118 @@
+//! What a run did. Serialised, it is the object that `--json` prints.
+
+use serde::Serialize;
+
+use crate::choices::Role;
+use crate::error::{Error, ErrorKind, Problem};
+use crate::load::read::LookupCount;
+use crate::rules::Counts;
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub version: u32,
+    pub status: Status,
+    pub loads: Vec<LoadReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Failure>,
+    /// A dry run that made its writes, and rolled them back.
+    #[serde(skip)]
+    pub is_rehearsed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Applied,
+    DryRun,
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct LoadReport {
+    /// Of its config, among those given.
+    #[serde(skip)]
+    pub position: usize,
+    pub table: String,
+    pub config: String,
+    pub server: String,
+    pub database: String,
+    /// Of a source that is a workbook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
+    pub as_of: String,
+    pub started: String,
+    pub seconds: f64,
+    pub read: u64,
+    pub outputs: Counts,
+    pub missing: u64,
+    /// Late rows that changed history.
+    pub late: u64,
+    /// Versions already in the table that are pointed at another parent.
+    pub repointed: u64,
+    /// Added to other dimensions by lookups that infer.
+    pub placeholders: u64,
+    pub lookups: Vec<LookupCount>,
+    /// The table's rows that the plan adds and changes, whether or not it is applied.
+    pub rows_added: u64,
+    pub rows_updated: u64,
+    /// The columns that differ in some row.
+    pub columns: Vec<ColumnCount>,
+    /// For people only: a scheduler's JSON holds no row's values.
+    #[serde(skip)]
+    pub examples: Vec<Example>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ColumnCount {
+    pub column: String,
+    pub role: Role,
+    pub rows: u64,
+    /// Those of the rows that differ only in case or spaces, or as NULL from empty.
+    pub slight: u64,
+    #[serde(skip)]
+    pub example: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub output: &'static str,
+    pub line: u64,
+    pub key: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    kind: ErrorKind,
+    message: String,
+    hint: String,
+    problems: Vec<Problem>,
+}
+
+impl Report {
+    pub fn new(status: Status, loads: Vec<LoadReport>) -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            status,
+            loads,
+            error: None,
+            is_rehearsed: false,
+        }
+    }
+
+    pub fn failed(error: &Error) -> Self {
+        let failure = Failure {
+            kind: error.kind,
+            message: error.message(),
+            hint: error.hints(),
+            problems: error.problems.clone(),
+        };
+        Self {
+            error: Some(failure),
+            ..Self::new(Status::Failed, Vec::new())
+        }
+    }
+}

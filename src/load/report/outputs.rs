@@ -1,0 +1,153 @@
+//! `--outputs`: a CSV file for each output, with the source rows that went there and why.
+
+use std::fs;
+use std::path::Path;
+
+use super::output_files::{LATE, MISSING, OutputFile};
+use crate::dimension::Mapped;
+use crate::error::{Error, Result};
+use crate::load::plan::{Plan, explain, late_changes};
+use crate::load::rows::RowId;
+use crate::progress::Cancel;
+use crate::rules::Output;
+use crate::text::{escape_formula, same_name};
+use crate::value::{Row, RowStore, Value};
+
+pub fn write_outputs(
+    plan: &Plan,
+    folder: &Path,
+    with_unchanged: bool,
+    cancel: &Cancel,
+) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, cause))?;
+    for output in Output::ALL {
+        if plan.tally.counts[output] > 0 && (with_unchanged || output != Output::Unchanged) {
+            write_output(plan, output, folder, cancel)?;
+        }
+    }
+    let missing = plan.missing_rows().map(|row| missing_record(plan, row));
+    write_list(
+        folder,
+        MISSING,
+        header(plan.spec.named(), &["reason"]),
+        missing.collect(),
+    )?;
+    let late = plan
+        .tally
+        .late
+        .iter()
+        .filter_map(|row| late_record(plan, *row));
+    let own = ["from", "until", "surrogate_key", "line"];
+    write_list(folder, LATE, header(plan.spec.keys(), &own), late.collect())
+}
+
+fn write_output(plan: &Plan, output: Output, folder: &Path, cancel: &Cancel) -> Result<()> {
+    let columns = &plan.source.columns;
+    let is_ascii = are_ascii(columns)
+        && raw_rows(plan, output).all(|(row, cells)| are_ascii(&record(plan, row, cells)));
+    let mut header: Vec<String> = columns
+        .iter()
+        .map(|name| escape_formula(name).into_owned())
+        .collect();
+    for own in ["line", "reason"] {
+        let is_taken = columns.iter().any(|column| same_name(column, own));
+        header.push(if is_taken {
+            format!("dimwiz_{own}")
+        } else {
+            own.into()
+        });
+    }
+    let mut file = OutputFile::create(folder, output.name(), &header, !is_ascii)?;
+    for (row, cells) in raw_rows(plan, output) {
+        cancel.check()?;
+        file.write(record(plan, row, cells))?;
+    }
+    file.finish()
+}
+
+fn raw_rows(plan: &Plan, output: Output) -> impl Iterator<Item = (RowId, Row<'_>)> {
+    let rows = (0..).zip(plan.source.raw.iter().flat_map(RowStore::rows));
+    rows.filter(move |(row, _)| plan.outputs[*row as usize] == output)
+}
+
+fn record(plan: &Plan, row: RowId, cells: Row<'_>) -> Vec<String> {
+    let explanation = explain(plan, row);
+    let own = [
+        explanation.line.to_string(),
+        escape_formula(&explanation.why()).into_owned(),
+    ];
+    cells
+        .map(|cell| cell.value().for_spreadsheet())
+        .chain(own)
+        .collect()
+}
+
+fn missing_record(plan: &Plan, row: RowId) -> Vec<String> {
+    let cells = plan.cells_of(row).into_iter().take(plan.spec.named_count);
+    cells
+        .map(|cell| cell.value().for_spreadsheet())
+        .chain([explain(plan, row).reason])
+        .collect()
+}
+
+/// The member, the period that changed, and the surrogate key that facts of that period were given.
+fn late_record(plan: &Plan, row: RowId) -> Option<Vec<String>> {
+    let member = plan.member_of(row)?;
+    let (_, verdict) = late_changes(plan, member)
+        .into_iter()
+        .find(|(each, _)| *each == row)?;
+    let late = verdict.late?;
+    let markers = &plan.spec.markers;
+    let held = plan
+        .before(member)
+        .covering(late.from)
+        .and_then(|version| version.surrogate_key);
+    let own = [
+        markers.show(late.from),
+        late.until.map_or(Value::Null, |until| markers.show(until)),
+        held.map_or(Value::Null, Value::Int),
+        Value::Int(plan.source.lines.of(row) as i64),
+    ];
+    let key = plan
+        .source
+        .converted
+        .row(row)
+        .take(plan.spec.key_count)
+        .map(|cell| cell.value());
+    Some(
+        key.chain(own)
+            .map(|value| value.for_spreadsheet())
+            .collect(),
+    )
+}
+
+fn header(mapped: &[Mapped], own: &[&str]) -> Vec<String> {
+    let names = mapped
+        .iter()
+        .map(|each| each.column.name.as_str())
+        .chain(own.iter().copied());
+    names
+        .map(|name| escape_formula(name).into_owned())
+        .collect()
+}
+
+fn write_list(
+    folder: &Path,
+    name: &str,
+    header: Vec<String>,
+    records: Vec<Vec<String>>,
+) -> Result<()> {
+    if records.is_empty() {
+        return Ok(());
+    }
+    let is_ascii = are_ascii(&header) && records.iter().all(|record| are_ascii(record));
+    let mut file = OutputFile::create(folder, name, &header, !is_ascii)?;
+    for record in records {
+        file.write(record)?;
+    }
+    file.finish()
+}
+
+fn are_ascii(texts: &[String]) -> bool {
+    texts.iter().all(|text| text.is_ascii())
+}

@@ -1,0 +1,21 @@
+//! The rows that a load holds in memory: the source's, and the table's versions of the same members.
+//!
+//! - Members are numbered as their keys are met, the source's first.
+//! - A member's *model row* is its last source row. Other rows of the member are packed against it, so a cell that
+//!   the source has not changed is held once.
+
+mod absent_keys;
+mod cut_off;
+mod ditto;
+mod lines;
+mod pending;
+mod placeholders;
+mod source;
+mod stored;
+
+pub use cut_off::OpenRow;
+pub use ditto::{Cells, pack_against};
+pub use pending::{pending_key, pending_owner};
+pub use placeholders::Placeholders;
+pub use source::{RowId, SourceRows};
+pub use stored::{StoredRows, VersionId};

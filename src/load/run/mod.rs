@@ -1,0 +1,16 @@
+//! A run of one or more loads: on one connection, in one transaction, under one lock.
+//!
+//! - Every load is planned, under the lock, before any is guarded; and all are guarded before any is applied.
+//! - An error anywhere drops the connection, which rolls the transaction back.
+//! - Whatever happens, the caller gets an [`Outcome`] with the reports of the loads that were planned.
+
+mod outcome;
+mod prepare;
+mod stages;
+mod step;
+#[cfg(test)]
+mod tests;
+
+pub use outcome::Outcome;
+pub use stages::run;
+pub use step::add_placeholders;

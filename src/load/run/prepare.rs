@@ -1,0 +1,190 @@
+//! Getting a run ready: connecting, resolving its configs, taking the lock, and opening what they read.
+
+use std::path::PathBuf;
+
+use crate::config::{ConfigFile, Context};
+use crate::database::{Connection, Database, Table};
+use crate::dimension::{Moment, lock_timeout};
+use crate::error::{Error, Result, all};
+use crate::load::options::{Engine, Mode, Options};
+use crate::load::read::{OpenLoad, ResolvedLoad, check_source, in_order};
+use crate::load::report::output_files;
+use crate::load::sql;
+use crate::progress::{Phase, Progress};
+use crate::source::DimensionDatabase;
+
+/// What the caller has asked for.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub files: &'a [ConfigFile],
+    pub options: &'a Options,
+    pub progress: &'a Progress,
+}
+
+/// A run whose transaction has begun.
+pub struct Ready {
+    pub database: Box<dyn Database>,
+    /// In their order, each with the position of its config.
+    pub loads: Vec<(usize, OpenLoad)>,
+}
+
+impl<'a> Request<'a> {
+    pub fn outputs_folder(self, file: &ConfigFile) -> Option<PathBuf> {
+        self.options
+            .outputs
+            .as_ref()
+            .map(|folder| folder.join(file.name()))
+    }
+
+    /// Comes first, so that a run that fails early leaves no older files that could be taken for its own. Gives warnings.
+    pub fn clear_outputs(self) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for (at, file) in self.files.iter().enumerate() {
+            let Some(folder) = self.outputs_folder(file) else {
+                continue;
+            };
+            if self.files[..at]
+                .iter()
+                .any(|other| other.name().eq_ignore_ascii_case(&file.name()))
+            {
+                let message = format!(
+                    "two configs are named {}, and would share {}",
+                    file.name(),
+                    folder.display()
+                );
+                return Err(Error::config(message).hint("Rename one of them."));
+            }
+            let inputs: Vec<_> = self
+                .files
+                .iter()
+                .flat_map(|file| self.context(file).inputs(&file.config))
+                .collect();
+            warnings.extend(output_files::clear(&folder, &inputs)?);
+        }
+        Ok(warnings)
+    }
+
+    pub fn prepare(self) -> Result<Ready> {
+        let first = self
+            .files
+            .first()
+            .ok_or_else(|| Error::config("no config is given"))?;
+        all(self.files.iter().map(ConfigFile::check_settled))?;
+        if self.options.engine == Engine::Database {
+            all(self.files.iter().map(|file| {
+                sql::check_settings(&file.config).map_err(|error| file.locate(error))
+            }))?;
+        }
+        let connection = self.shared_connection()?;
+        let mut database = connection
+            .open(&self.progress.cancel)
+            .map_err(|error| at_connection(first, error))?;
+        let mut dimension_db = DimensionDatabase {
+            connection: &connection,
+            database: database.as_mut(),
+        };
+        let timeout = lock_timeout(
+            self.files
+                .iter()
+                .filter_map(|file| file.config.dimension.lock_timeout)
+                .max(),
+        );
+        dimension_db.database.wait_for_locks(timeout);
+
+        let resolved =
+            all((0..self.files.len())
+                .map(|position| self.resolve(position, dimension_db.reborrow())))?;
+        let resolved = in_order(resolved)?;
+        let written = written_tables(&resolved);
+        match (self.options.mode, self.options.engine) {
+            (Mode::DryRun, Engine::Local) => dimension_db.database.begin_reading()?,
+            (Mode::DryRun, Engine::Database) => dimension_db.database.begin_staging()?,
+            (Mode::Load | Mode::Rehearsal, _) => {
+                self.progress.enter(Phase::Locking, None);
+                dimension_db
+                    .database
+                    .begin_writing(&Vec::from_iter(&written), timeout)?;
+            }
+        }
+
+        // Under the lock, so that a run that has waited for another has a later load time than that.
+        let now = Moment::now();
+        let loads = all(resolved.into_iter().map(|load| {
+            let ResolvedLoad { position, file, .. } = load;
+            let open = self.open(load, now, &written, dimension_db.reborrow());
+            Ok((position, open.map_err(|error| file.locate(error))?))
+        }))?;
+        Ok(Ready { database, loads })
+    }
+
+    fn shared_connection(self) -> Result<Connection> {
+        let mut connections = all(self.files.iter().map(|file| {
+            Connection::parse(&file.config.dimension.connection, self.context(file))
+                .map_err(|error| at_connection(file, error))
+        }))?;
+        let Some(other) = connections
+            .iter()
+            .position(|connection| *connection != connections[0])
+        else {
+            return Ok(connections.swap_remove(0));
+        };
+        let error = Error::config(format!("this connection is not that of {}", self.files[0].path.display()))
+            .hint("The dimensions of one run commit together, so they share a connection. Run these apart.");
+        Err(at_connection(&self.files[other], error))
+    }
+
+    fn resolve(
+        self,
+        position: usize,
+        mut dimension_db: DimensionDatabase<'_>,
+    ) -> Result<ResolvedLoad<'a>> {
+        let file = &self.files[position];
+        let resolved =
+            ResolvedLoad::new(position, file, self.context(file), dimension_db.reborrow());
+        // The source's problems show together with the config's.
+        let source = match &resolved {
+            Ok(_) => Ok(()),
+            Err(_) => check_source(
+                file,
+                self.context(file),
+                dimension_db.connection,
+                dimension_db.database,
+            ),
+        };
+        let (resolved, ()) = Error::both(resolved, source).map_err(|error| file.locate(error))?;
+        Ok(resolved)
+    }
+
+    fn open(
+        self,
+        load: ResolvedLoad<'a>,
+        now: Moment,
+        written: &[Table],
+        dimension_db: DimensionDatabase<'_>,
+    ) -> Result<OpenLoad> {
+        let context = self.context(load.file);
+        let open = OpenLoad::new(load, self.options, now, context, dimension_db)?;
+        open.check_reads_none_of(written)?;
+        Ok(open)
+    }
+
+    fn context(self, file: &'a ConfigFile) -> Context<'a> {
+        file.context(&self.options.variables, &self.progress.cancel)
+    }
+}
+
+/// By name, so that two runs lock them in the same order.
+fn written_tables(loads: &[ResolvedLoad<'_>]) -> Vec<Table> {
+    let mut tables: Vec<Table> = loads
+        .iter()
+        .flat_map(ResolvedLoad::written_specs)
+        .map(|spec| spec.table.clone())
+        .collect();
+    tables.sort_by(|a, b| a.name.cmp(&b.name));
+    tables.dedup_by(|a, b| a.name == b.name);
+    tables
+}
+
+fn at_connection(file: &ConfigFile, error: Error) -> Error {
+    file.locate(error.at(&["dimension", "connection"]))
+}

@@ -1,0 +1,318 @@
+//! Leading a run's loads through their stages: read, plan, guard, apply and report.
+
+use std::time::Instant;
+
+use super::outcome::{Outcome, fingerprint};
+use super::prepare::{Ready, Request};
+use super::step::Step;
+use crate::config::{ConfigFile, Needs};
+use crate::database::Database;
+use crate::error::{Error, Result, all};
+use crate::load::apply::{AddedKeys, apply};
+use crate::load::changes::ChangeSet;
+use crate::load::options::{Engine, Mode, Options};
+use crate::load::plan::Plan;
+use crate::load::read::{OpenLoad, read};
+use crate::load::report::{LoadReport, Report, Status, summarize, write_outputs};
+use crate::load::{guard, sql};
+use crate::progress::{Phase, Progress};
+use crate::source::FileSnapshot;
+
+pub fn run(files: &[ConfigFile], options: &Options, progress: &Progress) -> Outcome {
+    let expanded = all(files
+        .iter()
+        .map(|file| file.expanded(&options.variables, Needs::All)));
+    let files = expanded.as_deref().unwrap_or(files);
+    let mut run = Run {
+        request: Request {
+            files,
+            options,
+            progress,
+        },
+        loads: Vec::new(),
+        snapshots: Vec::new(),
+        warnings: Vec::new(),
+        is_stale: false,
+    };
+    let ended = run.execute(expanded.as_ref().err());
+    progress.enter(Phase::Done, None);
+    run.into_outcome(ended.err())
+}
+
+struct Run<'a> {
+    request: Request<'a>,
+    loads: Vec<PlannedLoad>,
+    /// Of the source files, as they were when they were opened.
+    snapshots: Vec<FileSnapshot>,
+    /// Those that are of no one load.
+    warnings: Vec<String>,
+    is_stale: bool,
+}
+
+struct PlannedLoad {
+    /// What its lookups add to other dimensions, which is written first.
+    placeholders: Vec<Step>,
+    own: Step,
+    report: LoadReport,
+}
+
+impl PlannedLoad {
+    fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.placeholders.iter().chain([&self.own])
+    }
+
+    fn looks_up_dimensions(&self) -> bool {
+        self.own
+            .plan
+            .spec
+            .config
+            .lookup
+            .iter()
+            .any(|lookup| lookup.dimension.is_some())
+    }
+}
+
+impl Run<'_> {
+    fn execute(&mut self, unset_variables: Option<&Error>) -> Result<()> {
+        let Request { files, options, .. } = self.request;
+        self.warnings = self.request.clear_outputs()?;
+        if let Some(error) = unset_variables {
+            return Err(error.clone());
+        }
+        let Ready {
+            mut database,
+            loads,
+        } = self.request.prepare()?;
+        let database = database.as_mut();
+        for (position, load) in loads {
+            let snapshot = load.reader.snapshot();
+            if let Some(snapshot) = &snapshot {
+                snapshot.check_closed()?;
+            }
+            self.plan(position, load, database)
+                .map_err(|error| files[position].locate(error))?;
+            self.watch_file(snapshot)?;
+        }
+        self.guard(database)?;
+        if let Some(previewed) = options.previewed {
+            self.is_stale = previewed != fingerprint(self.loads.iter().map(|load| &load.own.plan));
+        }
+        if options.mode == Mode::DryRun || self.is_stale {
+            return Ok(());
+        }
+        self.apply(database)?;
+        self.commit(database)
+    }
+
+    fn plan(&mut self, position: usize, load: OpenLoad, database: &mut dyn Database) -> Result<()> {
+        let Request {
+            files,
+            options,
+            progress,
+        } = self.request;
+        let began = Instant::now();
+        let file = &files[position];
+        let table = file.config.dimension.table.clone();
+        let sheet = load.reader.sheet.clone();
+        let folder = self.request.outputs_folder(file);
+        progress.begin_load(position, table.clone());
+        let mut planned = match options.engine {
+            Engine::Local => self.plan_locally(load, folder.is_some(), database)?,
+            Engine::Database => {
+                let listing = folder
+                    .as_deref()
+                    .map(|folder| (folder, options.outputs_unchanged));
+                let (plan, signs) = sql::plan(
+                    load,
+                    self.changes_so_far().len(),
+                    listing,
+                    database,
+                    progress,
+                )?;
+                PlannedLoad {
+                    placeholders: Vec::new(),
+                    report: summarize(&plan, &signs),
+                    own: Step { plan, signs },
+                }
+            }
+        };
+        let written = match (&folder, options.engine) {
+            (Some(folder), Engine::Local) => write_outputs(
+                &planned.own.plan,
+                folder,
+                options.outputs_unchanged,
+                &progress.cancel,
+            ),
+            _ => Ok(()),
+        };
+        planned.report = LoadReport {
+            position,
+            table,
+            sheet,
+            config: file.path.display().to_string(),
+            server: database.place().server.clone(),
+            database: database.place().database.clone(),
+            seconds: began.elapsed().as_secs_f64(),
+            ..planned.report
+        };
+        // Its counts are reported even if its files could not be written.
+        self.loads.push(planned);
+        written
+    }
+
+    fn plan_locally(
+        &self,
+        load: OpenLoad,
+        keeps_raw: bool,
+        database: &mut dyn Database,
+    ) -> Result<PlannedLoad> {
+        let progress = self.request.progress;
+        let dialect = database.dialect();
+        let earlier = self.changes_so_far();
+        let rows = read(load, &earlier, keeps_raw, database, progress)?;
+        let mut placeholders = Vec::new();
+        for (number, inferred) in rows.lookups.placeholders {
+            placeholders.push(Step::of_placeholders(inferred, dialect, number)?);
+        }
+        let number = earlier.len() + placeholders.len();
+        let own = Step::new(Plan::new(
+            rows.spec,
+            dialect,
+            number,
+            rows.times,
+            rows.source,
+            rows.stored,
+            progress,
+        )?);
+        let report = LoadReport {
+            placeholders: placeholders.iter().map(|step| step.plan.rows_added()).sum(),
+            lookups: rows.lookups.counts,
+            ..summarize(&own.plan, &own.signs)
+        };
+        Ok(PlannedLoad {
+            placeholders,
+            own,
+            report,
+        })
+    }
+
+    fn changes_so_far(&self) -> Vec<&ChangeSet> {
+        let steps = self.loads.iter().flat_map(PlannedLoad::steps);
+        steps.map(|step| &step.plan.changes).collect()
+    }
+
+    /// Members may seem to be missing from the last load only because its file is still being written.
+    fn watch_file(&mut self, snapshot: Option<FileSnapshot>) -> Result<()> {
+        let Some(snapshot) = snapshot else {
+            return Ok(());
+        };
+        if self
+            .loads
+            .last()
+            .is_some_and(|load| load.report.missing > 0)
+        {
+            snapshot.wait_until_still(&self.request.progress.cancel)?;
+        }
+        self.snapshots.push(snapshot);
+        Ok(())
+    }
+
+    fn guard(&self, database: &mut dyn Database) -> Result<()> {
+        let Request { files, options, .. } = self.request;
+        let mut checks = Vec::new();
+        for load in &self.loads {
+            for Step { plan, signs } in load.steps() {
+                let Err(mut error) = guard::check(plan, signs, options.allowed, database) else {
+                    continue;
+                };
+                if files.len() > 1 {
+                    for problem in &mut error.problems {
+                        problem
+                            .message
+                            .insert_str(0, &format!("{}: ", plan.spec.table.name));
+                    }
+                }
+                checks.push(Err::<(), _>(files[load.report.position].locate(error)));
+            }
+        }
+        all(checks.into_iter())?;
+        Ok(())
+    }
+
+    fn apply(&mut self, database: &mut dyn Database) -> Result<()> {
+        let progress = self.request.progress;
+        let mut keys = AddedKeys::default();
+        for at in 0..self.loads.len() {
+            let began = Instant::now();
+            let load = &self.loads[at];
+            for step in &load.placeholders {
+                apply(&step.plan, &mut keys, true, database, progress)?;
+            }
+            let wanted_later = self.loads[at + 1..]
+                .iter()
+                .any(PlannedLoad::looks_up_dimensions);
+            apply(&load.own.plan, &mut keys, wanted_later, database, progress)?;
+            self.loads[at].report.seconds += began.elapsed().as_secs_f64();
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self, database: &mut dyn Database) -> Result<()> {
+        let Request {
+            options, progress, ..
+        } = self.request;
+        let began = Instant::now();
+        // An export that had only paused when its file was read may have gone on since.
+        for snapshot in &self.snapshots {
+            snapshot.check()?;
+        }
+        progress.cancel.check()?;
+        progress.enter(Phase::Committing, None);
+        if options.mode == Mode::Rehearsal {
+            database.rehearse_commit()?;
+        } else {
+            database.commit()?;
+        }
+        if let Some(last) = self.loads.last_mut() {
+            last.report.seconds += began.elapsed().as_secs_f64();
+        }
+        Ok(())
+    }
+
+    fn into_outcome(mut self, error: Option<Error>) -> Outcome {
+        let options = self.request.options;
+        let mut loads = Vec::new();
+        let mut plans = Vec::new();
+        for PlannedLoad {
+            own, mut report, ..
+        } in self.loads
+        {
+            report.seconds = (report.seconds * 1e3).round() / 1e3;
+            loads.push(report);
+            plans.push(own.plan);
+        }
+        if let Some(first) = loads.first_mut() {
+            first.warnings.append(&mut self.warnings);
+            first.warnings.extend(options.variables.unused());
+        }
+        let report = match &error {
+            Some(error) => Report {
+                loads,
+                ..Report::failed(error)
+            },
+            None if options.mode == Mode::Load && !self.is_stale => {
+                Report::new(Status::Applied, loads)
+            }
+            None => Report {
+                is_rehearsed: options.mode == Mode::Rehearsal,
+                ..Report::new(Status::DryRun, loads)
+            },
+        };
+        Outcome {
+            report,
+            plans,
+            error,
+            is_stale: self.is_stale,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Small pieces of SQL about one dimension, which mean what the rules mean. Its table is `d`.
+
+use std::fmt::Display;
+
+pub use crate::database::clauses::{ALWAYS, NEVER, all, any, bit, case, list};
+use crate::database::{Column, Dialect};
+use crate::dimension::{Flag, Spec};
+use crate::value::{ColumnType, Kind, Value};
+
+/// A condition under which a script stops, and writes nothing.
+pub struct ScriptGuard {
+    pub condition: String,
+    pub message: String,
+}
+
+impl ScriptGuard {
+    pub fn new(condition: String, message: impl Into<String>) -> Self {
+        Self {
+            condition,
+            message: message.into(),
+        }
+    }
+}
+
+/// Whether SQL can tell that two of its values are the same.
+pub fn is_comparable(column: &Column) -> bool {
+    !matches!(column.ty.kind, Kind::Other { .. })
+}
+
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub spec: &'a Spec,
+    pub dialect: Dialect,
+}
+
+impl Terms<'_> {
+    pub fn table(self) -> String {
+        self.dialect.table(&self.spec.table.name)
+    }
+
+    pub fn stored(self, column: &Column) -> String {
+        format!("d.{}", self.dialect.quote(&column.name))
+    }
+
+    pub fn cast(self, value: impl Display, ty: &ColumnType) -> String {
+        self.dialect.cast(&value.to_string(), ty)
+    }
+
+    pub fn literal(self, value: &Value<'_>, column: &Column) -> String {
+        let literal = self.dialect.literal(value);
+        if column.ty.is_text() && !value.is_null() {
+            literal
+        } else {
+            self.cast(literal, &column.ty)
+        }
+    }
+
+    /// A form of the value that compares exactly, whatever its collation, padding or spelling.
+    pub fn exact(self, value: &str, column: &Column) -> String {
+        self.dialect.exact(value, &column.ty)
+    }
+
+    pub fn exact_stored(self, column: &Column) -> String {
+        self.exact(&self.stored(column), column)
+    }
+
+    /// NULL differs from every value, and not from NULL.
+    pub fn differs(self, a: &str, b: &str, column: &Column) -> String {
+        if !is_comparable(column) {
+            return ALWAYS.into();
+        }
+        self.dialect.differs(a, b, &column.ty)
+    }
+
+    pub fn is_not_empty(self, text: &str, column: &Column) -> String {
+        self.differs(text, "''", column)
+    }
+
+    /// By the column's own collation.
+    pub fn has(self, column: &Column, value: &Value<'_>) -> String {
+        let stored = self.stored(column);
+        if value.is_null() {
+            format!("{stored} IS NULL")
+        } else {
+            format!("{stored} = {}", self.literal(value, column))
+        }
+    }
+
+    pub fn in_slice(self) -> impl Iterator<Item = String> {
+        self.spec
+            .slice
+            .iter()
+            .map(move |(column, value)| self.has(column, value))
+    }
+
+    /// That the row belongs to the member of the plan's row `p`.
+    pub fn is_of_member(self) -> String {
+        let keys = self
+            .spec
+            .keys()
+            .iter()
+            .enumerate()
+            .map(|(at, key)| format!("{} = p.c{at}", self.stored(&key.column)));
+        all(keys.chain(self.in_slice()))
+    }
+
+    pub fn is_open(self) -> Option<String> {
+        let end = self.spec.markers.end.as_ref()?;
+        let open_end = &self.spec.markers.open_end;
+        let mut ways = vec![format!("{} IS NULL", self.stored(end))];
+        if !open_end.is_null() {
+            let open_end = self.exact(&self.literal(open_end, end), end);
+            ways.push(format!("{} = {open_end}", self.exact_stored(end)));
+        }
+        Some(any(ways))
+    }
+
+    pub fn is_flagged_current(self) -> Option<String> {
+        let flag = self.spec.markers.current.as_ref()?;
+        Some(self.has(&flag.column, &flag.value(true)))
+    }
+
+    pub fn has_known_flag(self) -> String {
+        match &self.spec.markers.current {
+            Some(flag) => {
+                any([true, false].map(|is_on| self.has(&flag.column, &flag.value(is_on))))
+            }
+            None => ALWAYS.into(),
+        }
+    }
+
+    pub fn is_current(self) -> String {
+        self.is_flagged_current()
+            .or_else(|| self.is_open())
+            .unwrap_or_else(|| ALWAYS.into())
+    }
+
+    /// For a column that says yes in any of the usual ways.
+    pub fn is_true(self, flag: Option<&Flag>) -> String {
+        let Some(Flag { column, .. }) = flag else {
+            return NEVER.into();
+        };
+        self.dialect.is_true(&self.stored(column), &column.ty)
+    }
+}
