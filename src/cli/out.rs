@@ -22,8 +22,8 @@ impl OutFlag {
         };
         let mut inputs = context.inputs(&file.config);
         inputs.push(("the config", file.path.clone()));
-        if let Ok(Connection::Sqlite(path)) =
-            Connection::parse(&file.config.dimension.connection, context)
+        if let Ok(connection) = Connection::parse(&file.config.dimension.connection, context)
+            && let Some(path) = connection.file()
         {
             inputs.push(("the database", path));
         }

@@ -32,10 +32,11 @@ impl Connection {
     pub fn open(&self, cancel: &Cancel) -> Result<Box<dyn Database>> {
         Ok(match self {
             Self::Sqlite(path) => Box::new(Sqlite::open(path, cancel)?),
-            Self::Server(server) if server.dialect == Dialect::Postgres => {
-                Box::new(Postgres::open(server, cancel)?)
-            }
-            Self::Server(server) => Box::new(SqlServer::open(server, cancel)?),
+            Self::Server(server) => match server.dialect {
+                Dialect::Postgres => Box::new(Postgres::open(server, cancel)?),
+                // SQLite has no server, and so is never a server's dialect.
+                Dialect::SqlServer | Dialect::Sqlite => Box::new(SqlServer::open(server, cancel)?),
+            },
         })
     }
 }

@@ -2,8 +2,10 @@
 
 use super::spec::Spec;
 use crate::choices::Role;
-use crate::database::{Column, Index};
-use crate::error::Problem;
+use crate::database::{Column, Database, Index, Query};
+use crate::error::{Error, Problem, Result};
+use crate::text::counted;
+use crate::value::{Spelling, Value};
 
 /// Why a member cannot get a second version, if so.
 pub fn no_second_version(spec: &Spec) -> Option<Problem> {
@@ -59,4 +61,41 @@ pub fn unfilled_columns(spec: &Spec, is_first_version: bool) -> Vec<&Column> {
 
 fn needs_value(column: &Column) -> bool {
     !(column.nullable || column.identity || column.computed) && column.default.is_none()
+}
+
+/// Where dimwiz numbers the surrogate key: the highest over all slices, if so many more fit after it.
+pub fn last_key_before_adding(
+    spec: &Spec,
+    rows: u64,
+    database: &mut dyn Database,
+) -> Result<Option<i64>> {
+    let Some(column) = spec.numbered_key() else {
+        return Ok(None);
+    };
+    let dialect = database.dialect();
+    let sql = format!(
+        "SELECT MAX({}) FROM {}",
+        dialect.quote(&column.name),
+        dialect.table(&spec.table.name)
+    );
+    let highest = database
+        .value(&Query::new(sql))?
+        .whole()
+        .unwrap_or(0)
+        .max(0);
+    let last = highest.checked_add_unsigned(rows);
+    if last.is_some_and(|last| {
+        column
+            .ty
+            .convert(Value::Int(last), &Spelling::default())
+            .is_ok()
+    }) {
+        return Ok(Some(highest));
+    }
+    let message = format!(
+        "{} has no room for {} after {highest}",
+        column.name,
+        counted(rows, "key")
+    );
+    Err(Error::data(message).hint(format!("Give the column a wider type than {}.", column.ty)))
 }

@@ -2,7 +2,7 @@
 
 use super::members::{MemberId, MemberRows, Members};
 use super::spec::Spec;
-use crate::database::{Column, Database, Query};
+use crate::database::{Database, Query};
 use crate::error::Result;
 use crate::progress::Cancel;
 use crate::rules::Member;
@@ -88,16 +88,4 @@ impl Dimension {
             versions: rows.map(|row| self.spec.read_version(row)).collect(),
         }
     }
-}
-
-/// The highest number in a column, over all slices, or else zero.
-pub fn highest_value(spec: &Spec, column: &Column, database: &mut dyn Database) -> Result<i64> {
-    let dialect = database.dialect();
-    let sql = format!(
-        "SELECT MAX({}) FROM {}",
-        dialect.quote(&column.name),
-        dialect.table(&spec.table.name)
-    );
-    let highest = database.value(&Query::new(sql))?.whole();
-    Ok(highest.unwrap_or(0).max(0))
 }

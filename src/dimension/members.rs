@@ -53,6 +53,12 @@ impl Members {
         self.find(key)
     }
 
+    /// Gives whether the key is new.
+    pub fn insert(&mut self, key: &[u8]) -> bool {
+        let known = self.len();
+        self.find_or_add(key) as usize == known
+    }
+
     pub fn size(&self) -> usize {
         self.keys.size() + self.table.allocation_size()
     }

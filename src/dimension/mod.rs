@@ -20,8 +20,8 @@ mod timeline;
 mod times;
 
 pub use clock::{LoadTime, Moment, history_time, time_value};
-pub use constraints::{no_second_version, unfilled_columns};
-pub use contents::{Dimension, highest_value};
+pub use constraints::{last_key_before_adding, no_second_version, unfilled_columns};
+pub use contents::Dimension;
 pub use difference::{ColumnChange, slight_difference};
 pub use markers::Flag;
 pub use members::{MemberId, MemberRows, Members};

@@ -237,13 +237,14 @@ impl Spec {
     /// What is read of a stored row: the version's columns, the surrogate key, the row's id, and `audit.updated`.
     pub fn stored_columns(&self) -> Vec<&Column> {
         let mut columns = self.version_columns();
-        columns.extend(&self.surrogate_key);
-        columns.extend(
-            self.row_id()
-                .filter(|id| Some(*id) != self.surrogate_key.as_ref()),
-        );
+        columns.extend(self.id_columns());
         columns.extend(&self.updated);
         columns
+    }
+
+    /// The surrogate key, and then the row's id if that is another column.
+    pub fn id_columns(&self) -> impl Iterator<Item = &Column> {
+        self.surrogate_key.iter().chain(self.row_id()).dedup()
     }
 
     /// From the cells of [`Self::stored_columns`].

@@ -215,8 +215,8 @@ fn inputs(
         ..in_working_folder
     };
     inputs.extend(in_config_folder.inputs(&file.config));
-    if let Connection::Sqlite(path) = connection {
-        inputs.push(("the database", path.clone()));
+    if let Some(path) = connection.file() {
+        inputs.push(("the database", path));
     }
     inputs
 }

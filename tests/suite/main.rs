@@ -23,6 +23,7 @@ mod faults;
 mod feed_properties;
 mod file_queries;
 mod guards;
+mod hard_tables;
 mod history;
 mod import;
 mod inert_text;

@@ -51,6 +51,22 @@ impl Connection {
         Ok(Self::Server(Box::new(server)))
     }
 
+    /// The file of a database that is one.
+    pub fn file(&self) -> Option<PathBuf> {
+        match self {
+            Self::Sqlite(path) => Some(path.clone()),
+            Self::Server(_) => None,
+        }
+    }
+
+    /// Its server and its database, as they are written.
+    pub fn names(&self) -> (String, String) {
+        match self {
+            Self::Sqlite(path) => ("SQLite".into(), path.to_string_lossy().into()),
+            Self::Server(server) => (server.address(), server.database.clone()),
+        }
+    }
+
     pub fn dialect(&self) -> Dialect {
         match self {
             Self::Sqlite(_) => Dialect::Sqlite,

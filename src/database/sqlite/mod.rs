@@ -1,4 +1,6 @@
 //! SQLite. It runs in the process, so a prepared statement per row is its way to write in bulk.
+//!
+//! A column may hold any type, so values are read and compared by the type that it declares.
 
 mod catalog;
 mod dialect;

@@ -75,6 +75,13 @@ pub fn is_always_set(spec: &Spec, column: &Column) -> bool {
 
 /// A statement names the same columns for all its rows, so those that leave some to the database get their own.
 pub fn inserted(spec: &Spec, takes_defaults: bool) -> Vec<&Column> {
+    let mut columns = given(spec, takes_defaults);
+    columns.extend(spec.numbered_key());
+    columns
+}
+
+/// Those of the inserted columns whose values are known before the insert.
+pub fn given(spec: &Spec, takes_defaults: bool) -> Vec<&Column> {
     let named = spec
         .mapped
         .iter()
@@ -84,6 +91,5 @@ pub fn inserted(spec: &Spec, takes_defaults: bool) -> Vec<&Column> {
     columns.extend(spec.slice.iter().map(|(column, _)| column));
     columns.extend(&spec.created);
     columns.extend(&spec.updated);
-    columns.extend(spec.numbered_key());
     columns
 }

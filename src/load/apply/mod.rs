@@ -6,6 +6,9 @@
 mod added_keys;
 mod columns;
 mod counts;
+mod members;
+mod numbers;
+mod packing;
 mod parents;
 mod read_back;
 mod rows;
@@ -14,6 +17,7 @@ mod statements;
 pub use added_keys::AddedKeys;
 pub use read_back::{culprits, repeated_keys};
 
+use self::read_back::ReadBack;
 use self::rows::RowWriter;
 use super::changes::{ChangeKind, ChangeSet};
 use super::plan::Plan;
@@ -48,6 +52,7 @@ pub fn apply_changes(
     progress: &Progress,
 ) -> Result<()> {
     let spec = &changes.spec;
+    let read_back = ReadBack::begin(changes, keys, database)?;
     let writer = RowWriter {
         changes,
         keys,
@@ -56,8 +61,8 @@ pub fn apply_changes(
     writer.remove(database)?;
     writer.update(database)?;
     writer.insert(database)?;
-    if spec.table.may_alter_writes() {
-        read_back::check_members(changes, keys, database)?;
+    if let Some(read_back) = read_back {
+        read_back.finish(changes, keys, database)?;
     }
     if changes.count(ChangeKind::Added) == 0 {
         return Ok(());

@@ -2,81 +2,95 @@
 //! would add the member or the version again.
 
 use super::added_keys::AddedKeys;
+use super::members::read_members;
 use crate::database::{Database, Dialect, Query};
-use crate::dimension::{Dimension, Members, Spec, by_keys};
+use crate::dimension::{Dimension, Spec};
 use crate::error::{Error, Result};
 use crate::load::changes::{ChangeSet, MemberChange};
-use crate::rules::Version;
-use crate::value::{Row, RowStore};
+use crate::rules::{Member, Version};
+use crate::value::Row;
 
-pub fn check_members(
-    changes: &ChangeSet,
-    added: &AddedKeys,
-    database: &mut dyn Database,
-) -> Result<()> {
-    let spec = &changes.spec;
-    let mut keys = RowStore::default();
-    for member in changes.members().filter(is_written_from_source) {
-        keys.push(Row(&added.written_key(spec, &member)));
-    }
-    if keys.len() == 0 {
-        return Ok(());
-    }
-    let stored = read_members(spec, &keys, database)?;
-    for (member, key) in changes
-        .members()
-        .filter(is_written_from_source)
-        .zip(keys.rows())
-    {
-        let Some(found) = added.find_written(spec, &member, &stored) else {
-            return Err(altered(
-                spec,
-                &format!("{} was written, and is not there", spec.describe_key(key)),
-            ));
-        };
-        let Some((_, planned)) = member.current_after() else {
-            continue;
-        };
-        let Some(current) = found.current() else {
-            return Err(altered(
-                spec,
-                &format!("{} has no current version", spec.describe_key(key)),
-            ));
-        };
-        if let Some(difference) = first_difference(spec, &planned, &found.versions[current]) {
-            return Err(altered(
-                spec,
-                &format!("for {}, {difference}", spec.describe_key(key)),
-            ));
+/// A check that spans the writes to a table with triggers or rules.
+pub struct ReadBack {
+    /// The members of which only the past is written, from before the writes. Their current versions must stay.
+    untouched: Dimension,
+}
+
+impl ReadBack {
+    pub fn begin(
+        changes: &ChangeSet,
+        added: &AddedKeys,
+        database: &mut dyn Database,
+    ) -> Result<Option<Self>> {
+        if !changes.spec.table.may_alter_writes() {
+            return Ok(None);
         }
+        let members = written_members(changes)
+            .filter(|member| member.current_before().is_none() && member.current_after().is_none());
+        Ok(Some(Self {
+            untouched: read_members(&changes.spec, members, added, database)?,
+        }))
     }
-    Ok(())
-}
 
-fn is_written_from_source(member: &MemberChange<'_>) -> bool {
-    member.is_in_source && member.rows.iter().any(|row| row.after.is_some())
-}
-
-fn read_members(spec: &Spec, keys: &RowStore, database: &mut dyn Database) -> Result<Dimension> {
-    let mut wanted = Members::default();
-    let mut folded = Vec::new();
-    for key in keys.rows() {
-        spec.fold_key(key, &mut folded);
-        wanted.find_or_add(&folded);
-    }
-    let mut members = Dimension::empty(spec.clone());
-    let keep = |row: Row<'_>| {
-        if spec.fold_key(row.clone(), &mut folded) && wanted.find(&folded).is_some() {
-            members.add(&folded, row)?;
+    pub fn finish(
+        self,
+        changes: &ChangeSet,
+        added: &AddedKeys,
+        database: &mut dyn Database,
+    ) -> Result<()> {
+        let spec = &changes.spec;
+        let stored = read_members(spec, written_members(changes), added, database)?;
+        for member in written_members(changes) {
+            let expected = match member.current_after() {
+                Some((_, version)) => Some(version),
+                None => added
+                    .find_written(spec, &member, &self.untouched)
+                    .and_then(current_version),
+            };
+            let key = added.written_key(spec, &member);
+            check_member(
+                spec,
+                Row(&key),
+                expected,
+                added.find_written(spec, &member, &stored),
+            )?;
         }
         Ok(())
-    };
-    if by_keys::is_cheaper(spec, keys.len(), database)? {
-        by_keys::for_each_row(spec, keys, database, keep)?;
-    } else {
-        database.for_each_row(&spec.select_stored(database.dialect()), keep)?;
     }
-    Ok(members)
+}
+
+/// Those that the next load would compare with the same source row again.
+fn written_members(changes: &ChangeSet) -> impl Iterator<Item = MemberChange<'_>> {
+    changes
+        .members()
+        .filter(|member| member.is_in_source && member.rows.iter().any(|row| row.after.is_some()))
+}
+
+fn current_version(member: Member<'_>) -> Option<Version<'_>> {
+    member.versions.into_iter().find(|version| version.current)
+}
+
+fn check_member(
+    spec: &Spec,
+    key: Row<'_>,
+    expected: Option<Version<'_>>,
+    found: Option<Member<'_>>,
+) -> Result<()> {
+    let Some(found) = found else {
+        let what = format!("{} was written, and is not there", spec.describe_key(key));
+        return Err(altered(spec, &what));
+    };
+    let Some(expected) = expected else {
+        return Ok(());
+    };
+    let what = match current_version(found) {
+        None => format!("{} has no current version", spec.describe_key(key)),
+        Some(found) => match first_difference(spec, &expected, &found) {
+            Some(difference) => format!("for {}, {difference}", spec.describe_key(key)),
+            None => return Ok(()),
+        },
+    };
+    Err(altered(spec, &what))
 }
 
 fn first_difference(spec: &Spec, planned: &Version<'_>, found: &Version<'_>) -> Option<String> {

@@ -1,15 +1,15 @@
-//! From a change set's entries to the rows of the bulk statements.
+//! The bulk statements that remove, update and add a change set's rows.
 
 use super::added_keys::AddedKeys;
-use super::{columns, counts};
-use crate::database::{Batches, Column, Database};
-use crate::dimension::highest_value;
+use super::packing::Packer;
+use super::{columns, counts, numbers};
+use crate::database::{Batches, Database};
+use crate::dimension::last_key_before_adding;
 use crate::error::Result;
 use crate::load::changes::{ChangeKind, ChangeSet, RowChange};
 use crate::load::pipeline::ahead;
-use crate::load::rows::Cells;
 use crate::progress::Progress;
-use crate::value::{Cell, OwnedCell, RowStore, Value};
+use crate::value::{Cell, RowStore, Value};
 
 pub struct RowWriter<'a> {
     pub changes: &'a ChangeSet,
@@ -24,12 +24,6 @@ struct Unpacked<'a> {
     after: Vec<Cell<'a>>,
 }
 
-/// Where a statement's column gets its cell.
-enum Origin {
-    Entry(usize),
-    Slice(OwnedCell),
-}
-
 impl<'a> RowWriter<'a> {
     pub fn remove(&self, database: &mut dyn Database) -> Result<()> {
         let planned = self.changes.count(ChangeKind::Removed);
@@ -37,12 +31,15 @@ impl<'a> RowWriter<'a> {
             return Ok(());
         }
         let spec = &self.changes.spec;
-        let locator = columns::natural_locator(spec);
-        let origins = self.origins(&locator);
+        let columns = columns::natural_locator(spec);
+        let locator = Packer::new(self.changes, self.keys, &columns);
         let removed = self.send(
             ChangeKind::Removed,
-            |row, bytes| self.pack(&origins, &row.before, bytes),
-            |batches| database.delete(&spec.table, &locator, spec.key_count, batches),
+            |row, batch| {
+                locator.pack(&row.before, &mut batch.bytes);
+                batch.end_row();
+            },
+            |batches| database.delete(&spec.table, &columns, spec.key_count, batches),
         )?;
         counts::check_removed(spec, planned, removed)
     }
@@ -52,83 +49,30 @@ impl<'a> RowWriter<'a> {
         if planned == 0 {
             return Ok(());
         }
-        self.move_numbers_aside(database)?;
+        numbers::move_aside(self.changes, self.keys, database)?;
         let spec = &self.changes.spec;
         let update = columns::update(self.changes);
-        let locator = self.origins(&update.locator);
-        let set: Vec<(usize, bool)> = update
-            .columns
-            .iter()
-            .filter_map(|column| {
-                Some((
-                    self.changes.position_of(column)?,
-                    columns::is_always_set(spec, column),
-                ))
-            })
-            .collect();
+        let locator = Packer::new(self.changes, self.keys, &update.locator);
+        let mut set = Vec::new();
+        for column in &update.columns {
+            if let Some(at) = self.changes.position_of(column) {
+                set.push((at, columns::is_always_set(spec, column)));
+            }
+        }
         let changed = self.send(
             ChangeKind::Updated,
-            |row, bytes| {
-                self.pack(&locator, &row.before, bytes);
+            |row, batch| {
+                locator.pack(&row.before, &mut batch.bytes);
                 for &(at, is_always_set) in &set {
                     let is_set = is_always_set || row.before[at].bytes() != row.after[at].bytes();
-                    self.keys
-                        .pack(if is_set { row.after[at] } else { Cell::DITTO }, bytes);
+                    let cell = if is_set { row.after[at] } else { Cell::DITTO };
+                    self.keys.pack(cell, &mut batch.bytes);
                 }
+                batch.end_row();
             },
             |batches| database.update(&update, batches),
         )?;
         counts::check_updated(spec, planned, changed, spec.row_id().is_none())
-    }
-
-    /// A unique index on the version number would stop versions from moving up one by one. So they first move past all
-    /// the numbers in use.
-    fn move_numbers_aside(&self, database: &mut dyn Database) -> Result<()> {
-        let spec = &self.changes.spec;
-        let Some(number) = &spec.markers.number else {
-            return Ok(());
-        };
-        let Some(at) = self.changes.position_of(number) else {
-            return Ok(());
-        };
-        let is_unique = spec
-            .table
-            .indexes
-            .iter()
-            .any(|index| index.is_unique && index.columns.contains(&number.name));
-        if !is_unique
-            || !self
-                .changes
-                .rows()
-                .flat_map(|row| row.changed_columns())
-                .any(|changed| changed == at)
-        {
-            return Ok(());
-        }
-        let planned = self
-            .changes
-            .rows()
-            .filter_map(|row| row.version_after()?.number)
-            .max();
-        let highest = highest_value(spec, number, database)?.max(planned.unwrap_or_default());
-        let update = columns::update_of(spec, vec![number]);
-        let locator = self.origins(&update.locator);
-        let uncounted = RowWriter {
-            progress: &Progress::default(),
-            ..*self
-        };
-        uncounted.send(
-            ChangeKind::Updated,
-            |row, bytes| {
-                if row.before[at].bytes() != row.after[at].bytes() {
-                    self.pack(&locator, &row.before, bytes);
-                    let wanted = row.after[at].value().whole().unwrap_or_default();
-                    Value::Int(highest.saturating_add(wanted)).pack(bytes);
-                }
-            },
-            |batches| database.update(&update, batches),
-        )?;
-        Ok(())
     }
 
     pub fn insert(&self, database: &mut dyn Database) -> Result<()> {
@@ -137,11 +81,9 @@ impl<'a> RowWriter<'a> {
             return Ok(());
         }
         let spec = &self.changes.spec;
+        // The guard has asked too, but an earlier step may have added to the same table since.
+        let mut last_key = last_key_before_adding(spec, planned, database)?;
         counts::check_added(spec, planned, database, |database| {
-            let mut last_key = spec
-                .numbered_key()
-                .map(|column| highest_value(spec, column, database))
-                .transpose()?;
             let mut added = self.insert_some(false, &mut last_key, database)?;
             if spec
                 .mapped
@@ -162,35 +104,40 @@ impl<'a> RowWriter<'a> {
         database: &mut dyn Database,
     ) -> Result<u64> {
         let spec = &self.changes.spec;
-        let columns = columns::inserted(spec, takes_defaults);
-        // A surrogate key that dimwiz numbers is the last of them.
-        let origins = self.origins(&columns[..columns.len() - last_key.iter().len()]);
+        let values = Packer::new(
+            self.changes,
+            self.keys,
+            &columns::given(spec, takes_defaults),
+        );
         self.send(
             ChangeKind::Added,
-            |row, bytes| {
-                if row.after[..spec.mapped.len()]
-                    .iter()
-                    .any(|cell| cell.is_default())
-                    != takes_defaults
-                {
+            |row, batch| {
+                let mapped = &row.after[..spec.mapped.len()];
+                if mapped.iter().any(|cell| cell.is_default()) != takes_defaults {
                     return;
                 }
-                self.pack(&origins, &row.after, bytes);
+                values.pack(&row.after, &mut batch.bytes);
                 if let Some(key) = last_key {
                     *key += 1;
-                    Value::Int(*key).pack(bytes);
+                    Value::Int(*key).pack(&mut batch.bytes);
                 }
+                batch.end_row();
             },
-            |batches| database.insert(&spec.table, &columns, batches),
+            |batches| {
+                database.insert(
+                    &spec.table,
+                    &columns::inserted(spec, takes_defaults),
+                    batches,
+                )
+            },
         )
     }
 
-    /// Gives `write` the rows that `pack` makes of the entries, on another thread. An entry of which it packs nothing
-    /// is left out.
+    /// Gives `write` the batches that `pack` fills from the entries of one kind, on another thread.
     fn send(
         &self,
         kind: ChangeKind,
-        mut pack: impl FnMut(&Unpacked<'a>, &mut Vec<u8>) + Send,
+        mut pack: impl FnMut(&Unpacked<'a>, &mut RowStore) + Send,
         write: impl FnOnce(&mut Batches<'_>) -> Result<u64>,
     ) -> Result<u64> {
         let mut row = Unpacked::default();
@@ -198,52 +145,25 @@ impl<'a> RowWriter<'a> {
             let mut batch = RowStore::default();
             for entry in entries {
                 row.fill(entry);
-                let start = batch.bytes.len();
-                pack(&row, &mut batch.bytes);
-                if batch.bytes.len() > start {
-                    batch.end_row();
-                }
+                pack(&row, &mut batch);
             }
             self.progress.advance(batch.len() as u64)?;
             Ok(batch)
         });
         ahead(batches, |batches| write(batches))
     }
-
-    fn origins(&self, columns: &[&Column]) -> Vec<Origin> {
-        let slice = &self.changes.spec.slice;
-        let origins = columns.iter().filter_map(|column| {
-            match slice.iter().find(|(each, _)| each == *column) {
-                Some((_, value)) => Some(Origin::Slice(value.clone().into())),
-                None => self.changes.position_of(column).map(Origin::Entry),
-            }
-        });
-        origins.collect()
-    }
-
-    #[inline]
-    fn pack(&self, origins: &[Origin], cells: &[Cell<'_>], bytes: &mut Vec<u8>) {
-        for origin in origins {
-            match origin {
-                Origin::Entry(at) => self.keys.pack(cells[*at], bytes),
-                Origin::Slice(value) => bytes.extend_from_slice(value.cell().bytes()),
-            }
-        }
-    }
 }
 
 impl<'a> Unpacked<'a> {
     #[inline]
     fn fill(&mut self, entry: RowChange<'a>) {
-        refill(&mut self.before, entry.before);
-        refill(&mut self.after, entry.after);
-    }
-}
-
-#[inline]
-fn refill<'a>(cells: &mut Vec<Cell<'a>>, side: Option<Cells<'a>>) {
-    cells.clear();
-    if let Some(side) = side {
-        cells.extend(side);
+        self.before.clear();
+        self.after.clear();
+        if let Some(cells) = entry.before {
+            self.before.extend(cells);
+        }
+        if let Some(cells) = entry.after {
+            self.after.extend(cells);
+        }
     }
 }

@@ -22,6 +22,7 @@ pub use table::unfilled;
 use super::options::Allowed;
 use super::plan::Plan;
 use crate::database::Database;
+use crate::dimension::last_key_before_adding;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Everything that would stop the load before it writes.
@@ -34,7 +35,7 @@ pub fn check(
     if let Some(error) = refusal(plan, signs, allowed) {
         return Err(error);
     }
-    table::check_room_for_keys(plan, database)?;
+    last_key_before_adding(&plan.spec, plan.rows_added(), database)?;
     // The database engine has already matched the keys by the database's own collation.
     if plan.statements.is_none() {
         collation::check_new_keys(plan, database)?;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use crate::choices::Role;
 use crate::dimension::{MemberId, Members, Spec};
 use crate::load::changes::MemberChange;
@@ -16,7 +18,7 @@ pub const FEW_MEMBERS: u64 = 10;
 pub const EXAMPLES: usize = 3;
 
 /// A column is given by its position among the mapped ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Sign {
     LostValue(usize),
     /// A historical value differs only in case, spaces or leading zeros.
@@ -96,15 +98,14 @@ fn note_member(plan: &Plan, change: &MemberChange<'_>, signs: &mut Signs) {
     for (_, verdict) in late_changes(plan, change.member) {
         differences.extend(verdict.differences);
     }
-    let mut seen = Vec::new();
-    for difference in differences {
-        let Some(sign) = sign_of(spec, &difference) else {
-            continue;
-        };
-        if seen.contains(&sign) || is_placeholder(plan, change.member) {
-            continue;
-        }
-        seen.push(sign);
+    let seen = differences
+        .iter()
+        .filter_map(|difference| Some((sign_of(spec, difference)?, difference)));
+    let seen: Vec<_> = seen.collect();
+    if seen.is_empty() || is_placeholder(plan, change.member) {
+        return;
+    }
+    for (sign, difference) in seen.into_iter().unique_by(|(sign, _)| *sign) {
         signs.entry(sign).or_default().note(|| {
             let key = plan.describe_member(change.member);
             format!(
@@ -175,7 +176,7 @@ fn lookalike_keys(plan: &Plan) -> Option<SignCount> {
     let mut key = Vec::new();
     for row in absent.rows() {
         spec.loosen_key(row.clone(), &mut key);
-        if loose_keys.find_or_add(&key) as usize == spellings.len() {
+        if loose_keys.insert(&key) {
             spellings.push(row);
         }
     }

@@ -2,12 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::database::Database;
-use crate::dimension::{highest_value, no_second_version, unfilled_columns};
-use crate::error::{Error, Problem, Result};
+use crate::dimension::{no_second_version, unfilled_columns};
+use crate::error::Problem;
 use crate::load::plan::Plan;
-use crate::text::counted;
-use crate::value::{Spelling, Value};
 
 pub fn constraints(plan: &Plan) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -46,28 +43,4 @@ pub fn foreign_flag(plan: &Plan) -> Option<Problem> {
     let hint =
         "Set history.current_value and history.expired_value to the values that the table uses.";
     Some(Problem::new(message).hint(hint).at(&["history", "flag"]))
-}
-
-/// That the surrogate keys fit their column, where dimwiz numbers them.
-pub fn check_room_for_keys(plan: &Plan, database: &mut dyn Database) -> Result<()> {
-    let Some(column) = plan.spec.numbered_key() else {
-        return Ok(());
-    };
-    let highest = highest_value(&plan.spec, column, database)?;
-    let added = plan.rows_added();
-    let last = highest.checked_add_unsigned(added);
-    if last.is_some_and(|last| {
-        column
-            .ty
-            .convert(Value::Int(last), &Spelling::default())
-            .is_ok()
-    }) {
-        return Ok(());
-    }
-    let message = format!(
-        "{} has no room for {} after {highest}",
-        column.name,
-        counted(added, "key")
-    );
-    Err(Error::data(message).hint(format!("Give the column a wider type than {}.", column.ty)))
 }

@@ -1,4 +1,12 @@
 //! From a member's versions before and after the rules to entries of the change set.
+//!
+//! | Cells | Before | After an update | Of an added row |
+//! |---|---|---|---|
+//! | Mapped | As stored | By the rules | By the rules |
+//! | Markers | As stored | By the rules | By the rules |
+//! | Ids | As stored | The same | `DEFAULT` |
+//! | `audit.updated` | As stored | Now | Now |
+//! | `audit.created` | `DEFAULT` | `DEFAULT` | Now |
 
 use itertools::izip;
 
@@ -28,9 +36,7 @@ impl<'a> Recorder<'a> {
         Self {
             spec,
             times,
-            id_count: spec.stored_columns().len()
-                - spec.version_columns().len()
-                - spec.updated.iter().len(),
+            id_count: spec.id_columns().count(),
             updated_at,
             created_at,
             before: Vec::new(),

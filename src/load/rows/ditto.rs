@@ -1,8 +1,47 @@
 //! Rows that are packed against a model row. A cell that equals the model's is one byte, and so are all of them together.
+//!
+//! The model is as wide as the mapped cells, or is empty. Each way has two forms, for cells that are at hand one by one
+//! and for those still in their row, since every stored row passes here and neither can afford to become the other.
 
 use crate::value::{Cell, Row};
 
-/// Appends a version's mapped `cells`. The `model` is as wide, or is empty.
+/// Appends a whole `row`, which starts with its mapped cells.
+#[inline]
+pub fn pack_row(model: Row<'_>, mut row: Row<'_>, packed: &mut Vec<u8>) {
+    if let Some(tail) = row.0.strip_prefix(model.0) {
+        packed.extend_from_slice(Cell::DITTO_ROW.bytes());
+        row = Row(tail);
+    } else {
+        for model in model {
+            let cell = row.take_cell();
+            let is_same = cell.bytes() == model.bytes();
+            packed.extend_from_slice(if is_same { Cell::DITTO } else { cell }.bytes());
+        }
+    }
+    packed.extend_from_slice(row.0);
+}
+
+/// Replaces `cells` with the first `width` of a packed row, and gives the rest.
+#[inline]
+pub fn unpack<'a>(
+    mut packed: Row<'a>,
+    model: &[Cell<'a>],
+    width: usize,
+    cells: &mut Vec<Cell<'a>>,
+) -> Row<'a> {
+    cells.clear();
+    if let Some(rest) = packed.0.strip_prefix(Cell::DITTO_ROW.bytes()) {
+        cells.extend_from_slice(model);
+        packed = Row(rest);
+    }
+    cells.extend((cells.len()..width).map(|at| match packed.take_cell() {
+        cell if cell.is_ditto() => model[at],
+        cell => cell,
+    }));
+    packed
+}
+
+/// Appends a version's mapped `cells`.
 #[inline]
 pub fn pack_against(model: &[Cell<'_>], cells: &[Cell<'_>], row: &mut Vec<u8>) {
     if model

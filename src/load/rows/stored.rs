@@ -1,6 +1,7 @@
 //! The dimension's versions of the source's members, each packed against its member's model row.
 
 use super::absent_keys::AbsentKeys;
+use super::ditto;
 use crate::dimension::{MemberId, MemberRows, Spec};
 use crate::error::Result;
 use crate::rules::Version;
@@ -25,25 +26,8 @@ impl StoredRows {
     }
 
     #[inline]
-    pub fn add(&mut self, mut row: Row<'_>, member: MemberId, model: Row<'_>) -> Result<()> {
-        let bytes = &mut self.versions.rows.bytes;
-        if let Some(tail) = row.0.strip_prefix(model.0) {
-            bytes.extend_from_slice(Cell::DITTO_ROW.bytes());
-            row = Row(tail);
-        } else {
-            for model in model {
-                let cell = row.take_cell();
-                bytes.extend_from_slice(
-                    if cell.bytes() == model.bytes() {
-                        Cell::DITTO
-                    } else {
-                        cell
-                    }
-                    .bytes(),
-                );
-            }
-        }
-        bytes.extend_from_slice(row.0);
+    pub fn add(&mut self, row: Row<'_>, member: MemberId, model: Row<'_>) -> Result<()> {
+        ditto::pack_row(model, row, &mut self.versions.rows.bytes);
         self.versions.end_row(Some(member))
     }
 
@@ -56,21 +40,13 @@ impl StoredRows {
         model: &[Cell<'a>],
         version: &mut Version<'a>,
     ) -> Row<'a> {
-        let mut row = self.versions.row(id);
-        version.cells.clear();
-        if let Some(rest) = row.0.strip_prefix(Cell::DITTO_ROW.bytes()) {
-            version.cells.extend_from_slice(model);
-            row = Row(rest);
-        }
-        version
-            .cells
-            .extend(
-                (version.cells.len()..spec.mapped.len()).map(|at| match row.take_cell() {
-                    cell if cell.is_ditto() => model[at],
-                    cell => cell,
-                }),
-            );
-        spec.read_markers(row.clone(), version);
-        row
+        let tail = ditto::unpack(
+            self.versions.row(id),
+            model,
+            spec.mapped.len(),
+            &mut version.cells,
+        );
+        spec.read_markers(tail.clone(), version);
+        tail
     }
 }

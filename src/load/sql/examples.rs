@@ -92,7 +92,8 @@ impl Compiled<'_> {
         Ok((source, keys))
     }
 
-    /// The first rows of each reason, with the rows that their duplicates lost to.
+    /// The first rows of each reason, with the rows that their duplicates lost to, by line. Of a key's `siblings`, the row whose
+    /// `turn` is 1 is the one that is loaded.
     fn select_examples(&self) -> String {
         let plan = &self.plan;
         let values = list((0..self.spec.mapped.len()).map(|at| self.selected("c", at)));

@@ -266,9 +266,9 @@ impl RunScreen {
 fn place_of(file: &ConfigFile, variables: &Variables) -> String {
     let cancel = Cancel::default();
     let context = file.context(variables, &cancel);
-    match Connection::parse(&file.config.dimension.connection, context) {
-        Ok(Connection::Sqlite(path)) => place_name("SQLite", &path.to_string_lossy()),
-        Ok(Connection::Server(server)) => place_name(&server.address(), &server.database),
-        Err(_) => String::new(),
-    }
+    let Ok(connection) = Connection::parse(&file.config.dimension.connection, context) else {
+        return String::new();
+    };
+    let (server, database) = connection.names();
+    place_name(&server, &database)
 }

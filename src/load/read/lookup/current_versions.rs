@@ -26,9 +26,8 @@ pub fn read(
     {
         add_changed(changes, columns, &stored, &mut known, matches)?;
     }
-    let changed = known.len();
     for id in stored.member_ids() {
-        if (known.find_or_add(stored.key(id)) as usize) < changed {
+        if !known.insert(stored.key(id)) {
             continue;
         }
         for version in stored
@@ -60,16 +59,17 @@ fn add_changed(
         .map(|column| changes.position_of(column))
         .collect();
     let mut key = Vec::new();
-    for member in changes.members() {
+    // Where several match and the first is taken, that is one with a new version.
+    let adding = changes.members().filter(|member| member.adds_rows());
+    for member in adding.chain(changes.members().filter(|member| !member.adds_rows())) {
         changes.spec.fold_key(Row(&member.key()), &mut key);
         let current = member.current_after();
         let in_table = stored.find(&key);
         let is_as_stored =
             current.is_none() && member.current_before().is_none() && in_table.is_some();
-        if is_as_stored || known.find(&key).is_some() {
+        if is_as_stored || !known.insert(&key) {
             continue;
         }
-        known.find_or_add(&key);
         let Some((row, _)) = current else { continue };
         let cells: Vec<Cell<'_>> = row.after.clone().into_iter().flatten().collect();
         let stored_cells = match (in_table, &row.before) {
@@ -80,6 +80,7 @@ fn add_changed(
                 .find(|version| version.current),
             _ => None,
         };
+        // The change set has only the columns that its load knows. An updated row keeps the others.
         let mut values = Vec::new();
         for (at, (column, place)) in columns.iter().zip(&places).enumerate() {
             let planned = place
