@@ -15,6 +15,7 @@ mod decimal;
 mod error;
 mod fit;
 pub mod likeness;
+mod offsets;
 mod parse;
 mod plain;
 mod row_store;

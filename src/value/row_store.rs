@@ -1,5 +1,6 @@
 //! Many packed rows, found by their position.
 
+use super::offsets::Offsets;
 use super::{Cell, Row};
 
 /// Rows end to end in one allocation.
@@ -7,20 +8,20 @@ use super::{Cell, Row};
 pub struct RowStore {
     /// Cells appended here belong to the row that [`Self::end_row`] ends next.
     pub bytes: Vec<u8>,
-    ends: Vec<usize>,
+    ends: Offsets,
 }
 
 impl RowStore {
     pub fn with_capacity(rows: usize, bytes: usize) -> Self {
         Self {
             bytes: Vec::with_capacity(bytes),
-            ends: Vec::with_capacity(rows),
+            ends: Offsets::with_capacity(rows),
         }
     }
 
     /// About how much memory it takes.
     pub fn size(&self) -> usize {
-        self.bytes.len() + size_of_val(&self.ends[..])
+        self.bytes.len() + self.ends.size()
     }
 
     pub fn clear(&mut self) {
@@ -47,8 +48,9 @@ impl RowStore {
     }
 
     pub fn append(&mut self, rows: &Self) {
-        self.ends
-            .extend(rows.ends.iter().map(|end| self.bytes.len() + end));
+        for index in 0..rows.len() {
+            self.ends.push(self.bytes.len() + rows.ends.get(index));
+        }
         self.bytes.extend_from_slice(&rows.bytes);
     }
 
@@ -58,8 +60,10 @@ impl RowStore {
 
     #[inline]
     pub fn row(&self, index: usize) -> Row<'_> {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        Row(&self.bytes[start..self.ends[index]])
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| self.ends.get(before));
+        Row(&self.bytes[start..self.ends.get(index)])
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {

@@ -1,5 +1,7 @@
 //! Which columns each statement names.
 
+use itertools::izip;
+
 use crate::choices::Role;
 use crate::database::{Column, Update};
 use crate::dimension::Spec;
@@ -10,8 +12,13 @@ pub fn update(changes: &ChangeSet) -> Update<'_> {
     let spec = &changes.spec;
     let columns = changes.columns();
     let mut is_changed = vec![false; columns.len()];
-    for at in changes.rows().flat_map(|row| row.changed_columns()) {
-        is_changed[at] = true;
+    for row in changes.rows() {
+        let (Some(before), Some(after)) = (row.before, row.after) else {
+            continue;
+        };
+        for (is_changed, old, new) in izip!(&mut is_changed, before, after) {
+            *is_changed |= old.bytes() != new.bytes();
+        }
     }
     let changed = columns
         .into_iter()

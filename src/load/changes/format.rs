@@ -10,7 +10,8 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::set::{ChangeSet, Entries};
+use super::entries::Entries;
+use super::set::ChangeSet;
 use crate::dimension::{MemberId, Spec};
 use crate::load::rows::Cells;
 use crate::value::{Row, Value};
@@ -34,7 +35,7 @@ impl ChangeSet {
 
     /// Gives nothing for bytes that are cut short, or are of another version or other columns.
     pub fn read_from(spec: Arc<Spec>, step: usize, bytes: &[u8]) -> Option<Self> {
-        let empty = Self::new(spec, step, Arc::default(), Entries::default());
+        let empty = Self::new(spec, step, Arc::default(), Vec::new());
         let width = empty.columns().len();
         let mut cells = Row(bytes.strip_prefix(&empty.header()[..])?);
         let mut entries = Entries::default();
@@ -44,7 +45,7 @@ impl ChangeSet {
             let after = take_side(&mut cells, width)?;
             entries.push(member, None, Row(&before), Row(&after));
         }
-        Some(Self::new(empty.spec, step, Arc::default(), entries))
+        Some(Self::new(empty.spec, step, Arc::default(), vec![entries]))
     }
 
     fn header(&self) -> Vec<u8> {

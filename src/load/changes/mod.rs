@@ -7,9 +7,11 @@
 //!   that the run has yet to add is pending.
 //! - Applying it and then its inverse gives the table back, if the table can tell its rows apart.
 
+mod entries;
 mod format;
 mod row_change;
 mod set;
 
+pub use entries::Entries;
 pub use row_change::{ChangeKind, MemberChange, RowChange};
-pub use set::{ChangeSet, Entries};
+pub use set::ChangeSet;

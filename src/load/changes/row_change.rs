@@ -33,21 +33,23 @@ impl<'a> RowChange<'a> {
     }
 
     fn read_version(&self, mut cells: Cells<'a>) -> Version<'a> {
+        let width = self.spec.mapped.len();
         let mut version = Version {
-            cells: cells.by_ref().take(self.spec.mapped.len()).collect(),
+            cells: Vec::with_capacity(width),
             ..Version::default()
         };
+        version.cells.extend(cells.by_ref().take(width));
         self.spec.read_markers(cells.rest(), &mut version);
         version
     }
 
     /// The positions of the columns that an update changes.
     pub fn changed_columns(&self) -> impl Iterator<Item = usize> + use<'a> {
-        let before = self.before.clone().into_iter().flatten();
-        let after = self.after.clone().into_iter().flatten();
-        before
-            .zip(after)
-            .positions(|(old, new)| old.bytes() != new.bytes())
+        let sides = self.before.clone().zip(self.after.clone());
+        let pairs = sides
+            .into_iter()
+            .flat_map(|(before, after)| before.zip(after));
+        pairs.positions(|(old, new)| old.bytes() != new.bytes())
     }
 }
 

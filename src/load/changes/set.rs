@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
+use super::entries::{Entries, Head};
 use super::row_change::{ChangeKind, MemberChange, RowChange};
 use crate::database::Column;
 use crate::dimension::{MemberId, Spec};
 use crate::load::pipeline::BATCH_ROWS;
-use crate::load::rows::{Cells, SourceRows, VersionId};
-use crate::value::{Row, RowStore};
+use crate::load::rows::{Cells, SourceRows};
+use crate::value::Row;
 
 #[derive(Debug)]
 pub struct ChangeSet {
@@ -17,72 +20,23 @@ pub struct ChangeSet {
     pub step: usize,
     /// Has the model rows that the entries are packed against.
     models: Arc<SourceRows>,
-    entries: Entries,
-}
-
-/// A change set in the making. Members are added in the order of their numbers.
-#[derive(Debug, Default)]
-pub struct Entries {
-    heads: Vec<Head>,
-    /// Two for each head: the row before and the row after, which is empty where there is none.
-    rows: RowStore,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Head {
-    member: MemberId,
-    stored: Option<VersionId>,
-    kind: ChangeKind,
-}
-
-impl Entries {
-    /// The rows are packed against the member's model row. One of them may be empty.
-    pub fn push(
-        &mut self,
-        member: MemberId,
-        stored: Option<VersionId>,
-        before: Row<'_>,
-        after: Row<'_>,
-    ) {
-        let kind = match (before.0, after.0) {
-            ([], _) => ChangeKind::Added,
-            (_, []) => ChangeKind::Removed,
-            _ => ChangeKind::Updated,
-        };
-        self.heads.push(Head {
-            member,
-            stored,
-            kind,
-        });
-        self.rows.push(before);
-        self.rows.push(after);
-    }
-
-    pub fn len(&self) -> usize {
-        self.heads.len()
-    }
-
-    pub fn append(&mut self, later: Self) {
-        if self.heads.is_empty() {
-            *self = later;
-            return;
-        }
-        self.heads.extend(later.heads);
-        self.rows.append(&later.rows);
-    }
-
-    fn sides(&self, at: usize) -> [Row<'_>; 2] {
-        [self.rows.row(2 * at), self.rows.row(2 * at + 1)]
-    }
+    /// In the order of their members. None is empty, and no member is in two.
+    parts: Vec<Entries>,
 }
 
 impl ChangeSet {
-    pub fn new(spec: Arc<Spec>, step: usize, models: Arc<SourceRows>, entries: Entries) -> Self {
+    pub fn new(
+        spec: Arc<Spec>,
+        step: usize,
+        models: Arc<SourceRows>,
+        mut parts: Vec<Entries>,
+    ) -> Self {
+        parts.retain(|part| part.len() > 0);
         Self {
             spec,
             step,
             models,
-            entries,
+            parts,
         }
     }
 
@@ -100,93 +54,121 @@ impl ChangeSet {
     }
 
     pub fn count(&self, kind: ChangeKind) -> u64 {
-        self.entries
-            .heads
-            .iter()
-            .filter(|head| head.kind == kind)
-            .count() as u64
+        self.heads().filter(|head| head.kind == kind).count() as u64
     }
 
     pub fn rows(&self) -> impl Iterator<Item = RowChange<'_>> {
-        (0..self.entries.len()).map(|at| self.row(at))
+        self.parts
+            .iter()
+            .flat_map(move |part| (0..part.len()).map(move |at| self.row(part, at)))
     }
 
     /// The entries of one kind, a few thousand at a time. Stored rows come in the order in which the table gave
     /// them, so that the writes visit each of its pages once.
     pub fn batches(&self, kind: ChangeKind) -> impl Iterator<Item = Vec<RowChange<'_>>> + Send {
-        let heads = &self.entries.heads;
-        let mut order: Vec<u32> = (0..heads.len() as u32)
-            .filter(|at| heads[*at as usize].kind == kind)
-            .collect();
-        order.sort_by_key(|at| heads[*at as usize].stored);
+        let mut order: Vec<(u32, u32)> = Vec::new();
+        for (number, part) in (0..).zip(&self.parts) {
+            let positions = part.heads.iter().positions(|head| head.kind == kind);
+            order.extend(positions.map(|at| (number, at as u32)));
+        }
+        order.sort_by_key(|&(part, at)| self.parts[part as usize].heads[at as usize].stored);
         (0..order.len()).step_by(BATCH_ROWS).map(move |first| {
             let batch = order[first..].iter().take(BATCH_ROWS);
-            batch.map(|at| self.row(*at as usize)).collect()
+            batch
+                .map(|&(part, at)| self.row(&self.parts[part as usize], at as usize))
+                .collect()
         })
     }
 
     /// The members that it touches.
     pub fn member_ids(&self) -> impl Iterator<Item = MemberId> {
-        self.entries
-            .heads
-            .chunk_by(|a, b| a.member == b.member)
-            .map(|heads| heads[0].member)
+        self.heads().map(|head| head.member).dedup()
     }
 
     pub fn members(&self) -> impl Iterator<Item = MemberChange<'_>> {
-        let mut first = 0;
-        self.entries
-            .heads
-            .chunk_by(|a, b| a.member == b.member)
-            .map(move |heads| {
-                first += heads.len();
-                self.member_at(heads[0].member, first - heads.len()..first)
-            })
+        self.parts.iter().flat_map(|part| self.members_of(part))
     }
 
     /// It has no rows for a member that is left alone.
     pub fn member(&self, member: MemberId) -> MemberChange<'_> {
-        let heads = &self.entries.heads;
-        let first = heads.partition_point(|head| head.member < member);
-        let count = heads[first..]
+        let begun = self
+            .parts
+            .partition_point(|part| part.heads[0].member <= member);
+        let Some(part) = self.parts[..begun].last() else {
+            return self.member_with(member, Vec::new());
+        };
+        let first = part.heads.partition_point(|head| head.member < member);
+        let count = part.heads[first..]
             .iter()
             .take_while(|head| head.member == member)
             .count();
-        self.member_at(member, first..first + count)
+        self.member_with(member, self.rows_in(part, first..first + count))
     }
 
     /// The changes that take these back.
     #[cfg_attr(not(test), expect(dead_code, reason = "no command takes a load back"))]
     pub fn inverted(&self) -> Self {
-        let mut entries = Entries::default();
-        for (at, head) in self.entries.heads.iter().enumerate() {
-            let [before, after] = self.entries.sides(at);
-            entries.push(head.member, head.stored, after, before);
+        let mut inverse = Entries::default();
+        for part in &self.parts {
+            for (at, head) in part.heads.iter().enumerate() {
+                let [before, after] = part.sides(at);
+                inverse.push(head.member, head.stored, after, before);
+            }
         }
-        Self::new(self.spec.clone(), self.step, self.models.clone(), entries)
+        Self::new(
+            self.spec.clone(),
+            self.step,
+            self.models.clone(),
+            vec![inverse],
+        )
     }
 
-    fn member_at(&self, member: MemberId, entries: Range<usize>) -> MemberChange<'_> {
+    fn heads(&self) -> impl Iterator<Item = &Head> {
+        self.parts.iter().flat_map(|part| &part.heads)
+    }
+
+    fn members_of<'a>(&'a self, part: &'a Entries) -> impl Iterator<Item = MemberChange<'a>> {
+        let mut end = 0;
+        part.heads
+            .chunk_by(|a, b| a.member == b.member)
+            .map(move |heads| {
+                end += heads.len();
+                self.member_with(heads[0].member, self.rows_in(part, end - heads.len()..end))
+            })
+    }
+
+    fn member_with<'a>(&self, member: MemberId, rows: Vec<RowChange<'a>>) -> MemberChange<'a> {
         MemberChange {
             member,
             is_in_source: self.models.has_rows_of(member),
-            rows: entries.map(|at| self.row(at)).collect(),
+            rows,
         }
     }
 
-    fn row(&self, at: usize) -> RowChange<'_> {
-        let Head { member, stored, .. } = self.entries.heads[at];
+    fn rows_in<'a>(&'a self, part: &'a Entries, range: Range<usize>) -> Vec<RowChange<'a>> {
+        range.map(|at| self.row(part, at)).collect()
+    }
+
+    #[inline]
+    fn row<'a>(&'a self, part: &'a Entries, at: usize) -> RowChange<'a> {
+        let Head { member, stored, .. } = part.heads[at];
         let model = self.models.model_row(member);
-        let [before, after] = self
-            .entries
-            .sides(at)
-            .map(|side| (!side.0.is_empty()).then(|| Cells::new(side, model.clone())));
+        let [before, after] = part.sides(at);
         RowChange {
             spec: &self.spec,
             member,
             stored,
-            before,
-            after,
+            before: cells(before, model.clone()),
+            after: cells(after, model),
         }
+    }
+}
+
+#[inline]
+fn cells<'a>(side: Row<'a>, model: Row<'a>) -> Option<Cells<'a>> {
+    if side.0.is_empty() {
+        None
+    } else {
+        Some(Cells::new(side, model))
     }
 }

@@ -18,7 +18,7 @@ pub struct Classified {
     /// By source row.
     pub outputs: Vec<Output>,
     pub tally: Tally,
-    pub entries: Entries,
+    pub entries: Vec<Entries>,
 }
 
 /// One core's share.
@@ -26,7 +26,7 @@ struct Part {
     /// Of the rows that are not unchanged.
     outputs: Vec<(RowId, Output)>,
     tally: Tally,
-    entries: Entries,
+    entries: Vec<Entries>,
 }
 
 pub fn classify(planner: Planner<'_>, progress: &Progress) -> Result<Classified> {
@@ -34,7 +34,7 @@ pub fn classify(planner: Planner<'_>, progress: &Progress) -> Result<Classified>
     let mut all = Classified {
         outputs: vec![Output::Unchanged; source.len()],
         tally: Tally::new(planner.spec),
-        entries: Entries::default(),
+        entries: Vec::new(),
     };
     for row in source.faults.keys() {
         all.outputs[*row as usize] = Output::Rejected;
@@ -49,7 +49,7 @@ pub fn classify(planner: Planner<'_>, progress: &Progress) -> Result<Classified>
             all.outputs[row as usize] = output;
         }
         all.tally.add(part.tally);
-        all.entries.append(part.entries);
+        all.entries.extend(part.entries);
     }
     all.tally.late.sort_unstable();
     Ok(all)
@@ -57,6 +57,7 @@ pub fn classify(planner: Planner<'_>, progress: &Progress) -> Result<Classified>
 
 fn classify_part(planner: Planner<'_>, members: Range<usize>, progress: &Progress) -> Result<Part> {
     let mut outputs = Vec::new();
+    let mut entries = Vec::new();
     let mut tally = Tally::new(planner.spec);
     let mut recorder = Recorder::new(planner.spec, planner.times);
     let mut decision = Decision::default();
@@ -80,13 +81,14 @@ fn classify_part(planner: Planner<'_>, members: Range<usize>, progress: &Progres
                 }
             }
         }
+        entries.push(recorder.entries.take());
         tally.counts += &counts;
         progress.classified(&counts)?;
     }
     Ok(Part {
         outputs,
         tally,
-        entries: recorder.entries,
+        entries,
     })
 }
 
