@@ -85,7 +85,8 @@ impl Terminal {
         Ok(())
     }
 
-    /// Presses the keys, and waits for the words. They must be words that stay once the background work has ended.
+    /// Presses the keys, and waits for the words. They must be words that stay once the background
+    /// work has ended.
     fn step(&mut self, keys: &[&str], words: &str) -> Result {
         self.keyboard.write_all(keys.concat().as_bytes())?;
         self.wait_until(words, |screen| screen.contents().contains(words))

@@ -1,4 +1,5 @@
-//! Jobs that look at a dimension and change nothing: the check of its history, and one member's versions.
+//! Jobs that look at a dimension and change nothing: the check of its history, and one member's
+//! versions.
 //!
 //! They only read. A repair is printed as SQL, and never run.
 

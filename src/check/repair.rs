@@ -72,7 +72,8 @@ fn assignments(
     assignments
 }
 
-/// A version is current if it has no end. Without ends, the latest is, where something tells which that is.
+/// A version is current if it has no end. Without ends, the latest is, where something tells which
+/// that is.
 fn with_flags_filled<'a>(spec: &Spec, member: &Member<'a>) -> Option<Member<'a>> {
     let latest = member.versions.iter().map(rank).max()?;
     let mut filled = member.clone();
@@ -100,8 +101,8 @@ fn rank(version: &Version<'_>) -> impl Ord + use<> {
     (version.start, version.number, version.surrogate_key)
 }
 
-/// The starts are trusted: a version that another follows ends by then, and has expired. What the last version's
-/// end or flag should be, nothing tells.
+/// The starts are trusted: a version that another follows ends by then, and has expired. What the
+/// last version's end or flag should be, nothing tells.
 fn with_ends_repaired<'a>(spec: &Spec, member: &Member<'a>) -> Option<Member<'a>> {
     let mut repaired = member.clone();
     for (at, next) in member.in_order().into_iter().tuple_windows() {

@@ -36,7 +36,8 @@ pub struct Arguments {
     /// Add a placeholder for each key that the dimension lacks
     #[arg(long)]
     infer: bool,
-    /// The facts' key columns, in the config's order or each as KEY=COLUMN [default: as in the config's source]
+    /// The facts' key columns, in the config's order or each as KEY=COLUMN [default: as in the
+    /// config's source]
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     key: Vec<String>,
     /// Give this key to facts with a NULL key or date, or without a match

@@ -1,7 +1,8 @@
 //! The command line: a file for each command, and what they share.
 //!
 //! A command reads its arguments, calls one job and prints. Results go to standard output and all
-//! else to standard error. The exit status says whether anything was written, even if printing fails.
+//! else to standard error. The exit status says whether anything was written, even if printing
+//! fails.
 
 mod check;
 mod demo;

@@ -1,7 +1,8 @@
 //! How much of a faulty line a message may repeat.
 //!
-//! A file that cannot be read as a config may be a file of secrets, or have a password under a name that dimwiz does
-//! not know. So a value is shown only where it belongs to a known setting, or to a column.
+//! A file that cannot be read as a config may be a file of secrets, or have a password under a name
+//! that dimwiz does not know. So a value is shown only where it belongs to a known setting, or to a
+//! column.
 
 use std::sync::LazyLock;
 

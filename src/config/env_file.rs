@@ -1,6 +1,7 @@
 //! Files of `NAME=value` lines, by the dotenv conventions.
 //!
-//! Parsed here because the dotenv crates read `$` or `\` specially, which alters passwords and paths.
+//! Parsed here because the dotenv crates read `$` or `\` specially, which alters passwords and
+//! paths.
 
 use std::collections::HashMap;
 use std::path::Path;

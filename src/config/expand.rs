@@ -11,7 +11,8 @@ use crate::error::{Error, ErrorKind, Result};
 /// Which settings a job uses, and so which variables must be set.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Needs {
-    /// Those that describe the table and its rows. A column's constant whose variable is unset is left out.
+    /// Those that describe the table and its rows. A column's constant whose variable is unset is
+    /// left out.
     Table,
     /// The constants too, as a row that is added needs them.
     Constants,

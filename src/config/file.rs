@@ -66,7 +66,8 @@ impl ConfigFile {
             .into_owned()
     }
 
-    /// Gives each problem the line of its setting, or of the nearest heading above a setting that is absent.
+    /// Gives each problem the line of its setting, or of the nearest heading above a setting that
+    /// is absent.
     pub fn locate(&self, mut error: Error) -> Error {
         let Ok(document) = toml_edit::Document::parse(self.text.as_str()) else {
             return error;

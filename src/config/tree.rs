@@ -33,7 +33,8 @@ pub struct Text<'a> {
 }
 
 impl Text<'_> {
-    /// The setting's own mark, or else that of the nearest section around it that has one for its values.
+    /// The setting's own mark, or else that of the nearest section around it that has one for its
+    /// values.
     pub fn mark(&self) -> Option<Mark> {
         (1..=self.path.len())
             .rev()

@@ -7,7 +7,8 @@ use super::{ConfigFile, Unsettled};
 use crate::error::{Error, Result, all};
 
 impl Unsettled {
-    /// The first setting or section that `todo` names, such as `history.start` or `[columns]`. Empty if none.
+    /// The first setting or section that `todo` names, such as `history.start` or `[columns]`.
+    /// Empty if none.
     pub fn setting(&self) -> Vec<&str> {
         for word in self.todo.split_whitespace() {
             let word = word.trim_end_matches(['.', ',', ';']);

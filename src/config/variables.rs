@@ -9,7 +9,8 @@ use itertools::Itertools;
 use super::{env_file, text_file};
 use crate::error::{Error, Result};
 
-/// Values from `--set`, then the environment, then `--env-file`. They may be passwords, so there is no `Debug`.
+/// Values from `--set`, then the environment, then `--env-file`. They may be passwords, so there is
+/// no `Debug`.
 #[derive(Clone, Default)]
 pub struct Variables {
     set: HashMap<String, String>,

@@ -10,7 +10,8 @@ use crate::value::{ColumnType, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TableName {
-    /// The linked server and the database, or only the database, where it is not in the connection's own.
+    /// The linked server and the database, or only the database, where it is not in the
+    /// connection's own.
     pub elsewhere: Vec<String>,
     pub schema: Option<String>,
     pub name: String,
@@ -140,8 +141,8 @@ impl Table {
             .any(|index| index.is_unique && index.columns.contains(&column.name))
     }
 
-    /// A sequence may number batches or tickets too. It is taken for a key's only in a table without an identity
-    /// column, and only where its column is unique or else comes first.
+    /// A sequence may number batches or tickets too. It is taken for a key's only in a table
+    /// without an identity column, and only where its column is unique or else comes first.
     pub(super) fn find_key_with_sequence(&mut self) {
         if self.columns.iter().any(|column| column.identity) {
             return;

@@ -1,4 +1,5 @@
-//! What the two servers' drivers share: running their futures to the end, and the words for what goes wrong.
+//! What the two servers' drivers share: running their futures to the end, and the words for what
+//! goes wrong.
 
 use std::time::Duration;
 
@@ -63,7 +64,8 @@ impl Driver {
         })
     }
 
-    /// After an interruption, tells the server to stop. It rolls back once the connection closes, whether it heard or not.
+    /// After an interruption, tells the server to stop. It rolls back once the connection closes,
+    /// whether it heard or not.
     pub fn stop_if_interrupted<T>(&self, result: Result<T>, stop: impl Future) -> Result<T> {
         if let Err(error) = &result
             && error.kind == ErrorKind::Interrupted

@@ -34,7 +34,8 @@ impl Fields {
     }
 }
 
-/// From a row for each indexed column: the index's name, whether it is unique and filtered, and the column's name.
+/// From a row for each indexed column: the index's name, whether it is unique and filtered, and the
+/// column's name.
 pub fn indexes(rows: Vec<Fields>) -> Vec<Index> {
     let mut indexes: Vec<Index> = Vec::new();
     for mut row in rows {

@@ -17,7 +17,8 @@ pub struct Place {
     pub database: String,
 }
 
-/// Every call blocks, and ends early when the job is cancelled. Dropping a connection rolls its transaction back.
+/// Every call blocks, and ends early when the job is cancelled. Dropping a connection rolls its
+/// transaction back.
 pub trait Database: Send {
     fn dialect(&self) -> Dialect;
 
@@ -38,12 +39,14 @@ pub trait Database: Send {
     /// A table that the query reads, and of which row security hides rows from the login.
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>>;
 
-    /// Fails if the query reads a column of which the login gets a mask or a cipher, and not the value.
+    /// Fails if the query reads a column of which the login gets a mask or a cipher, and not the
+    /// value.
     fn check_unmasked(&mut self, _query: &Query) -> Result<()> {
         Ok(())
     }
 
-    /// Whether tables are spread over several servers, so that numbering rows would gather them on one.
+    /// Whether tables are spread over several servers, so that numbering rows would gather them on
+    /// one.
     fn is_distributed(&mut self) -> Result<bool> {
         Ok(false)
     }
@@ -53,12 +56,14 @@ pub trait Database: Send {
         false
     }
 
-    /// A table that can be read but is not among [`Self::tables`], such as a synonym or one in another database.
+    /// A table that can be read but is not among [`Self::tables`], such as a synonym or one in
+    /// another database.
     fn describe_unlisted(&mut self, _name: &TableName) -> Result<Option<Table>> {
         Ok(None)
     }
 
-    /// Limits the wait for another writer from now on, where even describing a table has to wait for one.
+    /// Limits the wait for another writer from now on, where even describing a table has to wait
+    /// for one.
     fn wait_for_locks(&mut self, _timeout: Duration) {}
 
     /// Begins a transaction that only reads, and takes no write lock.
@@ -67,14 +72,15 @@ pub trait Database: Send {
     /// The same, but it may write to temporary tables.
     fn begin_staging(&mut self) -> Result<()>;
 
-    /// Begins a transaction in which nobody else writes to `tables`, which it locks in the order given.
+    /// Begins a transaction in which nobody else writes to `tables`, which it locks in the order
+    /// given.
     fn begin_writing(&mut self, tables: &[&Table], lock_timeout: Duration) -> Result<()>;
 
     /// Loads a stage that has been created.
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()>;
 
-    /// A subquery that stands in for a filled stage, where a transaction that only reads can have none. Otherwise it
-    /// takes no rows.
+    /// A subquery that stands in for a filled stage, where a transaction that only reads can have
+    /// none. Otherwise it takes no rows.
     fn rows_as_parameters(&self, _stage: &Stage, _rows: &mut Batches<'_>) -> Result<Option<Query>> {
         Ok(None)
     }
@@ -86,8 +92,8 @@ pub trait Database: Send {
     /// Gives the number of rows changed.
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64>;
 
-    /// Deletes the rows whose `locator` cells equal those of one of `rows`, and gives their number. After the first
-    /// `never_null` cells, NULL equals NULL.
+    /// Deletes the rows whose `locator` cells equal those of one of `rows`, and gives their number.
+    /// After the first `never_null` cells, NULL equals NULL.
     fn delete(
         &mut self,
         table: &Table,

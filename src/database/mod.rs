@@ -1,8 +1,11 @@
-//! The boundary to a database: its catalog, streamed reads, writes in bulk under a lock, and its SQL.
+//! The boundary to a database: its catalog, streamed reads, writes in bulk under a lock, and its
+//! SQL.
 //!
-//! - Only this folder knows which database it is. The rest asks a [`Database`] to act, and a [`Dialect`] for SQL.
+//! - Only this folder knows which database it is. The rest asks a [`Database`] to act, and a
+//!   [`Dialect`] for SQL.
 //! - Each database has a folder that implements both, and is listed in `supported.rs`.
-//! - A transaction begins and ends only through [`Database`], or in a script by [`Dialect`]'s statements.
+//! - A transaction begins and ends only through [`Database`], or in a script by [`Dialect`]'s
+//!   statements.
 
 mod catalog;
 pub mod clauses;

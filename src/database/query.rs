@@ -90,7 +90,8 @@ impl Query {
         Ok(query)
     }
 
-    /// For a login whose language would misread them as text, binds the parameters that are ISO dates as dates.
+    /// For a login whose language would misread them as text, binds the parameters that are ISO
+    /// dates as dates.
     pub fn with_typed_dates(mut self) -> Self {
         for parameter in &mut self.parameters {
             let text = parameter.to_string();

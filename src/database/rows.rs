@@ -11,7 +11,8 @@ pub type RowSink<'a> = dyn FnMut(Row<'_>) -> Result<ControlFlow<()>> + 'a;
 /// The rows to write, a few thousand at a time.
 pub type Batches<'a> = dyn Iterator<Item = Result<RowStore>> + 'a;
 
-/// Each row holds the cells of `locator`, then those of `columns`, where a ditto leaves the column as it is.
+/// Each row holds the cells of `locator`, then those of `columns`, where a ditto leaves the column
+/// as it is.
 pub struct Update<'a> {
     pub table: &'a Table,
     pub locator: Vec<&'a Column>,

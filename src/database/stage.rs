@@ -3,8 +3,8 @@
 use super::clauses::all;
 use super::{Column, Dialect};
 
-/// A temporary table whose column `n` numbers its rows from 0, and whose `c0`, `c1`… hold values of `columns`.
-/// Statements call it `s`.
+/// A temporary table whose column `n` numbers its rows from 0, and whose `c0`, `c1`… hold values of
+/// `columns`. Statements call it `s`.
 pub struct Stage {
     pub dialect: Dialect,
     pub name: String,
@@ -45,7 +45,8 @@ impl Stage {
         }
     }
 
-    /// A staged value to be written. A cast would cut text that the server counts as too long, so text gets none.
+    /// A staged value to be written. A cast would cut text that the server counts as too long, so
+    /// text gets none.
     pub(super) fn written(&self, at: usize) -> String {
         if self.columns[at].ty.is_text() {
             format!("s.c{at}")

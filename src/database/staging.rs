@@ -1,4 +1,5 @@
-//! Working through a stage: the rows go to a temporary table in bulk, and one statement takes them from there.
+//! Working through a stage: the rows go to a temporary table in bulk, and one statement takes them
+//! from there.
 
 use itertools::Itertools;
 
@@ -29,8 +30,8 @@ impl Stage {
         Ok(outcome)
     }
 
-    /// The same for queries, which may be in a server's read-only transaction. `work` gets what names the rows in a
-    /// FROM, with the parameters that a query of them must start with.
+    /// The same for queries, which may be in a server's read-only transaction. `work` gets what
+    /// names the rows in a FROM, with the parameters that a query of them must start with.
     pub fn query_rows<T>(
         &self,
         database: &mut dyn Database,
@@ -65,7 +66,8 @@ impl StagedWrite {
         Self { stage, sql }
     }
 
-    /// The last staged column has a character for each of the update's columns: `1` where the row sets it.
+    /// The last staged column has a character for each of the update's columns: `1` where the row
+    /// sets it.
     pub fn update(dialect: Dialect, update: &Update<'_>) -> Self {
         let mask_type = Kind::Text(TextType {
             max: Some(update.columns.len()),

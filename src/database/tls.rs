@@ -79,7 +79,8 @@ struct Verifier {
 }
 
 impl Verifier {
-    /// rustls would do this, but cannot read a certificate of X.509 version 1, as some servers make for themselves.
+    /// rustls would do this, but cannot read a certificate of X.509 version 1, as some servers make
+    /// for themselves.
     fn verify_signature(
         &self,
         message: &[u8],

@@ -12,7 +12,8 @@ const MOST_ODD_WORDS: usize = 3;
 pub struct Evidence {
     /// What all the values so far can be read as. Every number counts as `Int`.
     family: Option<SqlType>,
-    /// How many cells are of that family, and how many are one of the odd words instead, such as TBC.
+    /// How many cells are of that family, and how many are one of the odd words instead, such as
+    /// TBC.
     typed_cells: u64,
     odd_cells: u64,
     odd_words: Vec<String>,
@@ -222,7 +223,8 @@ fn read_decimal(text: &str, spelling: &Spelling, decimal: Option<DecimalMark>) -
     }
 }
 
-/// Text that a load could read as a number, but that would lose by it: 00123, +4722, 12E3, 555 010 999, 10.100.100.200.
+/// Text that a load could read as a number, but that would lose by it: 00123, +4722, 12E3, 555 010
+/// 999, 10.100.100.200.
 fn looks_like_a_code(text: &str, spelling: &Spelling) -> bool {
     let groups_by_points =
         spelling.semicolons || spelling.decimal == Some(DecimalMark::Comma) || text.contains(',');

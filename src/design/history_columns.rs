@@ -164,8 +164,8 @@ fn refuse_repeats(database: &mut dyn Database, table: &Table, keys: &[&Column]) 
     .hint(hint))
 }
 
-/// The index or identity column that allows a member only one row. Foreign keys may rest on it, so dropping it is left
-/// to the user.
+/// The index or identity column that allows a member only one row. Foreign keys may rest on it, so
+/// dropping it is left to the user.
 fn one_row_constraint<'a>(table: &'a Table, keys: &[&'a Column]) -> Option<&'a str> {
     for index in table.unique_indexes() {
         if index

@@ -6,7 +6,8 @@ use crate::database::{Column, Dialect, Index, TableName};
 use crate::dimension::Spec;
 use crate::value::Value;
 
-/// The statement that creates an index on the business key and the current marker, if the table has none.
+/// The statement that creates an index on the business key and the current marker, if the table has
+/// none.
 pub fn missing_index(spec: &Spec, dialect: Dialect) -> Option<String> {
     let key_is_row_id = matches!(spec.keys(), [key] if key.column.identity);
     if key_is_row_id
@@ -53,8 +54,8 @@ fn finds_current(spec: &Spec, index: &Index) -> bool {
     !has_history || has_marker || is_unique_key || index.is_filtered
 }
 
-/// One index that allows a member only one current version, and one that finds its version of a given day.
-/// The rows with NULL in one of `may_be_null` belong to no member.
+/// One index that allows a member only one current version, and one that finds its version of a
+/// given day. The rows with NULL in one of `may_be_null` belong to no member.
 pub(super) fn of_history(
     dialect: Dialect,
     table: &TableName,

@@ -1,6 +1,7 @@
 //! Designing a dimension: the SQL that creates its table, its history columns and its indexes.
 //!
-//! Designing only reads. Nothing changes until [`Design::apply`], which runs exactly the statements that were shown.
+//! Designing only reads. Nothing changes until [`Design::apply`], which runs exactly the statements
+//! that were shown.
 
 mod evidence;
 mod history_columns;

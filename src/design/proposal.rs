@@ -1,4 +1,5 @@
-//! A new table for a source: the choices that are the user's, and the SQL and config that follow from them.
+//! A new table for a source: the choices that are the user's, and the SQL and config that follow
+//! from them.
 
 use super::names::{HISTORY_COLUMNS, Names};
 use super::{Design, Survey, indexes};
@@ -190,7 +191,8 @@ impl Proposal {
         ))
     }
 
-    /// A column without a role so far is historical, which forgets nothing, unless it only says when a row was touched.
+    /// A column without a role so far is historical, which forgets nothing, unless it only says
+    /// when a row was touched.
     fn role(&self, column: &Proposed, old: &Config) -> Role {
         if column.is_key {
             return Role::Key;

@@ -117,7 +117,8 @@ impl Moment {
     }
 }
 
-/// A row's time as history columns with or without a zone count it: none for NULL, or why it is no time.
+/// A row's time as history columns with or without a zone count it: none for NULL, or why it is no
+/// time.
 pub fn history_time(
     given: &Value<'_>,
     spelling: &Spelling,

@@ -63,7 +63,8 @@ fn needs_value(column: &Column) -> bool {
     !(column.nullable || column.identity || column.computed) && column.default.is_none()
 }
 
-/// Where dimwiz numbers the surrogate key: the highest over all slices, if so many more fit after it.
+/// Where dimwiz numbers the surrogate key: the highest over all slices, if so many more fit after
+/// it.
 pub fn last_key_before_adding(
     spec: &Spec,
     rows: u64,

@@ -194,7 +194,8 @@ impl Markers {
     }
 }
 
-/// The next cell as a time or a version number. NULL gives nothing, and so does a value of another type.
+/// The next cell as a time or a version number. NULL gives nothing, and so does a value of another
+/// type.
 #[inline]
 fn take_number(
     row: &mut Row<'_>,

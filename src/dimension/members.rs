@@ -43,7 +43,8 @@ impl Members {
             .map(|&(id, _)| id)
     }
 
-    /// Tries the member after `previous` first: a table is often in its source's order, and that spares a cache miss.
+    /// Tries the member after `previous` first: a table is often in its source's order, and that
+    /// spares a cache miss.
     #[inline]
     pub fn find_after(&self, previous: MemberId, key: &[u8]) -> Option<MemberId> {
         let next = previous.wrapping_add(1);

@@ -1,6 +1,8 @@
-//! What all the jobs know about a dimension: its config resolved against its table, its clock, and its members.
+//! What all the jobs know about a dimension: its config resolved against its table, its clock, and
+//! its members.
 //!
-//! - A [`Spec`] is valid. Its columns exist, have types that suit their jobs, and have one job each.
+//! - A [`Spec`] is valid. Its columns exist, have types that suit their jobs, and have one job
+//!   each.
 //! - A row of cells is in the order of [`Spec::stored_columns`], or is a prefix of that.
 //! - Business keys are compared only in the form that [`Spec::fold_key`] gives them.
 //! - Nothing here writes to the table.

@@ -1,4 +1,5 @@
-//! Rows that are hidden from the login. A member that it cannot see would be added again, or taken to be missing.
+//! Rows that are hidden from the login. A member that it cannot see would be added again, or taken
+//! to be missing.
 
 use super::spec::Spec;
 use crate::choices::MissingAction;

@@ -101,8 +101,8 @@ impl Spec {
             || self.config.source.deleted.is_some()
     }
 
-    /// Replaces `key` with a form of the row's key that is the same for all keys that the table finds equal.
-    /// Gives false where a part is NULL.
+    /// Replaces `key` with a form of the row's key that is the same for all keys that the table
+    /// finds equal. Gives false where a part is NULL.
     #[inline]
     pub fn fold_key(&self, row: Row<'_>, key: &mut Vec<u8>) -> bool {
         key.clear();
@@ -234,7 +234,8 @@ impl Spec {
             .or(self.surrogate_key.as_ref())
     }
 
-    /// What is read of a stored row: the version's columns, the surrogate key, the row's id, and `audit.updated`.
+    /// What is read of a stored row: the version's columns, the surrogate key, the row's id, and
+    /// `audit.updated`.
     pub fn stored_columns(&self) -> Vec<&Column> {
         let mut columns = self.version_columns();
         columns.extend(self.id_columns());

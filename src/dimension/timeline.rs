@@ -31,7 +31,8 @@ pub struct Period {
 }
 
 impl Timeline {
-    /// `remark` says what a load does to the version at a position. `scale` is the member whose life the bars span.
+    /// `remark` says what a load does to the version at a position. `scale` is the member whose
+    /// life the bars span.
     pub fn new(
         spec: &Spec,
         member: &Member<'_>,
@@ -39,7 +40,8 @@ impl Timeline {
         remark: impl Fn(usize) -> Option<&'static str>,
     ) -> Self {
         let order = member.in_order();
-        // Bars give each period the same room, so that a short version does not vanish beside a long one.
+        // Bars give each period the same room, so that a short version does not vanish beside a
+        // long one.
         let mut times: Vec<Ticks> = scale
             .versions
             .iter()

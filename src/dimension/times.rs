@@ -69,8 +69,9 @@ impl Times {
         }
     }
 
-    /// A version's markers as this load writes them. Only the load time gets its offset. Other times stay in UTC,
-    /// since an offset could move the first or last day out of the column's range.
+    /// A version's markers as this load writes them. Only the load time gets its offset. Other
+    /// times stay in UTC, since an offset could move the first or last day out of the column's
+    /// range.
     pub fn markers_of<'a>(
         &self,
         spec: &'a Spec,

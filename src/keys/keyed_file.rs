@@ -1,7 +1,7 @@
 //! The keyed facts' file, which has a temporary name until it is complete.
 //!
-//! A placeholder has no key until all the facts are read. So from the first fact that needs one, the rows wait in a
-//! second temporary file: the facts are read once, and none stays in memory.
+//! A placeholder has no key until all the facts are read. So from the first fact that needs one,
+//! the rows wait in a second temporary file: the facts are read once, and none stays in memory.
 
 use std::fmt::{Display, Write};
 use std::fs::{self, File};
@@ -113,7 +113,8 @@ impl KeyedFile {
         Ok(waiting)
     }
 
-    /// Writes the waiting rows, now that the placeholders have these keys, and puts it all on the disk.
+    /// Writes the waiting rows, now that the placeholders have these keys, and puts it all on the
+    /// disk.
     pub fn complete(mut self, keys: &[i64], cancel: &Cancel) -> Result<CompleteFile> {
         if let Some(waiting) = self.waiting.take() {
             self.copy_waiting(waiting, keys, cancel)?;

@@ -1,6 +1,7 @@
 //! Giving facts their surrogate keys: the dimension is indexed once, and the facts stream past it.
 //!
-//! The keyed file appears whole or not at all, and only after its placeholders are committed. No fact stays in memory.
+//! The keyed file appears whole or not at all, and only after its placeholders are committed. No
+//! fact stays in memory.
 
 mod columns;
 mod facts;

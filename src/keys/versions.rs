@@ -1,4 +1,5 @@
-//! Each member's versions as spans of time in order, so that a fact costs one hash lookup and one binary search.
+//! Each member's versions as spans of time in order, so that a fact costs one hash lookup and one
+//! binary search.
 
 use std::ops::Range;
 

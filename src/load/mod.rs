@@ -8,10 +8,11 @@
 //! | `apply` | The change set | The writes, in the run's transaction |
 //! | `report` | The plan | Counts, warnings, output files and the preview |
 //!
-//! `run` leads configs through them. `sql` is the database engine, which stands in for `read` and `plan`.
+//! `run` leads configs through them. `sql` is the database engine, which stands in for `read` and
+//! `plan`.
 //!
-//! Only `apply` writes to a dimension, and only after every load of the run has passed `guard`. A dry run is a run
-//! that stops there.
+//! Only `apply` writes to a dimension, and only after every load of the run has passed `guard`. A
+//! dry run is a run that stops there.
 
 mod apply;
 mod changes;

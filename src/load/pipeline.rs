@@ -10,8 +10,9 @@ pub const BATCH_ROWS: usize = 4096;
 /// Bounds a batch of very wide rows.
 const BATCH_BYTES: usize = 1 << 20;
 
-/// Runs `produce` on this thread, `consume` on another, and each of the `workers` on one in between. They take the
-/// batches in turn, which keeps the order. The first error at either end stops them all.
+/// Runs `produce` on this thread, `consume` on another, and each of the `workers` on one in
+/// between. They take the batches in turn, which keeps the order. The first error at either end
+/// stops them all.
 pub fn spread<Batch: Send, Done: Send>(
     produce: impl FnOnce(&mut dyn FnMut(Batch) -> Result<()>) -> Result<()>,
     workers: impl Iterator<Item = impl FnMut(Batch) -> Done + Send>,

@@ -120,7 +120,8 @@ fn stream() -> Box<dyn Write> {
     }
 }
 
-/// Acts only once: leaving the alternate screen again would move the cursor back over a panic's message.
+/// Acts only once: leaving the alternate screen again would move the cursor back over a panic's
+/// message.
 fn restore(restored: &Cancel) {
     if !restored.is_cancelled() {
         restored.cancel();
@@ -132,7 +133,8 @@ fn restore(restored: &Cancel) {
     }
 }
 
-/// Reads on a thread of its own, because a read may never return once the terminal's window is closed.
+/// Reads on a thread of its own, because a read may never return once the terminal's window is
+/// closed.
 fn listen(restored: Cancel) -> Receiver<io::Result<Event>> {
     let (sender, events) = mpsc::channel();
     thread::spawn(move || {
@@ -147,7 +149,8 @@ fn listen(restored: Cancel) -> Receiver<io::Result<Event>> {
     events
 }
 
-/// The next event that is worth a frame, if one comes soon. The pointer reports every cell that it crosses.
+/// The next event that is worth a frame, if one comes soon. The pointer reports every cell that it
+/// crosses.
 fn next_event() -> io::Result<Option<Event>> {
     if !event::poll(IDLE_FRAME)? {
         return Ok(None);

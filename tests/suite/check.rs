@@ -127,7 +127,8 @@ database_tests!(
         check(w, &[]).exits(0);
     }
 
-    // As in AdventureWorks' DimProduct: every expired row ends before it starts, and some members have no current one.
+    // As in AdventureWorks' DimProduct: every expired row ends before it starts, and some members
+    // have no current one.
     fn what_is_not_clear_is_named_and_left_and_a_load_survives_it(w: &Warehouse) {
         flagged_stores(w);
         w.before(

@@ -138,7 +138,8 @@ fn set_source(w: &Warehouse, rows: &[[&str; 5]], from_table: bool) {
     }
 }
 
-/// Gives whether the script loaded. A refusal is an error of the database, which ends its transaction.
+/// Gives whether the script loaded. A refusal is an error of the database, which ends its
+/// transaction.
 fn run_script(w: &Warehouse, arguments: &[&str]) -> bool {
     let printed = w.call(&[&["sql", "dim.toml"], arguments].concat());
     w.try_script(&printed.exits(0).stdout)

@@ -1,6 +1,8 @@
-//! What holds after any loads with types 3 and 6, missing members, and dated, late and deleted rows.
+//! What holds after any loads with types 3 and 6, missing members, and dated, late and deleted
+//! rows.
 //!
-//! `Warehouse::run` checks on every load that the dry run equals the run and that a rerun changes nothing.
+//! `Warehouse::run` checks on every load that the dry run equals the run and that a rerun changes
+//! nothing.
 
 use std::collections::BTreeMap;
 
@@ -143,7 +145,8 @@ impl Settings {
         }
     }
 
-    /// A member's versions have length, do not overlap and are numbered in order, and only the last can be current.
+    /// A member's versions have length, do not overlap and are numbered in order, and only the last
+    /// can be current.
     fn assert_sound(&self, versions: &[Version]) {
         let (gap, newest) = (
             TimeDelta::days(self.day_gap.into()),
@@ -276,7 +279,8 @@ database_tests!(
             w,
             (settings(), vec(change(), 1..320), 1..5i64),
             |(settings, mut feed, days_per_piece)| {
-                // A deletion that ended nothing leaves no trace, so a later piece would start at `first_start`.
+                // A deletion that ended nothing leaves no trace, so a later piece would start at
+                // `first_start`.
                 feed.retain(|change| !(settings.first_start && change.is_deletion));
                 let settings = Settings {
                     dated: true,

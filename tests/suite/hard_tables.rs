@@ -1,4 +1,5 @@
-//! Tables whose triggers, constraints or lack of keys could make a right plan go wrong when it is written.
+//! Tables whose triggers, constraints or lack of keys could make a right plan go wrong when it is
+//! written.
 
 use crate::harness::Warehouse;
 

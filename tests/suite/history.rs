@@ -24,8 +24,8 @@ fn stores_with_flag_and_dates(w: &Warehouse) {
     w.configure("history.flag = 'live'");
 }
 
-/// Adds S1 by the clock, on a machine whose local time is nine hours ahead of UTC. Its start must lie between
-/// what `expected` makes of the UTC time before and after the run.
+/// Adds S1 by the clock, on a machine whose local time is nine hours ahead of UTC. Its start must
+/// lie between what `expected` makes of the UTC time before and after the run.
 #[track_caller]
 fn assert_start(
     w: &Warehouse,

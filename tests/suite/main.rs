@@ -1,4 +1,5 @@
-//! Tests of the `dimwiz` binary from the outside. They are one crate because each test crate is linked separately.
+//! Tests of the `dimwiz` binary from the outside. They are one crate because each test crate is
+//! linked separately.
 #![allow(clippy::unwrap_used)]
 
 #[macro_use]

@@ -1,7 +1,7 @@
 //! What holds after any series of loads under any settings.
 //!
-//! `Warehouse::run` checks on every load that the counts add up, that the dry run equals the run, that a failure
-//! writes nothing and that a rerun changes nothing. The rest is checked here.
+//! `Warehouse::run` checks on every load that the counts add up, that the dry run equals the run,
+//! that a failure writes nothing and that a rerun changes nothing. The rest is checked here.
 
 use std::collections::BTreeMap;
 
@@ -148,7 +148,8 @@ impl Settings {
         }
     }
 
-    /// No version disappears, and one that had expired stays as it was but for what `all_versions` overwrites.
+    /// No version disappears, and one that had expired stays as it was but for what `all_versions`
+    /// overwrites.
     fn assert_past_is_kept(&self, before: &BTreeMap<u32, Version>, after: &BTreeMap<u32, Version>) {
         for (id, old) in before {
             let new = &after[id];
@@ -166,7 +167,8 @@ impl Settings {
         }
     }
 
-    /// Each member of the source has its chosen row's values, unless a fixed change skipped that row.
+    /// Each member of the source has its chosen row's values, unless a fixed change skipped that
+    /// row.
     fn assert_source_arrived(&self, rows: &[[&str; 4]], table: &BTreeMap<u32, Version>) {
         let mut chosen = BTreeMap::new();
         for [code, values @ ..] in rows.iter().filter(|row| !row[0].is_empty()) {

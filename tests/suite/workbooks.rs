@@ -220,7 +220,8 @@ fn a_damaged_workbook_is_named() {
     outcome.says(&["source.xlsx"]);
 }
 
-/// The files in `tests/workbooks` have a merged title over two stores, and were written with SheetJS.
+/// The files in `tests/workbooks` have a merged title over two stores, and were written with
+/// SheetJS.
 #[test]
 fn every_format_and_both_epochs_give_the_same_rows() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/workbooks");

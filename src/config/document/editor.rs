@@ -154,7 +154,8 @@ fn spelled(value: &Value) -> Result<toml_edit::Value> {
     value.to_string().parse().map_err(unwritable)
 }
 
-/// Tables are written in the order of their positions, so a `[lookup.match]` must move with its entry.
+/// Tables are written in the order of their positions, so a `[lookup.match]` must move with its
+/// entry.
 fn set_position(table: &mut Table, position: Option<isize>) {
     table.set_position(position);
     for (_, item) in table.iter_mut() {

@@ -1,6 +1,7 @@
 //! Saving a config. Only what changed is rewritten, so comments, order and spelling stay.
 //!
-//! No comment is lost: that of a removed setting stays in its place, or goes to the end of the file.
+//! No comment is lost: that of a removed setting stays in its place, or goes to the end of the
+//! file.
 
 mod comments;
 mod editor;

@@ -28,7 +28,8 @@ pub struct Calendar {
     /// Whether a fiscal year is named for the calendar year of its end or of its start.
     #[serde(skip_serializing_if = "is_default")]
     pub fiscal_year_name: FiscalYearName,
-    /// The weeks in a quarter's periods, for fiscal years of 52 or 53 whole weeks. Default: periods are months.
+    /// The weeks in a quarter's periods, for fiscal years of 52 or 53 whole weeks. Default: periods
+    /// are months.
     pub fiscal_pattern: Option<FiscalPattern>,
     /// A CSV file or Excel workbook of dates and their names, relative to the config's folder.
     #[schemars(transform = Mark::File("the holidays"))]

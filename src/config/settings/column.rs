@@ -10,7 +10,8 @@ use super::Literal;
 use super::attributes::Mark;
 use crate::choices::Role;
 
-// With `remote = "Self"` the derives give inherent functions for the table form, which the traits below call.
+// With `remote = "Self"` the derives give inherent functions for the table form, which the traits
+// below call.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
 #[schemars(transform = allow_bare_role)]

@@ -21,7 +21,8 @@ pub enum Literal {
 }
 
 impl Literal {
-    /// Reads what a user typed. Only a spelling that shows the same again becomes a number, so `007` stays text.
+    /// Reads what a user typed. Only a spelling that shows the same again becomes a number, so
+    /// `007` stays text.
     pub fn typed(text: &str) -> Self {
         let readings = [
             Some(Self::Null),

@@ -3,7 +3,8 @@
 //! A setting is defined by its field, and nowhere else:
 //!
 //! - Its doc comment is its help, in the JSON Schema and in the tables of `docs/config.md`. Write
-//!   short plain sentences without links, and end with `Default: ….` or `Required.` where one applies.
+//!   short plain sentences without links, and end with `Default: ….` or `Required.` where one
+//!   applies.
 //! - It is an `Option`, or is skipped while it `is_default`, so that a saved config stays short.
 //! - It has a [`Mark`] if it is special: a path, a connection, a query.
 //!

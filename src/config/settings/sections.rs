@@ -149,7 +149,8 @@ pub struct Parent {
     pub follow: bool,
 }
 
-/// A part of an SSIS package that affects the data and is not in this config. Delete the entry once it is dealt with.
+/// A part of an SSIS package that affects the data and is not in this config. Delete the entry once
+/// it is dealt with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Unsettled {

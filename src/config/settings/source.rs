@@ -29,9 +29,11 @@ pub struct Source {
     pub sheet: Option<String>,
     /// The block to read, with its header: "A3:F200", "A3:F", a named range or an Excel table.
     pub range: Option<String>,
-    /// How many filled rows at the end are no data. 0 says that rows which look like a footer are data.
+    /// How many filled rows at the end are no data. 0 says that rows which look like a footer are
+    /// data.
     pub skip_footer: Option<u32>,
-    /// "none" makes quotes plain text. '"' confirms that a quoted cell may hold lines that look like rows.
+    /// "none" makes quotes plain text. '"' confirms that a quoted cell may hold lines that look
+    /// like rows.
     pub quote: Option<Quote>,
     /// What happens to a row that leaves off its last cells.
     #[serde(skip_serializing_if = "is_default")]

@@ -82,7 +82,8 @@ impl Server {
     }
 }
 
-/// A variable that stands for a password holds it as it is, whatever characters the string around it reserves.
+/// A variable that stands for a password holds it as it is, whatever characters the string around
+/// it reserves.
 fn escaped(before: &str, value: String, after: &str) -> String {
     let name = before
         .trim_end_matches([' ', '"', '\'', '{'])

@@ -1,4 +1,5 @@
-//! A connection string taken apart for editing and put together again, with its `${NAME}` references intact.
+//! A connection string taken apart for editing and put together again, with its `${NAME}`
+//! references intact.
 
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -82,7 +83,8 @@ pub struct Parts {
     /// The setting that pins a certificate.
     pin: Option<(String, String)>,
     others: Vec<(String, String)>,
-    /// A setting such as `sslmode=prefer`, which waives the certificate and so holds only along with trust.
+    /// A setting such as `sslmode=prefer`, which waives the certificate and so holds only along
+    /// with trust.
     waiver: Option<(String, String)>,
 }
 

@@ -212,7 +212,8 @@ impl Settings {
         let has_ca = self.text("ca_file").is_some();
         let encrypt = [
             ("true yes 1 mandatory", (Required, false)),
-            // Microsoft's clients then encrypt only the login, and check no certificate. This encrypts the rest too.
+            // Microsoft's clients then encrypt only the login, and check no certificate. This
+            // encrypts the rest too.
             ("false no 0 optional", (Required, true)),
             ("strict", (Strict, false)),
         ];

@@ -121,7 +121,8 @@ impl Settings {
         Ok(())
     }
 
-    /// The error for an unknown name after these settings. It repeats the name only where that is safe.
+    /// The error for an unknown name after these settings. It repeats the name only where that is
+    /// safe.
     fn unknown(&self, name: &str) -> Error {
         let suggestion = suggest(name, NAMES.iter().map(|names| names[0]));
         // What follows a password or a port may be the rest of a password.

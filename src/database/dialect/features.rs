@@ -32,7 +32,8 @@ pub trait Features {
         true
     }
 
-    /// How many columns the database engine takes. Its table has three for each, and eight of its own.
+    /// How many columns the database engine takes. Its table has three for each, and eight of its
+    /// own.
     fn max_columns(&self) -> usize;
 
     /// Whether one expression can choose between columns of different collations.
@@ -50,7 +51,8 @@ pub trait Features {
         false
     }
 
-    /// How many keys one query lists, where that is the way to look them up. Otherwise they are staged.
+    /// How many keys one query lists, where that is the way to look them up. Otherwise they are
+    /// staged.
     fn keys_per_list(&self) -> Option<usize> {
         None
     }

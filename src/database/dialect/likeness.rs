@@ -1,4 +1,5 @@
-//! SQL for texts that differ only in case, spaces or leading zeros. It restates [`crate::value::likeness`].
+//! SQL for texts that differ only in case, spaces or leading zeros. It restates
+//! [`crate::value::likeness`].
 
 use super::Syntax;
 use crate::value::likeness::SPACES;

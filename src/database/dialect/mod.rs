@@ -1,6 +1,7 @@
 //! What differs between the databases' SQL, as traits that each database's folder implements.
 //!
-//! - A method is named for what it means, never for who needs it. Its default is the standard's way, or the usual one.
+//! - A method is named for what it means, never for who needs it. Its default is the standard's
+//!   way, or the usual one.
 //! - They only make text and state facts. Nothing here talks to a database.
 
 mod ddl;

@@ -1,4 +1,5 @@
-//! SQL for a person to read, or for a database to run alone: its transaction, its guards and its clock.
+//! SQL for a person to read, or for a database to run alone: its transaction, its guards and its
+//! clock.
 
 use std::time::Duration;
 
@@ -35,10 +36,12 @@ pub trait Scripts: Syntax {
         None
     }
 
-    /// Ends the transaction with an error, so that nothing is written even by a client that goes on after one.
+    /// Ends the transaction with an error, so that nothing is written even by a client that goes on
+    /// after one.
     fn fail_if(&self, condition: &str, message: &str) -> Vec<String>;
 
-    /// That row security hides rows of the table from whoever runs the script, where a script can tell.
+    /// That row security hides rows of the table from whoever runs the script, where a script can
+    /// tell.
     fn is_row_security_active(&self, _table: &TableName) -> Option<String> {
         None
     }
@@ -54,7 +57,8 @@ pub trait Scripts: Syntax {
         false
     }
 
-    /// SQL has no escapes for a name, so a script cannot hold one that a terminal or a script runner would act on.
+    /// SQL has no escapes for a name, so a script cannot hold one that a terminal or a script
+    /// runner would act on.
     fn check_names(&self, script: &str) -> Result<()> {
         for token in self.lexer().tokens(script) {
             let is_name = token.starts_with(['[', '"', '`']);
@@ -80,7 +84,8 @@ pub trait Scripts: Syntax {
         false
     }
 
-    /// What a clock in `zone` shows at an instant. `offset` is in minutes, for a database that does not know the zone.
+    /// What a clock in `zone` shows at an instant. `offset` is in minutes, for a database that does
+    /// not know the zone.
     fn wall_time(&self, instant: &str, zone: Zone, offset: &str) -> String;
 
     fn read_clock(&self, reading: &ClockReading<'_>) -> String;

@@ -47,7 +47,8 @@ pub trait Statements: Syntax {
         )
     }
 
-    /// An INSERT of all `rows`, as a FROM names them, with what it needs around it to add every one.
+    /// An INSERT of all `rows`, as a FROM names them, with what it needs around it to add every
+    /// one.
     fn whole_insert(
         &self,
         insert: String,
@@ -80,7 +81,8 @@ pub trait Statements: Syntax {
         format!("CREATE TABLE {table} AS SELECT {columns}\nFROM {from}")
     }
 
-    /// What lets a filled temporary table be joined on `keys` quickly. Statistics would be of the `sampled` columns.
+    /// What lets a filled temporary table be joined on `keys` quickly. Statistics would be of the
+    /// `sampled` columns.
     fn prepare_for_joins(&self, _table: &str, _keys: &str, _sampled: &str) -> Option<String> {
         None
     }

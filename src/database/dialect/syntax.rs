@@ -90,7 +90,8 @@ pub fn standard_literal(value: &Value<'_>) -> String {
     }
 }
 
-/// How text is written. Characters that a terminal, a script runner or a server setting could act on go by number.
+/// How text is written. Characters that a terminal, a script runner or a server setting could act
+/// on go by number.
 pub struct TextStyle {
     /// What stands before the opening quote.
     pub prefix: &'static str,

@@ -111,8 +111,8 @@ impl PostgresDialect {
         )
     }
 
-    /// The COPY by which added rows skip the stage, if they can. It converts no types, passes rules by, and refuses
-    /// row-level security.
+    /// The COPY by which added rows skip the stage, if they can. It converts no types, passes rules
+    /// by, and refuses row-level security.
     pub fn direct_copy(&self, table: &Table, columns: &[&Column]) -> Option<String> {
         let needs_cast = columns
             .iter()

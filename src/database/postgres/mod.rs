@@ -87,7 +87,8 @@ impl Postgres {
         self.run(async { Ok(self.client.batch_execute(sql).await?) })
     }
 
-    /// Prepares a statement under `settings`. The transaction outlives a failure, and forgets the settings.
+    /// Prepares a statement under `settings`. The transaction outlives a failure, and forgets the
+    /// settings.
     fn try_prepare(
         &self,
         settings: &str,
@@ -163,8 +164,9 @@ impl Postgres {
         })
     }
 
-    /// The planner would hash the whole table in several passes, each of which rewrites every page. Dear scans send it
-    /// to an index where there is one, and the cost that they add must not set off its compiler.
+    /// The planner would hash the whole table in several passes, each of which rewrites every page.
+    /// Dear scans send it to an index where there is one, and the cost that they add must not set
+    /// off its compiler.
     fn preferring_indexes(&mut self, write: impl FnOnce(&mut Self) -> Result<u64>) -> Result<u64> {
         self.batch("SET LOCAL seq_page_cost = 100; SET LOCAL jit = off")?;
         let changed = write(self)?;
@@ -334,7 +336,8 @@ impl Database for Postgres {
     }
 
     fn commit(&mut self) -> Result<()> {
-        // Deferred constraints are checked, and a dead connection is found, while failing still writes nothing.
+        // Deferred constraints are checked, and a dead connection is found, while failing still
+        // writes nothing.
         self.batch("SET CONSTRAINTS ALL IMMEDIATE")?;
         self.in_transaction = false;
         let commit = self.client.batch_execute("COMMIT");

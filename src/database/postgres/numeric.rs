@@ -1,4 +1,5 @@
-//! The binary form of `numeric`: a count of digits in base 10,000, the weight of the first, a sign, the scale, the digits.
+//! The binary form of `numeric`: a count of digits in base 10,000, the weight of the first, a sign,
+//! the scale, the digits.
 
 use bytes::{BufMut, BytesMut};
 
@@ -7,7 +8,8 @@ use crate::value::{Decimal, Value};
 const NEGATIVE: u16 = 0x4000;
 const SPECIALS: [(u16, &str); 3] = [(0xC000, "NaN"), (0xD000, "Infinity"), (0xF000, "-Infinity")];
 
-/// A number that no [`Decimal`] holds comes as text, so that it can still be carried into a new version.
+/// A number that no [`Decimal`] holds comes as text, so that it can still be carried into a new
+/// version.
 pub fn read(bytes: &[u8]) -> Option<Value<'static>> {
     let ([_, weight, sign, scale], digits) = bytes.as_chunks::<2>().0.split_first_chunk::<4>()?;
     let sign = u16::from_be_bytes(*sign);

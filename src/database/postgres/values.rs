@@ -166,7 +166,8 @@ fn timestamp(bytes: &[u8]) -> Option<Ticks> {
     })
 }
 
-/// Appends a field of a binary COPY: its length, then the value in the type in which its column is staged.
+/// Appends a field of a binary COPY: its length, then the value in the type in which its column is
+/// staged.
 #[inline]
 pub fn put(value: &Value<'_>, column: &Column, buffer: &mut BytesMut) -> Result<()> {
     if value.is_null() {

@@ -62,7 +62,8 @@ impl Syntax for SqliteDialect {
         format!("?{number}")
     }
 
-    /// SQLite never finds text equal to a computed number, so what is plainly a number is bound as one.
+    /// SQLite never finds text equal to a computed number, so what is plainly a number is bound as
+    /// one.
     fn parameter_value(&self, text: &str) -> Value<'static> {
         let whole = text.parse().ok().map(Value::Int);
         let double = text.parse().ok().filter(|number: &f64| number.is_finite());

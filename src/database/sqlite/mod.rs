@@ -198,7 +198,8 @@ impl Database for Sqlite {
     }
 
     fn begin_reading(&mut self) -> Result<()> {
-        // Each read is its own transaction, so that a preview holds up no load for longer than it must.
+        // Each read is its own transaction, so that a preview holds up no load for longer than it
+        // must.
         Ok(self.link.pragma_update(None, "query_only", true)?)
     }
 
@@ -213,7 +214,8 @@ impl Database for Sqlite {
             self.link
                 .execute_batch("PRAGMA cache_size = -16384; BEGIN IMMEDIATE")
         })?;
-        // Spilling the cache would wait on every reader; without a wait it just grows until the commit.
+        // Spilling the cache would wait on every reader; without a wait it just grows until the
+        // commit.
         Ok(self.link.busy_timeout(Duration::ZERO)?)
     }
 
@@ -269,7 +271,8 @@ impl Database for Sqlite {
     }
 
     fn rehearse_commit(&mut self) -> Result<()> {
-        // Only COMMIT checks deferred foreign keys. The hook comes after that, and turns it into a rollback.
+        // Only COMMIT checks deferred foreign keys. The hook comes after that, and turns it into a
+        // rollback.
         self.link.commit_hook(Some(|| true))?;
         self.retry_while_locked(|| match self.link.execute_batch("COMMIT") {
             Err(error) if is_from_commit_hook(&error) => Ok(()),

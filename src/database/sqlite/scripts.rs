@@ -20,7 +20,8 @@ impl Scripts for SqliteDialect {
         ]
     }
 
-    /// Only a trigger can raise an error. The rollback takes the plan's table with it, which every write reads.
+    /// Only a trigger can raise an error. The rollback takes the plan's table with it, which every
+    /// write reads.
     fn fail_if(&self, condition: &str, message: &str) -> Vec<String> {
         let message = self.text_literal(message);
         vec![

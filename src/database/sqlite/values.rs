@@ -9,7 +9,8 @@ use crate::database::Column;
 use crate::error::{Error, Result};
 use crate::value::{Decimal, Kind, Spelling, Value, pack_ascii};
 
-/// A stored value that is not of its declared type stays as it is, and so differs from every value that is.
+/// A stored value that is not of its declared type stays as it is, and so differs from every value
+/// that is.
 #[inline]
 pub fn pack(stored: ValueRef<'_>, column: &Column, row: &mut Vec<u8>) -> Result<()> {
     let plain = match (stored, &column.ty.kind) {

@@ -9,7 +9,8 @@ use crate::database::{Batches, Stage};
 use crate::error::Result;
 use crate::value::Row;
 
-/// The driver's bulk load refuses a longer value, even in a `max` column. A parameter has no such limit.
+/// The driver's bulk load refuses a longer value, even in a `max` column. A parameter has no such
+/// limit.
 const MOST_BYTES_IN_BULK: usize = 0xFFFF;
 
 pub async fn fill(client: &mut Client, stage: &Stage, batches: &mut Batches<'_>) -> Result<()> {

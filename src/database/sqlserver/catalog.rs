@@ -11,15 +11,17 @@ use crate::database::{Column, Database, Index, Query, Table, TableEntry, TableNa
 use crate::error::{Error, ErrorKind, Result};
 use crate::value::{CodePage, Kind, Length, Value};
 
-// These queries avoid joins and subqueries where a function does as well: Babelfish takes seconds to parse them.
+// These queries avoid joins and subqueries where a function does as well: Babelfish takes seconds
+// to parse them.
 
 const TABLES: &str = "
     SELECT SCHEMA_NAME(schema_id), name, 0, SCHEMA_NAME() FROM sys.tables WHERE is_ms_shipped = 0
     UNION ALL SELECT SCHEMA_NAME(schema_id), name, 1, SCHEMA_NAME() FROM sys.views WHERE is_ms_shipped = 0
     ORDER BY 1, 2";
 
-/// An alias type is read as its base type, whose name the login can see without rights on the alias. A CLR type has
-/// no base. The text of a default is hidden from a login without VIEW DEFINITION.
+/// An alias type is read as its base type, whose name the login can see without rights on the
+/// alias. A CLR type has no base. The text of a default is hidden from a login without VIEW
+/// DEFINITION.
 const COLUMNS: &str = "
     SELECT TYPE_NAME(user_type_id), name, TYPE_NAME(system_type_id), max_length, precision, scale, collation_name,
            CONVERT(int, COLLATIONPROPERTY(collation_name, 'CodePage')), is_nullable, default_object_id,
@@ -191,7 +193,8 @@ fn column(mut row: Fields) -> Column {
     column
 }
 
-/// Babelfish ignores the declarations of parameters, so they are used only where no expression can stand in.
+/// Babelfish ignores the declarations of parameters, so they are used only where no expression can
+/// stand in.
 pub fn description_query(query: &Query) -> Query {
     const TYPE: &str = "nvarchar(4000)";
     let names: Vec<String> = (1..=query.parameters.len())

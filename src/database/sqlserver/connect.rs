@@ -21,7 +21,8 @@ pub type Client = tiberius::Client<Compat<Either<TcpStream, tokio::io::DuplexStr
 /// The largest that the protocol allows with TLS.
 const PACKET_BYTES: u32 = 16_383;
 
-/// To the server or else its partner, and again for as long as one says that it is busy. Gives its address too.
+/// To the server or else its partner, and again for as long as one says that it is busy. Gives its
+/// address too.
 pub fn log_in(server: &Server, driver: &Driver) -> Result<(Client, String)> {
     let authentication = driver.connect(server, authentication(&server.login))?;
     let config = config(server, authentication)?;

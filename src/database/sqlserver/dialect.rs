@@ -174,14 +174,16 @@ impl Statements for SqlServerDialect {
         format!("SELECT {columns}\nINTO {table}\nFROM {from}")
     }
 
-    /// Most types go as text: bulk-loaded decimals have arrived garbled, and a cast from ISO text is exact.
+    /// Most types go as text: bulk-loaded decimals have arrived garbled, and a cast from ISO text
+    /// is exact.
     fn staged_type(&self, ty: &ColumnType) -> String {
         let name = match &ty.kind {
             Kind::Bool => "bit",
             Kind::Int { .. } => "bigint",
             Kind::Real | Kind::Double => "float",
             Kind::Bytes { .. } | Kind::Other { binary: true } => "varbinary(max)",
-            // The driver announces a longer column as nvarchar(max) and then sends it as a short one, which is refused.
+            // The driver announces a longer column as nvarchar(max) and then sends it as a short
+            // one, which is refused.
             Kind::Text(TextType {
                 max: Some(max @ ..=2000),
                 ..

@@ -15,7 +15,8 @@ const FATAL: u8 = 20;
 const DENIED: [u32; 3] = [229, 230, 262];
 const BLOCKED: [u32; 2] = [1205, 1222];
 const CONSTRAINTS: [u32; 4] = [515, 547, 2601, 2627];
-/// `sp_describe_first_result_set` cannot see past dynamic SQL, temporary tables, or branches that give other columns.
+/// `sp_describe_first_result_set` cannot see past dynamic SQL, temporary tables, or branches that
+/// give other columns.
 const UNDESCRIBED: RangeInclusive<u32> = 11_509..=11_528;
 
 pub fn cause(error: &Failure) -> String {
@@ -44,7 +45,8 @@ pub fn is_lost(error: &Failure) -> bool {
     }
 }
 
-/// The server stores text that the driver cannot decode, and reports in part as a fault of the protocol.
+/// The server stores text that the driver cannot decode, and reports in part as a fault of the
+/// protocol.
 fn unreadable_text(error: &Failure) -> Option<Error> {
     let (message, hint) = match error {
         Failure::Protocol(message) if !message.contains("invalid UTF-16") => return None,

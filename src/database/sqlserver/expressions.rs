@@ -16,7 +16,8 @@ impl Expressions for SqlServerDialect {
         texts.join(" + ")
     }
 
-    /// Text becomes `varchar` by the code page of its own collation. A second COLLATE on one value is refused.
+    /// Text becomes `varchar` by the code page of its own collation. A second COLLATE on one value
+    /// is refused.
     fn collated(&self, value: &str, column: &Column) -> String {
         if self.lexer().tokens(value).any(|token| token == "COLLATE") {
             return value.into();
@@ -41,8 +42,8 @@ impl Expressions for SqlServerDialect {
 
     fn exact(&self, value: &str, ty: &ColumnType) -> String {
         match &ty.kind {
-            // Bytes compare without their trailing zeros, unless something follows them. It is appended to the text,
-            // because Babelfish adds bytes up as numbers.
+            // Bytes compare without their trailing zeros, unless something follows them. It is
+            // appended to the text, because Babelfish adds bytes up as numbers.
             Kind::Text(text) => {
                 let text = rtrim_if(text.padded, value);
                 format!("CAST(CAST({text} AS nvarchar(max)) + N'.' AS varbinary(max))")
@@ -82,7 +83,8 @@ impl Expressions for SqlServerDialect {
         let collated = format!("{text} COLLATE {collation}");
         let encoded = format!("CAST({collated} AS varchar(max))");
         let is_multibyte = matches!(limits.code_page, Some(CodePage::Encoded(encoding)) if !encoding.is_single_byte());
-        // LEN leaves trailing spaces out, and by an _SC collation counts once what takes two places.
+        // LEN leaves trailing spaces out, and by an _SC collation counts once what takes two
+        // places.
         let length = if is_multibyte {
             format!("DATALENGTH({encoded})")
         } else {

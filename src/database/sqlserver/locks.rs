@@ -13,8 +13,8 @@ pub fn session_options(lock_milliseconds: u128) -> String {
     format!("{SESSION_OPTIONS}; SET LOCK_TIMEOUT {lock_milliseconds}")
 }
 
-/// Loads take turns by this lock. With the table's shared lock alone, two would both read and then deadlock.
-/// It leaves `@result` negative if the time runs out.
+/// Loads take turns by this lock. With the table's shared lock alone, two would both read and then
+/// deadlock. It leaves `@result` negative if the time runs out.
 pub fn take_turn(name: &str, milliseconds: &str) -> String {
     format!(
         "DECLARE @result int;\nEXEC @result = sp_getapplock @Resource = {name}, @LockMode = 'Exclusive', \

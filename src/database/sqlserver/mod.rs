@@ -1,6 +1,7 @@
 //! SQL Server 2016 and later, and Azure SQL.
 //!
-//! Every statement also runs on Babelfish, and so there is no MERGE. Every write goes through a stage.
+//! Every statement also runs on Babelfish, and so there is no MERGE. Every write goes through a
+//! stage.
 
 mod bulk;
 mod catalog;
@@ -92,7 +93,8 @@ impl SqlServer {
         Ok(())
     }
 
-    /// Runs a batch to its end. Triggers may give results of their own, so only the last value counts.
+    /// Runs a batch to its end. Triggers may give results of their own, so only the last value
+    /// counts.
     fn last_value(&mut self, query: &Query) -> Result<Value<'static>> {
         self.run(async |client| {
             let mut items = send(client, query).await?;
@@ -115,7 +117,8 @@ async fn send<'a>(client: &'a mut Client, query: &Query) -> tiberius::Result<Que
     call(client, query).await
 }
 
-/// Through `sp_executesql`. A `USE` or `SET` in a user's query ends with it, and a transaction left open is an error.
+/// Through `sp_executesql`. A `USE` or `SET` in a user's query ends with it, and a transaction left
+/// open is an error.
 async fn call<'a>(client: &'a mut Client, query: &Query) -> tiberius::Result<QueryStream<'a>> {
     let parameters: Vec<Parameter<'_>> = query.parameters.iter().map(Parameter).collect();
     let bound: Vec<&dyn ToSql> = parameters.iter().map(|each| each as &dyn ToSql).collect();

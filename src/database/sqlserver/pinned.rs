@@ -1,8 +1,9 @@
 //! TLS to a server that is known by its very certificate.
 //!
-//! The driver can check a certificate only against authorities, and does not tell which one it was shown. So here it
-//! is told that there is no encryption, and talks to a relay within the process, which does the encrypting. The relay
-//! passes nothing on but the driver's greeting until it has seen the right certificate.
+//! The driver can check a certificate only against authorities, and does not tell which one it was
+//! shown. So here it is told that there is no encryption, and talks to a relay within the process,
+//! which does the encrypting. The relay passes nothing on but the driver's greeting until it has
+//! seen the right certificate.
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
@@ -213,7 +214,8 @@ fn in_packets(records: &[u8]) -> Vec<u8> {
     packets
 }
 
-/// A PRELOGIN message starts with five bytes for each option: its number, its offset and its length.
+/// A PRELOGIN message starts with five bytes for each option: its number, its offset and its
+/// length.
 fn encryption_in(packet: &mut [u8]) -> io::Result<&mut u8> {
     let mut options = packet[HEADER..]
         .chunks_exact(5)

@@ -1,7 +1,7 @@
 //! Rows and values that SQL Server hides from the login.
 //!
-//! Its catalog shows a login only the objects on which it has some permission, so a view of a table on which it has
-//! none passes unnoticed.
+//! Its catalog shows a login only the objects on which it has some permission, so a view of a table
+//! on which it has none passes unnoticed.
 
 use super::user_query::{may_select, names};
 use crate::database::fields::Fields;
@@ -20,8 +20,9 @@ const FILTERED: &str = "
         WHERE d.referenced_minor_id = 0 AND d.object_id <> f.id AND f.depth < 32)
     SELECT DISTINCT OBJECT_SCHEMA_NAME(id), OBJECT_NAME(id), OBJECT_NAME(base) FROM filtered";
 
-/// The columns that are encrypted, or masked for this login, and the views and functions that select from them.
-/// UNMASK can be granted on a column only from SQL Server 2022 on. Before that, asking for it gives NULL.
+/// The columns that are encrypted, or masked for this login, and the views and functions that
+/// select from them. UNMASK can be granted on a column only from SQL Server 2022 on. Before that,
+/// asking for it gives NULL.
 const MASKED: &str = "
     WITH masked (id, minor, base, name, is_encrypted, depth) AS (
         SELECT c.object_id, c.column_id, c.object_id, c.name, CASE WHEN c.encryption_type IS NULL THEN 0 ELSE 1 END, 0

@@ -50,7 +50,8 @@ fn spells(word: &str, name: &str) -> bool {
     same_but_for_case(&TableName::parse(word).name, name)
 }
 
-/// With an expression in place of each of these variables. A procedure's arguments cannot be expressions.
+/// With an expression in place of each of these variables. A procedure's arguments cannot be
+/// expressions.
 pub fn with_expression_for(sql: &str, variables: &[String], expression: &str) -> Option<String> {
     let selects = LEXER.tokens(sql).any(|word| is_among(word, "select"));
     let calls = LEXER.tokens(sql).any(|word| is_among(word, "exec execute"));
@@ -65,8 +66,8 @@ pub fn with_expression_for(sql: &str, variables: &[String], expression: &str) ->
     Some(replaced)
 }
 
-/// The first word by which it would change more than a variable or a temporary table. SQL Server has no read-only
-/// transactions that would refuse it.
+/// The first word by which it would change more than a variable or a temporary table. SQL Server
+/// has no read-only transactions that would refuse it.
 pub fn writing_word(sql: &str) -> Option<&str> {
     let words = LEXER.keywords(sql);
     for (at, word) in words.iter().enumerate() {

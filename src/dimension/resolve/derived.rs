@@ -1,4 +1,5 @@
-//! Resolving the columns that a load fills from others: previous and current values, and the parent's key.
+//! Resolving the columns that a load fills from others: previous and current values, and the
+//! parent's key.
 
 use std::mem::discriminant;
 
@@ -25,7 +26,8 @@ fn mapped_position(spec: &Spec, table: &Table, name: &str) -> Option<usize> {
 }
 
 impl Resolver<'_> {
-    /// The position of a column that the load fills itself. It is added as a carried one, unless the config lists it so.
+    /// The position of a column that the load fills itself. It is added as a carried one, unless
+    /// the config lists it so.
     fn derived(&mut self, setting: &[&str], name: &str, spec: &mut Spec) -> Option<usize> {
         let column = self.table.column(name);
         let listed = spec
@@ -48,8 +50,8 @@ impl Resolver<'_> {
         Some(spec.mapped.len() - 1)
     }
 
-    /// A new version keeps the columns that the config does not name, but for those that the database gives a value
-    /// or that no two rows may share.
+    /// A new version keeps the columns that the config does not name, but for those that the
+    /// database gives a value or that no two rows may share.
     pub(super) fn carry_the_rest(&mut self, spec: &mut Spec) {
         spec.named_count = spec.mapped.len();
         if !spec.rules.has_end && spec.markers.current.is_none() {

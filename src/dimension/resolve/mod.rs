@@ -1,4 +1,5 @@
-//! Resolving a config against its table and source. Every problem is found in one pass, and names its setting.
+//! Resolving a config against its table and source. Every problem is found in one pass, and names
+//! its setting.
 
 mod columns;
 mod derived;

@@ -1,4 +1,5 @@
-//! The surrogate keys that a run has added so far, which stand in for the pending ones of its later steps.
+//! The surrogate keys that a run has added so far, which stand in for the pending ones of its later
+//! steps.
 
 use crate::dimension::{Dimension, MemberId, Spec};
 use crate::error::{Error, Result};
@@ -50,7 +51,8 @@ impl AddedKeys {
         }
     }
 
-    /// The member's business key as the table spells it, also where it holds a key that an earlier step has added.
+    /// The member's business key as the table spells it, also where it holds a key that an earlier
+    /// step has added.
     pub(super) fn written_key(&self, spec: &Spec, member: &MemberChange<'_>) -> Vec<u8> {
         let mut written = Vec::new();
         for (key, cell) in spec.keys().iter().zip(Row(&member.key())) {
@@ -78,7 +80,8 @@ impl AddedKeys {
         Some(written.member(written.find(&folded)?))
     }
 
-    /// A key of a step that is not finished, as a parent in the same table is, becomes NULL for now.
+    /// A key of a step that is not finished, as a parent in the same table is, becomes NULL for
+    /// now.
     fn value_of<'a>(&self, cell: Cell<'a>) -> Value<'a> {
         let Value::Pending(id) = cell.value() else {
             return cell.value();

@@ -57,8 +57,8 @@ pub fn natural_locator(spec: &Spec) -> Vec<&Column> {
     locator
 }
 
-/// Whether an update sets this column even in a row where it is the same. Expired versions without an id or dates
-/// cannot be told apart, so an update of one has to suit them all.
+/// Whether an update sets this column even in a row where it is the same. Expired versions without
+/// an id or dates cannot be told apart, so an update of one has to suit them all.
 pub fn is_always_set(spec: &Spec, column: &Column) -> bool {
     if spec.updated.as_ref() == Some(column) {
         return true;
@@ -80,7 +80,8 @@ pub fn is_always_set(spec: &Spec, column: &Column) -> bool {
             || current_columns.any(|current| current.at == at))
 }
 
-/// A statement names the same columns for all its rows, so those that leave some to the database get their own.
+/// A statement names the same columns for all its rows, so those that leave some to the database
+/// get their own.
 pub fn inserted(spec: &Spec, takes_defaults: bool) -> Vec<&Column> {
     let mut columns = given(spec, takes_defaults);
     columns.extend(spec.numbered_key());

@@ -1,5 +1,5 @@
-//! That the table took every write. One that a trigger drops without a word would leave a member expired with no
-//! version to follow, or current twice.
+//! That the table took every write. One that a trigger drops without a word would leave a member
+//! expired with no version to follow, or current twice.
 
 use crate::database::{Database, Query};
 use crate::dimension::Spec;
@@ -31,8 +31,8 @@ pub fn check_removed(spec: &Spec, planned: u64, removed: u64) -> Result<()> {
     Err(Error::database(message).hint("Check that nothing else has changed them."))
 }
 
-/// Runs `insert`, which gives the database's count of the added rows. Where that may be too low, the table's growth
-/// has the last word.
+/// Runs `insert`, which gives the database's count of the added rows. Where that may be too low,
+/// the table's growth has the last word.
 pub fn check_added(
     spec: &Spec,
     planned: u64,

@@ -1,7 +1,9 @@
 //! Applying a change set to its table, in bulk and inside the caller's transaction.
 //!
-//! - Rows are removed, then updated, then added, so that a unique index on the current version holds throughout.
-//! - The table must take every write as it was meant. If it does not, applying fails, and the caller rolls back.
+//! - Rows are removed, then updated, then added, so that a unique index on the current version
+//!   holds throughout.
+//! - The table must take every write as it was meant. If it does not, applying fails, and the
+//!   caller rolls back.
 
 mod added_keys;
 mod columns;

@@ -1,7 +1,7 @@
 //! Making way for a late version's number.
 //!
-//! A unique index on the version number would stop a member's versions from moving up one by one. So those that get
-//! another number first move past all that the member has.
+//! A unique index on the version number would stop a member's versions from moving up one by one.
+//! So those that get another number first move past all that the member has.
 
 use super::added_keys::AddedKeys;
 use super::columns;

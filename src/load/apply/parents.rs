@@ -46,7 +46,8 @@ pub fn link_to_added(
     Ok(())
 }
 
-/// A row with the child's surrogate key and the parent's, for each version whose parent was pending.
+/// A row with the child's surrogate key and the parent's, for each version whose parent was
+/// pending.
 fn pack_links(
     link: &ParentLink,
     member: &MemberChange<'_>,

@@ -1,5 +1,5 @@
-//! That the table holds what was written. Where a trigger stores another key or compared value, every later load
-//! would add the member or the version again.
+//! That the table holds what was written. Where a trigger stores another key or compared value,
+//! every later load would add the member or the version again.
 
 use super::added_keys::AddedKeys;
 use super::members::read_members;
@@ -12,7 +12,8 @@ use crate::value::Row;
 
 /// A check that spans the writes to a table with triggers or rules.
 pub struct ReadBack {
-    /// The members of which only the past is written, from before the writes. Their current versions must stay.
+    /// The members of which only the past is written, from before the writes. Their current
+    /// versions must stay.
     untouched: Dimension,
 }
 

@@ -1,7 +1,7 @@
 //! A change set as bytes that need no source to be read.
 //!
-//! They are packed cells: the format's version, the columns' names, the number of entries, and for each its member
-//! and its rows before and after.
+//! They are packed cells: the format's version, the columns' names, the number of entries, and for
+//! each its member and its rows before and after.
 #![cfg_attr(
     not(test),
     expect(dead_code, reason = "no command stores a change set")

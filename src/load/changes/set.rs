@@ -40,7 +40,8 @@ impl ChangeSet {
         }
     }
 
-    /// Those that are read of a stored row, and then `audit.created`, which only an added row has a value for.
+    /// Those that are read of a stored row, and then `audit.created`, which only an added row has a
+    /// value for.
     pub fn columns(&self) -> Vec<&Column> {
         let mut columns = self.spec.stored_columns();
         columns.extend(&self.spec.created);
@@ -63,8 +64,8 @@ impl ChangeSet {
             .flat_map(move |part| (0..part.len()).map(move |at| self.row(part, at)))
     }
 
-    /// The entries of one kind, a few thousand at a time. Stored rows come in the order in which the table gave
-    /// them, so that the writes visit each of its pages once.
+    /// The entries of one kind, a few thousand at a time. Stored rows come in the order in which
+    /// the table gave them, so that the writes visit each of its pages once.
     pub fn batches(&self, kind: ChangeKind) -> impl Iterator<Item = Vec<RowChange<'_>>> + Send {
         let mut order: Vec<(u32, u32)> = Vec::new();
         for (number, part) in (0..).zip(&self.parts) {

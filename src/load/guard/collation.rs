@@ -1,4 +1,5 @@
-//! The guard against a key that looks new, and that the database's collation finds equal to another.
+//! The guard against a key that looks new, and that the database's collation finds equal to
+//! another.
 
 use itertools::Itertools;
 
@@ -49,7 +50,8 @@ pub fn check_new_keys(plan: &Plan, database: &mut dyn Database) -> Result<()> {
         .hint("Spell the key in one way, or give its column a binary collation."))
 }
 
-/// Gives the position of a staged key, and the table's key that equals it. `staged` is the rows' SQL.
+/// Gives the position of a staged key, and the table's key that equals it. `staged` is the rows'
+/// SQL.
 fn equal_in_table(spec: &Spec, stage: &Stage, staged: &Query) -> Query {
     let dialect = stage.dialect;
     let mut query = Query {

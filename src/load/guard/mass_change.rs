@@ -1,4 +1,5 @@
-//! The guard against a bad extract: a sign of one in most members, or more changes than the config allows.
+//! The guard against a bad extract: a sign of one in most members, or more changes than the config
+//! allows.
 
 use super::signs::{FEW_MEMBERS, Sign, SignCount, Signs};
 use crate::dimension::Spec;

@@ -1,4 +1,5 @@
-//! The guard against an extract that is cut short, by which members would seem to have left the source.
+//! The guard against an extract that is cut short, by which members would seem to have left the
+//! source.
 
 use super::signs::FEW_MEMBERS;
 use crate::choices::MissingAction;

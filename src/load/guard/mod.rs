@@ -1,10 +1,11 @@
 //! The guards: what in a plan stops the run before it writes.
 //!
 //! - A guard reads the plan and changes nothing. A dry run passes the same guards as a load.
-//! - It says what it saw, with examples, and what to do. All of a plan's problems are reported together.
+//! - It says what it saw, with examples, and what to do. All of a plan's problems are reported
+//!   together.
 //!
-//! A new guard is a function from a plan to problems, listed in [`refusal`]. `dimwiz sql` restates those that a script
-//! can check.
+//! A new guard is a function from a plan to problems, listed in [`refusal`]. `dimwiz sql` restates
+//! those that a script can check.
 
 mod collation;
 mod mass_change;

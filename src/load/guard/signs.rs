@@ -1,4 +1,5 @@
-//! Signs of a bad extract in a change set: changes that are plausible in one member, and not in most.
+//! Signs of a bad extract in a change set: changes that are plausible in one member, and not in
+//! most.
 
 use std::collections::BTreeMap;
 
@@ -85,7 +86,8 @@ pub fn find_signs(plan: &Plan) -> Signs {
     signs
 }
 
-/// Looks at what the load does to a member's current version in all, and at each change to its past.
+/// Looks at what the load does to a member's current version in all, and at each change to its
+/// past.
 fn note_member(plan: &Plan, change: &MemberChange<'_>, signs: &mut Signs) {
     let spec = &plan.spec;
     let mut differences = Vec::new();

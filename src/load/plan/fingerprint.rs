@@ -6,7 +6,8 @@ use super::planned::Plan;
 use crate::rules::{Output, Version};
 use crate::value::{Ticks, Value};
 
-/// The same for two plans that make the same changes, whatever their load times and the order of their rows.
+/// The same for two plans that make the same changes, whatever their load times and the order of
+/// their rows.
 pub fn fingerprint(plan: &Plan) -> u64 {
     // A sum does not depend on the order.
     let mut sum: u64 = 0;

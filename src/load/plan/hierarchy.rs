@@ -147,7 +147,8 @@ fn parent_of(spec: &Spec, link: &ParentLink, members: &Members, version: &Versio
 }
 
 fn find_cycle(parents: &[Parent]) -> Vec<MemberId> {
-    // Each member remembers the first walk that reached it; a walk that meets its own mark has gone round.
+    // Each member remembers the first walk that reached it; a walk that meets its own mark has gone
+    // round.
     let mut reached_by = vec![None; parents.len()];
     for start in 0..parents.len() as MemberId {
         for member in ancestors(parents, start) {

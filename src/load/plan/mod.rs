@@ -1,7 +1,8 @@
 //! Planning: each member goes through the rules once, and what comes of it is kept as a [`Plan`].
 //!
 //! - A plan does not change once it is made, and making one touches no database.
-//! - What it writes is in its change set. Only [`explain`] asks the rules again, for the reason of a single row.
+//! - What it writes is in its change set. Only [`explain`] asks the rules again, for the reason of
+//!   a single row.
 
 mod classify;
 mod explain;

@@ -26,7 +26,8 @@ pub struct Plan {
     pub(in crate::load) outputs: Vec<Output>,
     pub(in crate::load) tally: Tally,
     pub(in crate::load) changes: ChangeSet,
-    /// The writes of the database engine, whose plan holds only examples of the rows and their changes.
+    /// The writes of the database engine, whose plan holds only examples of the rows and their
+    /// changes.
     pub(in crate::load) statements: Option<Statements>,
     hierarchy: Option<Hierarchy>,
 }
@@ -152,7 +153,8 @@ impl Plan {
         self.planner().stored_member(member).0
     }
 
-    /// The member as the load leaves it. Its stored versions are where they are in [`Self::before`].
+    /// The member as the load leaves it. Its stored versions are where they are in
+    /// [`Self::before`].
     pub(in crate::load) fn after(&self, member: MemberId) -> Member<'_> {
         let (mut after, ids) = self.planner().stored_member(member);
         for row in self.changes.member(member).rows {

@@ -31,7 +31,8 @@ pub struct Tally {
     pub unlisted: Unlisted,
 }
 
-/// How many more belong in each of a tally's lists, where the database engine has fetched only examples.
+/// How many more belong in each of a tally's lists, where the database engine has fetched only
+/// examples.
 #[derive(Debug, Default)]
 pub struct Unlisted {
     pub conflicts: u64,

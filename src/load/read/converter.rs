@@ -89,8 +89,8 @@ impl<'a> Converter<'a> {
         }
     }
 
-    /// In a dated source, the row's time as the history columns count it, not yet cut to their precision; or why it
-    /// has none.
+    /// In a dated source, the row's time as the history columns count it, not yet cut to their
+    /// precision; or why it has none.
     pub fn time(&self, source: &Prepared<'_>) -> Option<Result<Ticks, String>> {
         let (given, spelling) = source.get(self.effective_at?);
         let name = self.spec.config.history.effective.as_ref()?;
@@ -124,7 +124,8 @@ impl<'a> Converter<'a> {
         fed
     }
 
-    /// Appends a cell for each mapped column, NULL where the value does not fit, and says which did not.
+    /// Appends a cell for each mapped column, NULL where the value does not fit, and says which did
+    /// not.
     #[inline]
     pub fn convert(
         &self,

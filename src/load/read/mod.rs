@@ -1,9 +1,11 @@
-//! Reading: from a config to the source's rows in the dimension's types, and the table's versions of their members.
+//! Reading: from a config to the source's rows in the dimension's types, and the table's versions
+//! of their members.
 //!
 //! A load is first *resolved* against its table, then *opened* under the lock, and then read.
 //!
 //! - The source's rows keep their order, however many threads convert them.
-//! - A row that does not convert is kept, with its fault. Only a source that cannot be read is an error.
+//! - A row that does not convert is kept, with its fault. Only a source that cannot be read is an
+//!   error.
 
 pub mod batches;
 mod converter;

@@ -6,8 +6,8 @@ use super::resolved::ResolvedLoad;
 use crate::dimension::Spec;
 use crate::error::{Error, Result};
 
-/// Puts each load after those whose dimensions it looks up, and if it can after those that add placeholders to them.
-/// Otherwise keeps the order given.
+/// Puts each load after those whose dimensions it looks up, and if it can after those that add
+/// placeholders to them. Otherwise keeps the order given.
 pub fn in_order(mut waiting: Vec<ResolvedLoad<'_>>) -> Result<Vec<ResolvedLoad<'_>>> {
     for (at, load) in waiting.iter().enumerate() {
         check_rows_differ(load, &waiting[..at])?;

@@ -51,8 +51,8 @@ pub fn read_by_keys(
     Ok(intake.finish())
 }
 
-/// An index finds a key only as it is spelled. So where a text key was not found, this reads all the table's keys,
-/// and gives false if it is there with spaces around it.
+/// An index finds a key only as it is spelled. So where a text key was not found, this reads all
+/// the table's keys, and gives false if it is there with spaces around it.
 fn confirm_new_keys(
     spec: &Spec,
     source: &SourceRows,

@@ -1,4 +1,5 @@
-//! Reading a load's lookups, and then its source and its table, side by side where that is safe and pays.
+//! Reading a load's lookups, and then its source and its table, side by side where that is safe and
+//! pays.
 
 use std::sync::mpsc::sync_channel;
 use std::thread;
@@ -17,8 +18,8 @@ use crate::load::pipeline::{in_batches, joined};
 use crate::load::rows::{SourceRows, StoredRows};
 use crate::progress::{Phase, Progress};
 
-/// How many batches of the dimension may wait for the source's last row, before which none can be matched.
-/// More would be quicker still, but would raise the peak of memory.
+/// How many batches of the dimension may wait for the source's last row, before which none can be
+/// matched. More would be quicker still, but would raise the peak of memory.
 const HEAD_START_BATCHES: usize = 64;
 
 pub struct ReadLoad {
@@ -58,7 +59,8 @@ pub fn read(
         &setup.columns,
         reader.spellings.clone(),
     )?;
-    // A database may be slow to give its rows, and the dimension's statement could time out while it waits for them.
+    // A database may be slow to give its rows, and the dimension's statement could time out while
+    // it waits for them.
     let overlaps = reader.is_local();
     let reading = SourceReading {
         converter: &converter,

@@ -19,8 +19,9 @@ const MAX_WORKBOOK_CELLS: u64 = 5_000_000;
 const MAX_SHEET_ROWS: u64 = 1_048_575;
 const MAX_CELL_CHARACTERS: usize = 32_767;
 
-/// Writes the rows of `lists`, each with its reason and the old values that differ: to a workbook with a sheet for
-/// each list where the path ends in `.xlsx`, and otherwise as CSV. Gives the number of rows.
+/// Writes the rows of `lists`, each with its reason and the old values that differ: to a workbook
+/// with a sheet for each list where the path ends in `.xlsx`, and otherwise as CSV. Gives the
+/// number of rows.
 pub fn export(plan: &Plan, path: &Path, lists: &[RowList], cancel: &Cancel) -> Result<u64> {
     let rows: u64 = lists.iter().map(|list| list.count(plan)).sum();
     let folder = path

@@ -1,7 +1,9 @@
-//! What people and schedulers learn of a plan: the report, the files of the outputs, and the wizard's preview.
+//! What people and schedulers learn of a plan: the report, the files of the outputs, and the
+//! wizard's preview.
 //!
 //! - Everything here only reads the plan, so a dry run and a load report the same.
-//! - The JSON report holds no row's values. Text in a file that a spreadsheet opens is never a formula.
+//! - The JSON report holds no row's values. Text in a file that a spreadsheet opens is never a
+//!   formula.
 
 mod export;
 mod model;

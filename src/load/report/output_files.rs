@@ -1,4 +1,5 @@
-//! The files in a folder of outputs: replacing those of an earlier run, and never leaving half of one.
+//! The files in a folder of outputs: replacing those of an earlier run, and never leaving half of
+//! one.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -12,8 +13,8 @@ use crate::rules::Output;
 pub const MISSING: &str = "missing";
 pub const LATE: &str = "late";
 
-/// Removes the files of an earlier run. One of the run's `inputs` may be such a file that a user has corrected.
-/// Gives a warning for each that has to stay.
+/// Removes the files of an earlier run. One of the run's `inputs` may be such a file that a user
+/// has corrected. Gives a warning for each that has to stay.
 pub fn clear(folder: &Path, inputs: &[(&str, PathBuf)]) -> Result<Vec<String>> {
     let names = Output::ALL
         .map(Output::name)
@@ -52,17 +53,20 @@ fn path_of(folder: &Path, name: &str) -> PathBuf {
     folder.join(format!("{name}.csv"))
 }
 
-/// For the rows of a file that someone has left open in Excel. That is no reason to miss a night's load.
+/// For the rows of a file that someone has left open in Excel. That is no reason to miss a night's
+/// load.
 fn spare(path: &Path) -> PathBuf {
     path.with_extension("new.csv")
 }
 
-/// A file under a temporary name, but with the permissions of an ordinary one, which others may read.
+/// A file under a temporary name, but with the permissions of an ordinary one, which others may
+/// read.
 pub fn unfinished_file(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
 }
 
-/// One output's file. It has a temporary name until it is complete, so that no reader takes a part for the whole.
+/// One output's file. It has a temporary name until it is complete, so that no reader takes a part
+/// for the whole.
 pub struct OutputFile {
     path: PathBuf,
     writer: csv::Writer<NamedTempFile>,

@@ -84,7 +84,8 @@ fn holds(value: &Value<'_>, lowercase: &str, buffer: &mut String) -> bool {
     buffer.contains(lowercase)
 }
 
-/// The row's member as the table has it, and as the load leaves it. A row without a key has no member.
+/// The row's member as the table has it, and as the load leaves it. A row without a key has no
+/// member.
 pub fn timelines(plan: &Plan, row: RowId) -> Option<(Timeline, Timeline)> {
     let member = plan.member_of(row)?;
     let before = plan.before(member);

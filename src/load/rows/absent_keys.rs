@@ -7,8 +7,9 @@ use crate::value::{Row, RowStore};
 #[derive(Debug, Default)]
 pub struct AbsentKeys {
     pub keys: RowStore,
-    /// The source's keys in their loose form. Once the absent keys outnumber the source's rows, only those that
-    /// resemble one of these are kept, so that memory follows the source and not the table.
+    /// The source's keys in their loose form. Once the absent keys outnumber the source's rows,
+    /// only those that resemble one of these are kept, so that memory follows the source and not
+    /// the table.
     resembled: Option<Members>,
     loose: Vec<u8>,
 }

@@ -13,7 +13,8 @@ pub struct OpenRow {
 }
 
 impl OpenRow {
-    /// Why the row is rejected, if one of its open cells is only the beginning of the version's value.
+    /// Why the row is rejected, if one of its open cells is only the beginning of the version's
+    /// value.
     pub fn fault(&self, spec: &Spec, converted: Row<'_>, version: &Version<'_>) -> Option<String> {
         let converted: Vec<Cell<'_>> = converted.collect();
         let (at, text) = self.cells.iter().find(|(at, text)| {

@@ -1,7 +1,9 @@
-//! Rows that are packed against a model row. A cell that equals the model's is one byte, and so are all of them together.
+//! Rows that are packed against a model row. A cell that equals the model's is one byte, and so are
+//! all of them together.
 //!
-//! The model is as wide as the mapped cells, or is empty. Each way has two forms, for cells that are at hand one by one
-//! and for those still in their row, since every stored row passes here and neither can afford to become the other.
+//! The model is as wide as the mapped cells, or is empty. Each way has two forms, for cells that
+//! are at hand one by one and for those still in their row, since every stored row passes here and
+//! neither can afford to become the other.
 
 use crate::value::{Cell, Row};
 

@@ -1,4 +1,5 @@
-//! The line of each source row. Most rows are on the line after the last, so only the jumps are kept.
+//! The line of each source row. Most rows are on the line after the last, so only the jumps are
+//! kept.
 
 #[derive(Debug, Default)]
 pub struct Lines {

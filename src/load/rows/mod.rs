@@ -1,8 +1,9 @@
-//! The rows that a load holds in memory: the source's, and the table's versions of the same members.
+//! The rows that a load holds in memory: the source's, and the table's versions of the same
+//! members.
 //!
 //! - Members are numbered as their keys are met, the source's first.
-//! - A member's *model row* is its last source row. Other rows of the member are packed against it, so a cell that
-//!   the source has not changed is held once.
+//! - A member's *model row* is its last source row. Other rows of the member are packed against it,
+//!   so a cell that the source has not changed is held once.
 
 mod absent_keys;
 mod cut_off;

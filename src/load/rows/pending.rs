@@ -1,4 +1,5 @@
-//! Surrogate keys that a run has yet to add. Until they are written, they go by the step and member that will get them.
+//! Surrogate keys that a run has yet to add. Until they are written, they go by the step and member
+//! that will get them.
 
 use crate::dimension::MemberId;
 use crate::value::Value;

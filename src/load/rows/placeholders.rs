@@ -1,4 +1,5 @@
-//! Placeholders for members that a fact or a child names before their dimension has them, as the rows of a source.
+//! Placeholders for members that a fact or a child names before their dimension has them, as the
+//! rows of a source.
 
 use super::source::SourceRows;
 use crate::choices::{Detect, Role};
@@ -43,8 +44,9 @@ impl Placeholders {
         Self::new(spec, times)
     }
 
-    /// `key` holds the key's cells in their columns' types, none of them NULL, and the table has no such member.
-    /// Without a `first_start`, the placeholder starts at the earliest `time` that it is added with, or the load time.
+    /// `key` holds the key's cells in their columns' types, none of them NULL, and the table has no
+    /// such member. Without a `first_start`, the placeholder starts at the earliest `time` that it
+    /// is added with, or the load time.
     pub fn add(&mut self, key: Row<'_>, time: Option<Ticks>) -> Result<MemberId> {
         self.spec.fold_key(key.clone(), &mut self.folded);
         let member = self.rows.members.find_or_add(&self.folded);

@@ -72,7 +72,8 @@ impl SourceRows {
         self.members.find(&key)
     }
 
-    /// Whether the member's key holds a surrogate key that is still to be added, and so is in no row of the table.
+    /// Whether the member's key holds a surrogate key that is still to be added, and so is in no
+    /// row of the table.
     pub fn has_pending_key(&self, spec: &Spec, member: MemberId) -> bool {
         self.model_row(member)
             .take(spec.key_count)

@@ -15,7 +15,8 @@ pub struct StoredRows {
     /// Each has the cells of [`Spec::stored_columns`].
     pub versions: MemberRows,
     pub absent: AbsentKeys,
-    /// A flag value that the config does not know, in a table where no row has the one for current versions.
+    /// A flag value that the config does not know, in a table where no row has the one for current
+    /// versions.
     pub foreign_flag: Option<Value<'static>>,
 }
 

@@ -1,8 +1,10 @@
 //! A run of one or more loads: on one connection, in one transaction, under one lock.
 //!
-//! - Every load is planned, under the lock, before any is guarded; and all are guarded before any is applied.
+//! - Every load is planned, under the lock, before any is guarded; and all are guarded before any
+//!   is applied.
 //! - An error anywhere drops the connection, which rolls the transaction back.
-//! - Whatever happens, the caller gets an [`Outcome`] with the reports of the loads that were planned.
+//! - Whatever happens, the caller gets an [`Outcome`] with the reports of the loads that were
+//!   planned.
 
 mod outcome;
 mod prepare;

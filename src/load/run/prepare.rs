@@ -1,4 +1,5 @@
-//! Getting a run ready: connecting, resolving its configs, taking the lock, and opening what they read.
+//! Getting a run ready: connecting, resolving its configs, taking the lock, and opening what they
+//! read.
 
 use std::path::PathBuf;
 
@@ -36,7 +37,8 @@ impl<'a> Request<'a> {
             .map(|folder| folder.join(file.name()))
     }
 
-    /// Comes first, so that a run that fails early leaves no older files that could be taken for its own. Gives warnings.
+    /// Comes first, so that a run that fails early leaves no older files that could be taken for
+    /// its own. Gives warnings.
     pub fn clear_outputs(self) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for (at, file) in self.files.iter().enumerate() {
@@ -107,7 +109,8 @@ impl<'a> Request<'a> {
             }
         }
 
-        // Under the lock, so that a run that has waited for another has a later load time than that.
+        // Under the lock, so that a run that has waited for another has a later load time than
+        // that.
         let now = Moment::now();
         let loads = all(resolved.into_iter().map(|load| {
             let ResolvedLoad { position, file, .. } = load;

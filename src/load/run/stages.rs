@@ -201,7 +201,8 @@ impl Run<'_> {
         steps.map(|step| &step.plan.changes).collect()
     }
 
-    /// Members may seem to be missing from the last load only because its file is still being written.
+    /// Members may seem to be missing from the last load only because its file is still being
+    /// written.
     fn watch_file(&mut self, snapshot: Option<FileSnapshot>) -> Result<()> {
         let Some(snapshot) = snapshot else {
             return Ok(());

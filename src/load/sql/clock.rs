@@ -3,7 +3,8 @@
 use super::terms::Terms;
 use crate::dimension::{Times, time_value};
 
-/// Each in the type of the column that it is written to or compared with. A time without a column is empty.
+/// Each in the type of the column that it is written to or compared with. A time without a column
+/// is empty.
 #[derive(Default)]
 pub struct SqlTimes {
     pub start: String,

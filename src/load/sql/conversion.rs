@@ -1,4 +1,5 @@
-//! Converting a source column to its dimension column's type in SQL, where that gives what the local engine would.
+//! Converting a source column to its dimension column's type in SQL, where that gives what the
+//! local engine would.
 
 use crate::database::clauses::{any, outside, rtrim_if};
 use crate::database::{Column, Conversion, Dialect};

@@ -40,7 +40,8 @@ impl Compiled<'_> {
         )
     }
 
-    /// After SELECT: the flags that the config does not know, in a table where no row has the one for current versions.
+    /// After SELECT: the flags that the config does not know, in a table where no row has the one
+    /// for current versions.
     pub fn foreign_flags(&self) -> Option<String> {
         let terms = self.terms;
         let flag = self.spec.markers.current.as_ref()?;
@@ -92,8 +93,8 @@ impl Compiled<'_> {
         Ok((source, keys))
     }
 
-    /// The first rows of each reason, with the rows that their duplicates lost to, by line. Of a key's `siblings`, the row whose
-    /// `turn` is 1 is the one that is loaded.
+    /// The first rows of each reason, with the rows that their duplicates lost to, by line. Of a
+    /// key's `siblings`, the row whose `turn` is 1 is the one that is loaded.
     fn select_examples(&self) -> String {
         let plan = &self.plan;
         let values = list((0..self.spec.mapped.len()).map(|at| self.selected("c", at)));

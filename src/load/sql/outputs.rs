@@ -1,4 +1,5 @@
-//! `--outputs`, from the plan's table. The rows have the dimension's columns, since the source's own were not kept.
+//! `--outputs`, from the plan's table. The rows have the dimension's columns, since the source's
+//! own were not kept.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

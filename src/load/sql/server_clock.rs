@@ -1,7 +1,7 @@
 //! The clock of a script, which reads the time when it runs.
 //!
-//! Its table has the instant `t`, the time `wall` that `history.clock` shows, and `held`, which is the same but stands
-//! still through an hour that the clock repeats.
+//! Its table has the instant `t`, the time `wall` that `history.clock` shows, and `held`, which is
+//! the same but stands still through an hour that the clock repeats.
 
 use super::clock::SqlTimes;
 use super::terms::{ScriptGuard, Terms, case};
@@ -11,7 +11,8 @@ use crate::dimension::Times;
 use crate::value::time::{DAY, SECOND};
 use crate::value::{Precision, Ticks, Transition, Zone};
 
-/// For a database that does not know zones by name, a script lists a zone's transitions for so long.
+/// For a database that does not know zones by name, a script lists a zone's transitions for so
+/// long.
 const LISTED: Ticks = 3653 * DAY;
 
 pub struct ServerClock<'a> {

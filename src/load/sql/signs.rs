@@ -151,7 +151,8 @@ impl Compiled<'_> {
         )
     }
 
-    /// That a FROM clause has more than a few rows, and more than half as many as the source has keys.
+    /// That a FROM clause has more than a few rows, and more than half as many as the source has
+    /// keys.
     fn are_most_keys(&self, from: &str) -> String {
         let keys = self.count_of_source_keys();
         let are_most = bit(format!(
@@ -255,7 +256,8 @@ impl Compiled<'_> {
         )
     }
 
-    /// A FROM clause: the plan's new members `p`, each with the absent key `k0`, `k1`… that it resembles.
+    /// A FROM clause: the plan's new members `p`, each with the absent key `k0`, `k1`… that it
+    /// resembles.
     fn lookalikes(&self, runner: Runner) -> String {
         let terms = self.terms;
         let mut grouped = Vec::new();

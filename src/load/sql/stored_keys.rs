@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::load::rows::OpenRow;
 use crate::value::{Row, RowStore};
 
-/// The stored keys that have spaces around them. A file's key is staged in that spelling, so that joins find it.
+/// The stored keys that have spaces around them. A file's key is staged in that spelling, so that
+/// joins find it.
 #[derive(Default)]
 pub struct PaddedKeys {
     folded: Members,

@@ -1,4 +1,5 @@
-//! The statements that apply the plan's table: older versions, current ones, and then the added ones.
+//! The statements that apply the plan's table: older versions, current ones, and then the added
+//! ones.
 
 use itertools::Itertools;
 
@@ -55,8 +56,8 @@ impl Compiled<'_> {
         statements
     }
 
-    /// After SELECT: the keys of the members whose current version is not as it was written, where a trigger could
-    /// have altered it.
+    /// After SELECT: the keys of the members whose current version is not as it was written, where
+    /// a trigger could have altered it.
     pub(super) fn altered_members(&self) -> Option<String> {
         if !self.spec.table.may_alter_writes() {
             return None;
@@ -95,7 +96,8 @@ impl Compiled<'_> {
         format!("CASE WHEN {is_not_empty} THEN p.c{at} END")
     }
 
-    /// The value that the member has after the load. One that does not differ stays as it is stored.
+    /// The value that the member has after the load. One that does not differ stays as it is
+    /// stored.
     fn newest(&self, at: usize) -> String {
         format!(
             "CASE WHEN p.x{at} = 1 THEN {} ELSE p.o{at} END",
@@ -132,8 +134,8 @@ impl Compiled<'_> {
         )
     }
 
-    /// The assignments that follow from writing attributes under these conditions. `and_keeps_previous` is appended
-    /// to the condition for a previous column.
+    /// The assignments that follow from writing attributes under these conditions.
+    /// `and_keeps_previous` is appended to the condition for a previous column.
     fn attributes(
         &self,
         is_written: impl Fn(usize, Role) -> String,
@@ -207,7 +209,8 @@ impl Compiled<'_> {
         assignments.extend(self.history_markers());
         assignments.extend(self.member_flags());
         if self.spec.rules.detect == Detect::Off {
-            // A column that only fills a placeholder needs no permission, and fires no trigger, in a load that has none.
+            // A column that only fills a placeholder needs no permission, and fires no trigger, in
+            // a load that has none.
             let fills = among(&[Fills]);
             assignments.retain(|each| each.arms.iter().any(|(when, _)| !when.starts_with(&fills)));
         }

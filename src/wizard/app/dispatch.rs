@@ -271,7 +271,8 @@ impl App {
         }
     }
 
-    /// Earlier pages may have problems that only this entry's page can mend, so they do not bar the way.
+    /// Earlier pages may have problems that only this entry's page can mend, so they do not bar the
+    /// way.
     fn follow_unsettled(&mut self) {
         if let Some(at) = self.draft.followed
             && let Some(entry) = self.draft.imported.get(at)

@@ -1,4 +1,5 @@
-//! Turns a click or a turn of the wheel into the keys that do the same, so that views only ever see keys.
+//! Turns a click or a turn of the wheel into the keys that do the same, so that views only ever see
+//! keys.
 
 use std::time::{Duration, Instant};
 

@@ -71,7 +71,8 @@ pub struct Page {
 }
 
 impl Page {
-    /// What keeps the user on this page: unanswered questions, or else what a run would object to here.
+    /// What keeps the user on this page: unanswered questions, or else what a run would object to
+    /// here.
     pub fn problems(&self, draft: &Draft) -> Vec<Problem> {
         let missing = (self.missing)(draft);
         if !missing.is_empty() {

@@ -1,4 +1,5 @@
-//! Fields that several pages have, whose values are picked: files, tables, the dimension's columns and names.
+//! Fields that several pages have, whose values are picked: files, tables, the dimension's columns
+//! and names.
 
 use super::page::lacking;
 use crate::config::Config;
@@ -150,8 +151,8 @@ fn column_items(
     ranked.into_iter().map(|(_, item)| item).collect()
 }
 
-/// A choice of text values, which also lists one that was written into the config by other means. An empty value
-/// leaves the setting out.
+/// A choice of text values, which also lists one that was written into the config by other means.
+/// An empty value leaves the setting out.
 pub fn named(
     current: &Option<String>,
     options: &[(&str, &str)],

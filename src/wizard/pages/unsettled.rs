@@ -1,4 +1,5 @@
-//! The list of what an import left unsettled. It leads to each entry's page, and an entry is ticked off in it.
+//! The list of what an import left unsettled. It leads to each entry's page, and an entry is ticked
+//! off in it.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;

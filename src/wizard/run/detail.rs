@@ -1,4 +1,5 @@
-//! One row in full: the rule that decided, old and new values, the writes, and its member's history.
+//! One row in full: the rule that decided, old and new values, the writes, and its member's
+//! history.
 
 use itertools::Itertools;
 use ratatui::style::Style;

@@ -52,7 +52,8 @@ pub fn result(outcome: &Outcome, purpose: Purpose) -> Text<'static> {
 
 fn failure(error: &Error, report: &Report, purpose: Purpose) -> Text<'static> {
     let mut text = Text::default();
-    // A connection that is lost during the commit leaves the outcome unknown, which its message says.
+    // A connection that is lost during the commit leaves the outcome unknown, which its message
+    // says.
     if error.kind != ErrorKind::Database {
         text.extend(panel::prose(
             "The load is refused. Nothing was written.",

@@ -1,6 +1,7 @@
 //! The run screen: a load at work on another thread, how it ended, and a look into what it planned.
 //!
-//! - A real load starts only after a dry run that the user has seen and agreed to, or from `run --tui`.
+//! - A real load starts only after a dry run that the user has seen and agreed to, or from
+//!   `run --tui`.
 //! - Searching, explaining and exporting rows happen off the drawing thread.
 
 mod columns;

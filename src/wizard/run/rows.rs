@@ -24,7 +24,8 @@ const SEARCH_STEP: usize = 20_000;
 const BLOCK: usize = 64;
 const SIDE_BY_SIDE_FROM: u16 = 126;
 
-/// A [`Fetch`] that keeps its last answer until the next is there, so that the screen does not flicker.
+/// A [`Fetch`] that keeps its last answer until the next is there, so that the screen does not
+/// flicker.
 #[derive(Default)]
 struct Latest<Question, T> {
     fetch: Fetch<Question, Arc<T>>,
@@ -63,7 +64,8 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// For another output. The search stays, since people look for a key without knowing where it went.
+    /// For another output. The search stays, since people look for a key without knowing where it
+    /// went.
     pub fn start_over(&mut self) {
         *self = Self {
             search: self.search.take(),

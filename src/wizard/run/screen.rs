@@ -96,7 +96,8 @@ impl RunScreen {
             || self.explorer.as_ref().is_some_and(Explorer::is_busy)
     }
 
-    /// Cancels the load if it still runs, and waits for its rollback. The outcome comes without its plans.
+    /// Cancels the load if it still runs, and waits for its rollback. The outcome comes without its
+    /// plans.
     pub fn stop(mut self) -> Option<Outcome> {
         self.progress.cancel.cancel();
         self.finished
@@ -112,7 +113,8 @@ impl RunScreen {
         self.finished.as_ref()?.fingerprint
     }
 
-    /// What the next run may do. Consent covers the changes that the user has seen, and not those of a later source.
+    /// What the next run may do. Consent covers the changes that the user has seen, and not those
+    /// of a later source.
     pub fn consent(&self, next: Purpose) -> Allowed {
         match next {
             Purpose::AskToAllow => Allowed {

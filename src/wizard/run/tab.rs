@@ -1,4 +1,5 @@
-//! The things to pick from after a run. The counters, the explorer's tabs and the export all follow this list.
+//! The things to pick from after a run. The counters, the explorer's tabs and the export all follow
+//! this list.
 
 use std::sync::Arc;
 

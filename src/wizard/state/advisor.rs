@@ -1,4 +1,5 @@
-//! Keeps suggestions, warnings and counts in step with the draft, and knows which questions are the user's.
+//! Keeps suggestions, warnings and counts in step with the draft, and knows which questions are the
+//! user's.
 
 use std::collections::HashSet;
 use std::mem;
@@ -113,7 +114,8 @@ impl Advisor {
         proposed
     }
 
-    /// Tells whether the counts have changed. Those of the same source stay while it is studied again.
+    /// Tells whether the counts have changed. Those of the same source stay while it is studied
+    /// again.
     fn count_differences(
         &mut self,
         config: &Config,

@@ -41,9 +41,11 @@ pub struct Draft {
     pub lookups: Lookups,
     pub entry: ConnectionEntry,
     pub recent: Recent,
-    /// The unset variables that the user has been asked for, and the connections whose certificate was asked about.
+    /// The unset variables that the user has been asked for, and the connections whose certificate
+    /// was asked about.
     pub asked_for: HashSet<String>,
-    /// The unsettled entries that the config was opened with, and the one that the user is dealing with.
+    /// The unsettled entries that the config was opened with, and the one that the user is dealing
+    /// with.
     pub imported: Vec<Unsettled>,
     pub followed: Option<usize>,
 }

@@ -1,4 +1,5 @@
-//! What the connection form holds, and its test. None of it is in the config until the user takes it.
+//! What the connection form holds, and its test. None of it is in the config until the user takes
+//! it.
 
 use super::catalog::Catalog;
 use super::environment::Environment;

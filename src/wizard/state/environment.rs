@@ -6,7 +6,8 @@ use crate::config::{Context, Variables};
 use crate::error::Result;
 use crate::progress::Cancel;
 
-/// What the config's paths and variables are resolved against: a [`Context`] that another thread can own.
+/// What the config's paths and variables are resolved against: a [`Context`] that another thread
+/// can own.
 #[derive(Clone)]
 pub struct Environment {
     pub folder: PathBuf,

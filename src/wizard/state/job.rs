@@ -1,4 +1,5 @@
-//! File and database work, kept off the drawing thread: a `Job` runs once, a `Fetch` whenever its question changes.
+//! File and database work, kept off the drawing thread: a `Job` runs once, a `Fetch` whenever its
+//! question changes.
 
 use std::thread::{self, JoinHandle};
 
@@ -74,8 +75,8 @@ impl<Question, T> Drop for Fetch<Question, T> {
 }
 
 impl<Question: Clone + PartialEq + Send + 'static, T: Send + 'static> Fetch<Question, T> {
-    /// Starts the work if the question is new, abandoning the old one, and collects an answer that has arrived.
-    /// Tells whether the answer may have changed.
+    /// Starts the work if the question is new, abandoning the old one, and collects an answer that
+    /// has arrived. Tells whether the answer may have changed.
     pub fn ask(
         &mut self,
         question: Option<Question>,

@@ -97,7 +97,8 @@ pub fn missing_part(lookup: &Lookup) -> Option<&'static str> {
     }
 }
 
-/// The first rows of a lookup's source, or the columns of the dimension whose config is at the path `dimension`.
+/// The first rows of a lookup's source, or the columns of the dimension whose config is at the path
+/// `dimension`.
 pub(super) fn contents(
     source: Source,
     dimension: Option<String>,

@@ -9,7 +9,8 @@ use crate::database::{Column, Table};
 use crate::source::Preview;
 use crate::text;
 
-/// Matches by name when another table is chosen, or the source has columns that it did not have before.
+/// Matches by name when another table is chosen, or the source has columns that it did not have
+/// before.
 pub fn follow_changes(draft: &mut Draft) {
     let (Some(table), Some(_)) = (draft.table.value(), draft.preview.value()) else {
         return;

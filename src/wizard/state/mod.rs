@@ -1,7 +1,8 @@
 //! What the wizard knows: the draft config, and what has been read for it in the background.
 //!
 //! - Nothing here draws or knows a key.
-//! - Pages edit the config and nothing that follows from it: [`Draft::refresh`] brings the rest into line.
+//! - Pages edit the config and nothing that follows from it: [`Draft::refresh`] brings the rest
+//!   into line.
 //! - A typed secret is kept among the variables, and never enters the config.
 
 mod advisor;

@@ -1,4 +1,5 @@
-//! The servers that the user has connected to. The list is a convenience, so trouble with it stops nothing.
+//! The servers that the user has connected to. The list is a convenience, so trouble with it stops
+//! nothing.
 
 use std::fs;
 use std::path::{Path, PathBuf};

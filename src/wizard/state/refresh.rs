@@ -1,4 +1,5 @@
-//! Brings the draft into line with its config: starts the reading that it needs, and collects what has arrived.
+//! Brings the draft into line with its config: starts the reading that it needs, and collects what
+//! has arrived.
 
 use super::answers::HistoryMethod;
 use super::catalog::Catalog;
@@ -14,8 +15,8 @@ use crate::{database, dimension, load, source};
 const PREVIEW_ROWS: usize = 200;
 
 impl Draft {
-    /// Runs on every frame. Matching and resolving take time quadratic in the columns, so they wait for a change
-    /// of the config, the preview or the table.
+    /// Runs on every frame. Matching and resolving take time quadratic in the columns, so they wait
+    /// for a change of the config, the preview or the table.
     pub fn refresh(&mut self) {
         let mut has_changed = self.expand();
         has_changed |= self.read_source();
@@ -192,8 +193,9 @@ impl Draft {
         dimension::problems(&self.answered_so_far(), table, &preview.columns)
     }
 
-    /// A run blames a historical column for the lack of history columns. Here that is a question still to come,
-    /// which the History page asks, and it must not keep the user from getting there.
+    /// A run blames a historical column for the lack of history columns. Here that is a question
+    /// still to come, which the History page asks, and it must not keep the user from getting
+    /// there.
     fn answered_so_far(&self) -> Config {
         let mut config = self.expanded().clone();
         if HistoryMethod::of(&config.history) == HistoryMethod::None {

@@ -108,7 +108,8 @@ fn as_typed(value: &Json) -> Option<String> {
     }
 }
 
-/// Gives a setting a value, or leaves it out. A value that its type cannot hold is an error, and changes nothing.
+/// Gives a setting a value, or leaves it out. A value that its type cannot hold is an error, and
+/// changes nothing.
 pub fn set(config: &mut Config, path: &str, value: Option<toml_edit::Value>) -> Result<()> {
     // Through TOML, because JSON would turn the dates of the other settings into text.
     let mut document: DocumentMut = toml_edit::ser::to_document(config).map_err(invalid)?;

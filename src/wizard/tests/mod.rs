@@ -77,7 +77,8 @@ impl Session {
         });
     }
 
-    /// Presses a key such as `Enter` or `^n`, or types a word, without waiting for what that starts.
+    /// Presses a key such as `Enter` or `^n`, or types a word, without waiting for what that
+    /// starts.
     fn send(&mut self, key: &str) {
         let named = [
             KeyCode::Enter,

@@ -100,7 +100,8 @@ impl Editor {
             KeyCode::Char('a') if is_ctrl => self.area.select_all(),
             KeyCode::Char('m') if is_ctrl && !self.is_multiline => {}
             KeyCode::Enter | KeyCode::Tab if !self.is_multiline => {}
-            // At the end of the text the cursor cannot move, which would leave it selected for the next key to wipe.
+            // At the end of the text the cursor cannot move, which would leave it selected for the
+            // next key to wipe.
             KeyCode::Right | KeyCode::End | KeyCode::Up | KeyCode::Down
                 if key.modifiers.is_empty() =>
             {

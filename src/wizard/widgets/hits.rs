@@ -1,7 +1,7 @@
 //! Where the things that the mouse can reach were drawn.
 //!
-//! Widgets report here as they draw, so a view that is made of them needs no mouse code. The record is kept per
-//! thread, and only while `survey` draws a frame.
+//! Widgets report here as they draw, so a view that is made of them needs no mouse code. The record
+//! is kept per thread, and only while `survey` draws a frame.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -29,7 +29,8 @@ pub struct List {
 pub enum Click {
     Key(KeyEvent),
     Action(Action),
-    /// `then` is pressed once the cursor is there. Without one, a click on the cursor's own item is Enter.
+    /// `then` is pressed once the cursor is there. Without one, a click on the cursor's own item is
+    /// Enter.
     Item {
         list: usize,
         index: usize,

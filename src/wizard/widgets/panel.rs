@@ -115,7 +115,8 @@ pub fn rule(frame: &mut Frame, area: Rect, title: &str) {
 
 /// Splits a panel's contents into `height` rows, a titled rule and the rest.
 pub fn split(frame: &mut Frame, area: Rect, height: u16, title: &str) -> [Rect; 2] {
-    // In a short window the two parts share the room, or the second, which may hold an error, would vanish.
+    // In a short window the two parts share the room, or the second, which may hold an error, would
+    // vanish.
     let height = if height.saturating_add(1) < area.height {
         height
     } else {
@@ -162,7 +163,8 @@ pub fn prose(text: &str, style: Style) -> Text<'static> {
         .collect()
 }
 
-/// Breaks words into lines of at most `width` cells. A longer word, or text without spaces, goes on in the next.
+/// Breaks words into lines of at most `width` cells. A longer word, or text without spaces, goes on
+/// in the next.
 pub fn fold(words: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in words.split(' ').flat_map(|word| pieces(word, width)) {

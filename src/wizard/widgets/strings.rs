@@ -17,7 +17,8 @@ pub fn cut(text: &str, width: usize) -> String {
     }
     let mut kept = String::new();
     let mut used = 1;
-    // An emoji or an accented letter may be several characters, which are as wide as the whole says.
+    // An emoji or an accented letter may be several characters, which are as wide as the whole
+    // says.
     for letter in Span::raw(text).styled_graphemes(theme::PLAIN) {
         used += letter.symbol.width();
         if used > width {

@@ -1,5 +1,5 @@
-//! A limit on the size of files stands in for a full disk. Unless its signal is ignored, it also kills the process in
-//! the middle of a write.
+//! A limit on the size of files stands in for a full disk. Unless its signal is ignored, it also
+//! kills the process in the middle of a write.
 
 use std::fs;
 use std::io::{Read, Write};

@@ -1,6 +1,7 @@
 //! Holding a load of the stores in one phase, by what is in the database alone.
 //!
-//! On PostgreSQL it waits for an advisory lock. On SQLite it runs an endless query, or its commit waits for a reader.
+//! On PostgreSQL it waits for an advisory lock. On SQLite it runs an endless query, or its commit
+//! waits for a reader.
 
 use std::process::Command;
 

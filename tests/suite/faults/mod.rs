@@ -1,4 +1,5 @@
-//! Whatever befalls a run, the table is as before or as after, the status tells which, and a rerun completes.
+//! Whatever befalls a run, the table is as before or as after, the status tells which, and a rerun
+//! completes.
 #![cfg(unix)]
 
 mod full_disk;

@@ -22,7 +22,8 @@ pub fn load_cells(w: &Warehouse, cells: &[&str]) -> Outcome {
     w.run(&["dim.toml", "--as-of", TODAY])
 }
 
-/// Each cell is stored as the value beside it. The rerun of every load shows that it then compares equal.
+/// Each cell is stored as the value beside it. The rerun of every load shows that it then compares
+/// equal.
 #[track_caller]
 pub fn assert_stored(w: &Warehouse, cases: &[(&str, &str)]) {
     let cells: Vec<_> = cases.iter().map(|(cell, _)| *cell).collect();

@@ -165,7 +165,8 @@ impl Database {
     }
 }
 
-/// A value as it is drawn: numbers without trailing zeros, booleans as 0 and 1, and midnight as its date.
+/// A value as it is drawn: numbers without trailing zeros, booleans as 0 and 1, and midnight as its
+/// date.
 fn shown(value: Value) -> Option<String> {
     match value {
         Value::Null => None,

@@ -1,4 +1,5 @@
-//! Tables drawn as text: a header line, then cells between bars. `NULL` is NULL, and 'quotes' keep spaces.
+//! Tables drawn as text: a header line, then cells between bars. `NULL` is NULL, and 'quotes' keep
+//! spaces.
 
 use chrono::NaiveDateTime;
 

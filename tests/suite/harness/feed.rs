@@ -3,7 +3,8 @@
 use super::{Outcome, STORES_HEADER, TODAY, Warehouse};
 
 impl Warehouse {
-    /// Creates the dimension, empty, with its history in the dates `starts` and `ends` and the number `revision`.
+    /// Creates the dimension, empty, with its history in the dates `starts` and `ends` and the
+    /// number `revision`.
     pub fn dated_stores(&self, settings: &str) {
         self.dated_stores_with("starts date, ends date", settings);
     }

@@ -1,4 +1,5 @@
-//! The harness's own connection to a server. It shares no code with the binary, so that it can contradict it.
+//! The harness's own connection to a server. It shares no code with the binary, so that it can
+//! contradict it.
 
 use std::sync::Mutex;
 

@@ -8,7 +8,8 @@ pub const STORES_HEADER: &str = "code,opened,manager,region";
 pub const TODAY: &str = "2025-03-10";
 
 impl Warehouse {
-    /// Creates the dimension, empty, with these columns besides the mapped ones. The config has no `[history]` yet.
+    /// Creates the dimension, empty, with these columns besides the mapped ones. The config has no
+    /// `[history]` yet.
     pub fn stores_with(&self, columns: &str, settings: &str) {
         let mapped =
             "code varchar(8) not null, opened date, manager varchar(12), region varchar(12)";

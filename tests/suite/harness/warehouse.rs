@@ -1,7 +1,7 @@
 //! A folder and a database for one test.
 //!
-//! Tests may share a server, so SQL and configs write a table as `$name`, which becomes a name of the test's own.
-//! `$dim` is the dimension, `dim.toml` its config and `source.csv` its source.
+//! Tests may share a server, so SQL and configs write a table as `$name`, which becomes a name of
+//! the test's own. `$dim` is the dimension, `dim.toml` its config and `source.csv` its source.
 
 use std::cell::RefCell;
 use std::fs;
@@ -74,7 +74,8 @@ impl Warehouse {
         }
     }
 
-    /// Whether the checks that multiply the number of runs are made. Each run takes seconds on Babelfish.
+    /// Whether the checks that multiply the number of runs are made. Each run takes seconds on
+    /// Babelfish.
     pub fn is_thorough(&self) -> bool {
         self.kind() != Kind::SqlServer || std::env::var_os("DIMWIZ_TEST_THOROUGH").is_some()
     }
@@ -250,8 +251,8 @@ impl Warehouse {
         self.run(&["dim.toml", "--as-of", at])
     }
 
-    /// `dimwiz run`, held to what every run promises: its dry run writes nothing and foretells it, a failure writes
-    /// nothing, and a rerun changes nothing.
+    /// `dimwiz run`, held to what every run promises: its dry run writes nothing and foretells it,
+    /// a failure writes nothing, and a rerun changes nothing.
     #[track_caller]
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         let run = |more: &[&str]| self.call(&[&["run", "--json"], arguments, more].concat());
@@ -284,7 +285,8 @@ impl Warehouse {
         let after = self.snapshot();
         let again = run(&[]);
         assert_eq!(self.snapshot(), after, "the rerun wrote{again}");
-        // Dated rows are replayed, so a value can change and change back. Only the net difference must be none.
+        // Dated rows are replayed, so a value can change and change back. Only the net difference
+        // must be none.
         let is_dated = arguments.iter().any(|name| self.is_dated_config(name));
         for counts in again.exits(0).counts().iter().filter(|_| !is_dated) {
             let writes = ["new", "changing", "historical", "inferred"];

@@ -8,7 +8,8 @@ use std::{process, thread};
 /// It is only there so that a suite with a stuck test ends.
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
-/// Ends the process unless it is dropped in time. A thread that is stuck cannot be failed from outside.
+/// Ends the process unless it is dropped in time. A thread that is stuck cannot be failed from
+/// outside.
 pub struct Watchdog {
     _alive: Sender<()>,
 }

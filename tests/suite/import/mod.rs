@@ -164,7 +164,8 @@ database_tests!(
             .unwrap();
         workbook.save(w.path("stores.xlsx")).unwrap();
 
-        // Its .conmgr file is absent, so the connection is a variable that is named after the manager.
+        // Its .conmgr file is absent, so the connection is a variable that is named after the
+        // manager.
         let summary = import(w, "stores-2014.dtsx", &[]).stdout;
         assert!(
             summary.contains("System::CreationDate") && summary.contains("never advances"),

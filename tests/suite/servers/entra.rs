@@ -1,4 +1,5 @@
-//! Entra logins. Every source of tokens is pointed at a mock on loopback, whichever one a test means to use.
+//! Entra logins. Every source of tokens is pointed at a mock on loopback, whichever one a test
+//! means to use.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;

@@ -1,4 +1,5 @@
-//! What only Microsoft's own server has. Babelfish cannot run these, so their names lack "sqlserver".
+//! What only Microsoft's own server has. Babelfish cannot run these, so their names lack
+//! "sqlserver".
 
 use super::logins::login_that_may;
 use super::{EVERY_WRITE, run_through};

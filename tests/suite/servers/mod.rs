@@ -1,4 +1,5 @@
-//! What only a database server has: its own types, collations, triggers, logins, and a network in between.
+//! What only a database server has: its own types, collations, triggers, logins, and a network in
+//! between.
 
 mod collations;
 mod connections;

@@ -38,8 +38,8 @@ fn listen(w: &Warehouse) -> (TcpListener, Address) {
     )
 }
 
-/// Passes connections on to the server. The receiver hears when the statement has met its fate, and when a
-/// statement is cancelled on SQL Server.
+/// Passes connections on to the server. The receiver hears when the statement has met its fate, and
+/// when a statement is cancelled on SQL Server.
 pub fn watching_for(w: &Warehouse, statement: &str, fate: Fate) -> (Address, Receiver<()>) {
     let ((listener, address), real) = (listen(w), Address::of(w.kind()));
     let (seen, heard) = sync_channel(if fate == Fate::Held { 0 } else { 100 });

@@ -1,4 +1,5 @@
-//! Every type, with seeded random values and the extremes. The server's own reading of each value is the reference.
+//! Every type, with seeded random values and the extremes. The server's own reading of each value
+//! is the reference.
 
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -10,7 +11,8 @@ use crate::harness::{Kind, TODAY, Warehouse};
 const SEED: u64 = 38;
 const ROWS: usize = 20;
 
-/// A type, a pattern for its values, and its extremes. In a pattern, `<d>` is a date and `<t>` a time of day.
+/// A type, a pattern for its values, and its extremes. In a pattern, `<d>` is a date and `<t>` a
+/// time of day.
 type Case = (&'static str, &'static str, &'static [&'static str]);
 
 const TEXT: &str = "[a-zA-Z0-9',;%_éЖ中😀]{1,8}";

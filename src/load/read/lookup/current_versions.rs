@@ -1,4 +1,5 @@
-//! A dimension's current versions as the run will leave them: those of the table, with the run's changes laid over them.
+//! A dimension's current versions as the run will leave them: those of the table, with the run's
+//! changes laid over them.
 
 use super::matches::Matches;
 use crate::database::{Column, Database};
@@ -46,7 +47,8 @@ pub fn read(
     Ok(known)
 }
 
-/// The members whose current version is changed, ended or added, unless they are `known` from an earlier step.
+/// The members whose current version is changed, ended or added, unless they are `known` from an
+/// earlier step.
 fn add_changed(
     changes: &ChangeSet,
     columns: &[Column],

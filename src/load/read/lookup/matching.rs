@@ -31,7 +31,8 @@ pub struct Inference {
     pub list: usize,
     /// For each of the dimension's key columns, the matched column that gives it.
     pub key_order: Vec<usize>,
-    /// For each taken column, its place among the dimension's mapped ones, or none for the surrogate key.
+    /// For each taken column, its place among the dimension's mapped ones, or none for the
+    /// surrogate key.
     pub taken: Vec<Option<usize>>,
     /// Every key that the dimension has, current or not.
     pub known: Members,

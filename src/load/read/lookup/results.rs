@@ -9,7 +9,8 @@ pub struct LookupResults {
     pub counts: Vec<LookupCount>,
     /// One list for each dimension, with the step of the run that will add it.
     pub placeholders: Vec<(usize, Placeholders)>,
-    /// The values that are being looked up, folded and as cells. They are here to spare allocations.
+    /// The values that are being looked up, folded and as cells. They are here to spare
+    /// allocations.
     pub(super) key: Vec<u8>,
     pub(super) cells: Vec<u8>,
 }
@@ -25,7 +26,8 @@ pub struct LookupCount {
 }
 
 impl LookupResults {
-    /// For another thread to gather in. There is none where placeholders are added, which must keep the rows' order.
+    /// For another thread to gather in. There is none where placeholders are added, which must keep
+    /// the rows' order.
     pub fn share(&self) -> Option<Self> {
         if !self.placeholders.is_empty() {
             return None;

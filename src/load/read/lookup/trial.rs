@@ -1,4 +1,5 @@
-//! A source's first rows as its lookups leave them. It needs no key or mapping, so it serves an unfinished config.
+//! A source's first rows as its lookups leave them. It needs no key or mapping, so it serves an
+//! unfinished config.
 
 use std::ops::ControlFlow;
 

@@ -1,7 +1,7 @@
 //! The statements that fill the plan's table.
 //!
-//! For each mapped column it has the source's value `c`, the value `o` of the member's current or latest version, and
-//! `x`, which is 1 where they differ.
+//! For each mapped column it has the source's value `c`, the value `o` of the member's current or
+//! latest version, and `x`, which is 1 where they differ.
 
 mod versions;
 
@@ -293,10 +293,12 @@ impl Compiled<'_> {
         )
     }
 
-    /// Tells the duplicates that differ from their member's chosen row from those that only repeat it.
+    /// Tells the duplicates that differ from their member's chosen row from those that only repeat
+    /// it.
     fn mark_conflicts(&self) -> String {
         let plan = &self.plan;
-        // An UPDATE's own table takes no alias everywhere, and so goes by its name without a schema.
+        // An UPDATE's own table takes no alias everywhere, and so goes by its name without a
+        // schema.
         let own = plan.rsplit('.').next().unwrap_or(plan);
         let mut differences = Vec::new();
         for (at, mapped) in self.columns().skip(self.spec.key_count) {

@@ -1,4 +1,5 @@
-//! The dimension's side of the comparison: each member's latest version, and what it has to know of the others.
+//! The dimension's side of the comparison: each member's latest version, and what it has to know of
+//! the others.
 
 use crate::load::sql::terms::{Terms, all, any, bit, list};
 

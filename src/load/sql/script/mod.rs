@@ -1,4 +1,5 @@
-//! `dimwiz sql`: the same statements, with their transaction, lock and guards, for the database to run alone.
+//! `dimwiz sql`: the same statements, with their transaction, lock and guards, for the database to
+//! run alone.
 
 mod guards;
 
@@ -77,7 +78,8 @@ fn write(
 
     let timeout = lock_timeout(file.config.dimension.lock_timeout);
     let mut beginning = dialect.begin_script(&spec.table, timeout);
-    // The script may run under a login of another language than the one for which its values were written.
+    // The script may run under a login of another language than the one for which its values were
+    // written.
     if !database.reads_day_first()
         && !query.parameters.is_empty()
         && let Some(setting) = dialect.read_month_first()

@@ -1,4 +1,5 @@
-//! The source as a SELECT of converted rows: `line`, `fault`, `keyless`, and `c0`, `c1`… for the mapped columns.
+//! The source as a SELECT of converted rows: `line`, `fault`, `keyless`, and `c0`, `c1`… for the
+//! mapped columns.
 
 mod staged;
 
@@ -14,7 +15,8 @@ use crate::value::likeness::ROUNDED_BY_EXCEL;
 
 pub struct SourceSql {
     pub select: Query,
-    /// It came from a file, whose empty cells are staged as empty text: NULL when written, and equal to NULL too.
+    /// It came from a file, whose empty cells are staged as empty text: NULL when written, and
+    /// equal to NULL too.
     pub has_blanks: bool,
 }
 

@@ -1,4 +1,5 @@
-//! A source that the database cannot read itself: its rows are converted here, and loaded into a temporary table.
+//! A source that the database cannot read itself: its rows are converted here, and loaded into a
+//! temporary table.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};

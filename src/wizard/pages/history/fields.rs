@@ -1,4 +1,5 @@
-//! The fields for the columns that hold history: dates, the flag, audit times and the version number.
+//! The fields for the columns that hold history: dates, the flag, audit times and the version
+//! number.
 
 use crate::choices::{AsOf, EndGap};
 use crate::config::History;

@@ -40,7 +40,8 @@ pub fn left_out(draft: &Draft, name: &str) -> Span<'static> {
     }
 }
 
-/// A suggestion or a warning if there is one, or else the `usual` note with the column's counts as a key.
+/// A suggestion or a warning if there is one, or else the `usual` note with the column's counts as
+/// a key.
 pub fn note(draft: &Draft, name: &str, usual: String) -> String {
     let suggestion = suggested_key(draft, name)
         .or(suggested_filling(draft, name).map(|(suggestion, _)| suggestion));

@@ -1,4 +1,5 @@
-//! The rare settings, in the groups that dialogs show. A new one is a line here: `setting(label, path)`.
+//! The rare settings, in the groups that dialogs show. A new one is a line here:
+//! `setting(label, path)`.
 
 use super::setting::{RareSetting, setting};
 use crate::error::{Error, Result};

@@ -1,6 +1,7 @@
 //! Settings that few loads need. They stand in dialogs, which a page or a refusal leads to.
 //!
-//! `lists` names each once. Its field, its place in a lookup's dialog and the way to it from a message follow.
+//! `lists` names each once. Its field, its place in a lookup's dialog and the way to it from a
+//! message follow.
 
 mod lists;
 mod setting;

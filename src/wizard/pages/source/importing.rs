@@ -1,4 +1,5 @@
-//! Importing an SSIS package from the first page: its configs are listed, written, and one of them is opened.
+//! Importing an SSIS package from the first page: its configs are listed, written, and one of them
+//! is opened.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;

@@ -131,7 +131,8 @@ impl View for SourcePage {
         self.grid.has_focus = self.is_in_grid(draft);
         self.form.has_focus = !self.grid.has_focus;
         self.form.draw(frame, options, draft);
-        // Renaming a column reads the file again, and the cursor should be back in the rows afterwards.
+        // Renaming a column reads the file again, and the cursor should be back in the rows
+        // afterwards.
         self.form.has_focus = wants_focus;
         self.grid.draw(frame, rows, draft);
     }

@@ -1,4 +1,5 @@
-//! Asks for a file. What is typed is a path: its folder is listed, and its last part narrows the list.
+//! Asks for a file. What is typed is a path: its folder is listed, and its last part narrows the
+//! list.
 
 use std::fs;
 use std::path::{Path, PathBuf, is_separator};
@@ -84,7 +85,8 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// Starts in the folder of `current`. The answer is relative to the config's folder, unless typed in full.
+    /// Starts in the folder of `current`. The answer is relative to the config's folder, unless
+    /// typed in full.
     pub fn new(
         title: &'static str,
         draft: &Draft,
@@ -154,7 +156,8 @@ impl Browser {
     }
 }
 
-/// Explorer's "Copy as path" adds double quotes, and dropping a file on a terminal may add single ones.
+/// Explorer's "Copy as path" adds double quotes, and dropping a file on a terminal may add single
+/// ones.
 fn unquoted(path: &str) -> &str {
     let path = path.trim().trim_matches('"');
     path.strip_prefix('\'')

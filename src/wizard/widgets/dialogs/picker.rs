@@ -71,7 +71,8 @@ impl Item {
     }
 }
 
-/// The things whose name holds `filter`, whatever the case: an exact match first, then those that start with it.
+/// The things whose name holds `filter`, whatever the case: an exact match first, then those that
+/// start with it.
 pub fn narrow<'a, T>(things: &'a [T], name: impl Fn(&T) -> &str, filter: &str) -> Vec<&'a T> {
     let wanted = filter.to_lowercase();
     let mut ranked = Vec::new();

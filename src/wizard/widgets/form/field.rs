@@ -1,4 +1,5 @@
-//! One setting on a page: how it reads, and how it is changed. Pages build their fields afresh from the draft.
+//! One setting on a page: how it reads, and how it is changed. Pages build their fields afresh from
+//! the draft.
 
 use std::fmt::Display;
 use std::rc::Rc;

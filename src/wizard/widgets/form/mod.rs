@@ -1,4 +1,5 @@
-//! Settings as a list of fields. A form holds no answers: it builds its fields afresh from the draft.
+//! Settings as a list of fields. A form holds no answers: it builds its fields afresh from the
+//! draft.
 
 mod dialog;
 mod field;
