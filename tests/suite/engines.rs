@@ -4,9 +4,8 @@ use chrono::{NaiveDate, TimeDelta};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::harness::{Kind, TODAY, Warehouse};
+use crate::harness::{Kind, TODAY, Warehouse, for_cases};
 
 const COLUMNS: &str = "id identity, code varchar(4) not null, opened date, manager varchar(5), region varchar(5), \
     batch integer, memo varchar(5), was varchar(5), latest varchar(5), live boolean, guessed boolean, gone boolean, revision integer";
@@ -301,13 +300,6 @@ database_tests!(
             .into_iter()
             .find(|(kind, _)| *kind == w.kind())
             .map_or(2, |(_, cases)| cases);
-        let config = Config {
-            cases,
-            rng_seed: RngSeed::Fixed(0xE9),
-            max_shrink_iters: 0,
-            failure_persistence: None,
-            ..Config::default()
-        };
         let settings: Vec<_> = SETTINGS.iter().map(|choices| select(*choices)).collect();
         let strategy = (
             select(vec!["date", "timestamp"]),
@@ -315,12 +307,14 @@ database_tests!(
             any::<bool>(),
             vec(load(), 2..6),
         );
-        let outcome =
-            TestRunner::new(config).run(&strategy, |(time_type, settings, from_table, loads)| {
+        for_cases(
+            cases,
+            0xE9,
+            strategy,
+            |(time_type, settings, from_table, loads)| {
                 compare(w, time_type, &settings, from_table, &loads);
-                Ok(())
-            });
-        outcome.unwrap_or_else(|failure| panic!("{failure}"));
+            },
+        );
     }
 
     fn a_refusal_names_its_rows_and_counts_them_all(w: &Warehouse) {

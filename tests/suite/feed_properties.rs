@@ -10,9 +10,8 @@ use chrono::{NaiveDateTime, TimeDelta};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::harness::{Kind, Row, Warehouse, parse_time};
+use crate::harness::{Kind, Row, Warehouse, for_cases, parse_time};
 
 const SEED: u64 = 0x5CD6;
 const CASES: u32 = 24;
@@ -251,17 +250,7 @@ fn check<S: Strategy>(w: &Warehouse, strategy: S, property: impl Fn(S::Value)) {
         _ if w.is_thorough() => CASES / 4,
         _ => 2,
     };
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(SEED),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(&strategy, |value| {
-        property(value);
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    for_cases(cases, SEED, strategy, property);
 }
 
 database_tests!(

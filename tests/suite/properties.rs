@@ -9,9 +9,8 @@ use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::harness::{Kind, Row, Warehouse, parse_time};
+use crate::harness::{Kind, Row, Warehouse, for_cases, parse_time};
 
 const SEED: u64 = 0x5CD;
 const CASES: u32 = 64;
@@ -263,17 +262,9 @@ database_tests!(
         } else {
             2
         };
-        let config = Config {
-            cases,
-            rng_seed: RngSeed::Fixed(SEED),
-            failure_persistence: None,
-            ..Config::default()
-        };
-        let outcome =
-            TestRunner::new(config).run(&(settings(), vec(load(), 2..6)), |(settings, loads)| {
-                check_loads(&w.another(), &settings, &loads);
-                Ok(())
-            });
-        outcome.unwrap_or_else(|failure| panic!("{failure}"));
+        let strategy = (settings(), vec(load(), 2..6));
+        for_cases(cases, SEED, strategy, |(settings, loads)| {
+            check_loads(&w.another(), &settings, &loads);
+        });
     }
 );

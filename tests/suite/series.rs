@@ -4,9 +4,8 @@ use std::fs;
 
 use proptest::collection::vec;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::harness::{Outcome, STORES_HEADER, Warehouse};
+use crate::harness::{Outcome, STORES_HEADER, Warehouse, for_cases};
 
 const SERIES: &str =
     "source = { file = '-', files = 'exports/stores_%Y-%m-%d.csv' } \n missing.action = 'expire'";
@@ -255,13 +254,7 @@ fn a_series_gives_the_history_of_its_files_loaded_one_by_one() {
         ),
         1..6,
     );
-    let config = Config {
-        cases: 24,
-        rng_seed: RngSeed::Fixed(0x5E7),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(&vec(snapshot, 2..7), |snapshots| {
+    for_cases(24, 0x5E7, vec(snapshot, 2..7), |snapshots| {
         let [series, singly] = &[Warehouse::sqlite(), Warehouse::sqlite()];
         series.stores(SERIES);
         singly.stores("missing.action = 'expire'");
@@ -281,7 +274,5 @@ fn a_series_gives_the_history_of_its_files_loaded_one_by_one() {
         }
         run(series).exits(0);
         assert_eq!(series.snapshot(), singly.snapshot());
-        Ok(())
     });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }

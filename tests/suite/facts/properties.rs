@@ -1,9 +1,8 @@
 //! However the changes arrive, each fact has the key that a join by date gives it.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::harness::{Kind, Warehouse};
+use crate::harness::{Kind, Warehouse, for_cases};
 
 const MEMBERS: usize = 3;
 const DAYS: u32 = 12;
@@ -140,21 +139,11 @@ fn day_of(date: &Option<String>) -> Option<u32> {
 
 database_tests!(
     fn facts_have_the_keys_of_a_join_by_date_whatever_comes_late(w: &Warehouse) {
-        let config = Config {
-            cases: match w.kind() {
-                Kind::Sqlite => 48,
-                _ if w.is_thorough() => 12,
-                _ => 1,
-            },
-            rng_seed: RngSeed::Fixed(0xFAC7),
-            failure_persistence: None,
-            max_shrink_iters: 50,
-            ..Config::default()
+        let count = match w.kind() {
+            Kind::Sqlite => 48,
+            _ if w.is_thorough() => 12,
+            _ => 1,
         };
-        let outcome = TestRunner::new(config).run(&cases(), |case| {
-            case.check(&w.another());
-            Ok(())
-        });
-        outcome.unwrap_or_else(|failure| panic!("{failure}"));
+        for_cases(count, 0xFAC7, cases(), |case| case.check(&w.another()));
     }
 );

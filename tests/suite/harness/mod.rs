@@ -9,6 +9,7 @@ mod link;
 mod outcome;
 #[cfg(unix)]
 mod running;
+mod seeded;
 mod stores;
 mod warehouse;
 mod watchdog;
@@ -20,6 +21,7 @@ pub use drawing::{Row, parse_time};
 pub use outcome::Outcome;
 #[cfg(unix)]
 pub use running::{Running, until};
+pub use seeded::for_cases;
 pub use stores::{STORES_HEADER, TODAY};
 pub use warehouse::Warehouse;
 pub use ways::{WAYS, Way};

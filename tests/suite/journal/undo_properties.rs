@@ -3,9 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::harness::{Kind, Warehouse};
+use crate::harness::{Kind, Warehouse, for_cases};
 
 /// A store, the day of its row, its manager and its region. The region "gone" marks a deletion.
 type Change = (u8, u8, &'static str, &'static str);
@@ -130,17 +129,6 @@ database_tests!(
             _ if w.is_thorough() => 12,
             _ => 2,
         };
-        let config = Config {
-            cases: count,
-            rng_seed: RngSeed::Fixed(0x0D0),
-            failure_persistence: None,
-            max_shrink_iters: 50,
-            ..Config::default()
-        };
-        let outcome = TestRunner::new(config).run(&cases(), |case| {
-            case.check(&w.another());
-            Ok(())
-        });
-        outcome.unwrap_or_else(|failure| panic!("{failure}"));
+        for_cases(count, 0x0D0, cases(), |case| case.check(&w.another()));
     }
 );
