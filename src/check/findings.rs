@@ -43,6 +43,11 @@ impl Finding {
         }
     }
 
+    /// Its line of the repair script.
+    pub(super) fn repair(&self) -> Option<String> {
+        self.sql.as_ref().map(|sql| format!("{sql};"))
+    }
+
     pub fn summary(&self) -> String {
         let shown = &self.keys[..self.keys.len().min(KEYS_IN_A_MESSAGE)];
         if shown.is_empty() {
@@ -62,18 +67,17 @@ impl Finding {
     }
 }
 
-/// The findings, and the repair script's lines.
+/// The findings, and the lines that repair the members. A finding of the table has its own SQL.
 pub(super) fn find(
     dimension: &Dimension,
     shared_durable_keys: &HashSet<i64>,
     dialect: Dialect,
     cancel: &Cancel,
 ) -> Result<(Vec<Finding>, Vec<String>)> {
-    let (mut findings, mut repairs) = of_members(dimension, shared_durable_keys, dialect, cancel);
+    let (mut findings, repairs) = of_members(dimension, shared_durable_keys, dialect, cancel);
     cancel.check()?;
     findings.extend(of_table(dimension));
     if let Some(sql) = design::missing_index(&dimension.spec, dialect) {
-        repairs.push(format!("{sql};"));
         findings.push(missing_index(&dimension.spec, sql));
     }
     Ok((findings, repairs))

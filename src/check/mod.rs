@@ -64,10 +64,8 @@ pub fn check(written: &ConfigFile, context: Context<'_>) -> Result<Check> {
     let dimension = Dimension::read(spec, database.as_mut(), context.cancel)?;
     let shared = durable_keys::shared(&dimension, database.as_mut())?;
     let (mut findings, mut repairs) = findings::find(&dimension, &shared, dialect, context.cancel)?;
-    for finding in facts::find(&dimension, &declared, database.as_mut())? {
-        repairs.extend(finding.sql.as_ref().map(|sql| format!("{sql};")));
-        findings.push(finding);
-    }
+    findings.extend(facts::find(&dimension, &declared, database.as_mut())?);
+    repairs.extend(findings.iter().filter_map(Finding::repair));
     if let Some(error) = hidden {
         findings.push(Finding::of_table(Flaw::RowSecurity, error.message()));
     }

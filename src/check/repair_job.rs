@@ -1,10 +1,10 @@
 //! Finding the faults of a table's history, and running their repair.
 
-use super::findings;
-use super::flaw::Flaw;
-use crate::choices::Role;
 use std::collections::HashSet;
 
+use super::findings::{self, Finding};
+use super::flaw::Flaw;
+use crate::choices::Role;
 use crate::config::{ColumnConfig, Config, Context};
 use crate::database::{self, Database, Query};
 use crate::dimension::{Dimension, Spec, lock_timeout, resolve_in, row_security};
@@ -105,16 +105,16 @@ pub fn run_repair(config: &Config, agreed: &Damage, context: Context<'_>) -> Res
 fn read_damage(spec: Spec, database: &mut dyn Database, cancel: &Cancel) -> Result<Damage> {
     let dialect = database.dialect();
     let dimension = Dimension::read(spec, database, cancel)?;
-    let (findings, mut repairs) = findings::find(&dimension, &HashSet::new(), dialect, cancel)?;
+    let (findings, repairs) = findings::find(&dimension, &HashSet::new(), dialect, cancel)?;
     let faults = findings.iter().filter(|finding| finding.kind.is_fault());
     let faults: Vec<String> = faults.map(|fault| fault.summary()).collect();
     if faults.is_empty() {
         return Ok(Damage::default());
     }
-    let lacks_index = findings
+    let index = findings
         .iter()
-        .any(|finding| finding.kind == Flaw::MissingIndex);
-    let index = repairs.pop_if(|_| lacks_index);
+        .find(|finding| finding.kind == Flaw::MissingIndex)
+        .and_then(Finding::repair);
     Ok(Damage {
         faults,
         index,

@@ -224,12 +224,12 @@ fn plan(
     progress: &Progress,
 ) -> Result<Vec<Step>> {
     progress.enter(Phase::ReadingDimension, None);
-    let mut references: Vec<(&Table, Reference)> = Vec::new();
-    for table in taken
-        .iter()
-        .map(|each| &each.table)
+    let tables = taken.iter().map(|each| each.table.clone());
+    let tables = tables
         .unique_by(|table| table.name.to_string())
-    {
+        .collect_vec();
+    let mut references: Vec<(&Table, Reference)> = Vec::new();
+    for table in &tables {
         references.extend(
             database
                 .foreign_keys_to(table)?
@@ -238,14 +238,14 @@ fn plan(
         );
     }
     let own_table = find_table(database, &place.dimension.table)?.name;
-    let mut parts = Vec::new();
+    let mut steps = Vec::new();
     let numbers = taken
         .iter()
         .flat_map(|each| &each.loads)
         .map(|load| load.load)
         .collect_vec();
-    for each in &taken {
-        check_keys_still_hold(each, &numbers, database)?;
+    for each in taken {
+        check_keys_still_hold(&each, &numbers, database)?;
         let rewinding = each.rewind(&references, database, &progress.cancel)?;
         let declared = (each.table.name == own_table).then_some(&place.fact[..]);
         let rekeying = match &rewinding {
@@ -264,12 +264,8 @@ fn plan(
                 referring.push(fact.reference());
             }
         }
-        parts.push((rewinding, referring, rekeying));
-    }
-    let mut steps = Vec::new();
-    for (taken, (rewinding, referring, rekeying)) in taken.into_iter().zip(parts) {
         steps.push(Step {
-            taken,
+            taken: each,
             rewinding,
             referring,
             rekeying,
