@@ -4,6 +4,13 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
+/// Whether text starts and ends with visible ASCII, as most does. It then has nothing to trim, which
+/// shows without decoding it.
+#[inline]
+pub fn has_visible_ends(text: &[u8]) -> bool {
+    text.first().is_some_and(u8::is_ascii_graphic) && text.last().is_some_and(u8::is_ascii_graphic)
+}
+
 /// Shows control characters instead of letting a terminal obey them.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_terminal_control) {

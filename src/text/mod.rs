@@ -6,8 +6,8 @@ mod names;
 mod secrets;
 
 pub use display::{
-    count, counted, excerpt, is_invisible, is_terminal_control, printable, printable_json,
-    printable_lines,
+    count, counted, excerpt, has_visible_ends, is_invisible, is_terminal_control, printable,
+    printable_json, printable_lines,
 };
 pub use formulas::{escape_formula, unescape_formula};
 pub use names::{

@@ -30,6 +30,7 @@ const BYTES: u8 = 20;
 const LONG_TEXT: u8 = 21;
 /// This tag and those above it hold the length of a text.
 const SHORT_TEXT: u8 = 32;
+const LONGEST_SHORT_TEXT: usize = (u8::MAX - SHORT_TEXT) as usize;
 
 /// The payload's length, by tag. Every pass over a row needs it for every cell, and a table takes
 /// no branch.
@@ -91,14 +92,29 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// The bytes of a text, which spares decoding it.
+    #[inline]
+    pub fn text(self) -> Option<&'a [u8]> {
+        match self.0 {
+            [LONG_TEXT, payload @ ..] => Some(after_length(payload)),
+            _ => self.short_text(),
+        }
+    }
+
     pub fn is_pending(self) -> bool {
         matches!(self.0, [PENDING, ..])
+    }
+
+    /// Whether two cells have the same bytes. Most that do are one cell of a model row.
+    #[inline]
+    pub fn is_identical(self, other: Cell<'_>) -> bool {
+        std::ptr::eq(self.0, other.0) || self.0 == other.0
     }
 
     /// Whether two cells of one column hold the same value. NULL is the same as NULL.
     #[inline]
     pub fn same(self, other: Cell<'_>) -> bool {
-        std::ptr::eq(self.0, other.0) || self.0 == other.0 || self.same_in_other_form(other)
+        self.is_identical(other) || self.same_in_other_form(other)
     }
 
     fn same_in_other_form(self, other: Cell<'_>) -> bool {
@@ -228,9 +244,39 @@ pub fn pack_ascii(text: &[u8], row: &mut Vec<u8>) -> bool {
     text.is_ascii() && pack_short_text(text, row)
 }
 
+/// Appends the parts of `line` between its ASCII delimiters, an empty one as a blank, up to the
+/// first that is long or that `takes` refuses. Gives the rest of the line from there on.
+///
+/// One copy serves all the parts, since a tag takes the place of each delimiter.
+#[inline]
+pub fn pack_split<'a>(
+    line: &'a str,
+    delimiter: u8,
+    row: &mut Vec<u8>,
+    mut takes: impl FnMut(&[u8]) -> bool,
+) -> Option<&'a str> {
+    let bytes = line.as_bytes();
+    let first_tag = row.len();
+    put(row, &[BLANK], bytes);
+    let mut start = 0;
+    for end in memchr::memchr_iter(delimiter, bytes).chain([bytes.len()]) {
+        let part = &bytes[start..end];
+        if part.len() > LONGEST_SHORT_TEXT || !takes(part) {
+            row.truncate(first_tag + start);
+            return line.get(start..);
+        }
+        row[first_tag + start] = match part.len() {
+            0 => BLANK,
+            length => SHORT_TEXT + length as u8,
+        };
+        start = end + 1;
+    }
+    None
+}
+
 #[inline(always)]
 fn pack_short_text(text: &[u8], row: &mut Vec<u8>) -> bool {
-    let is_short = text.len() <= usize::from(u8::MAX - SHORT_TEXT);
+    let is_short = text.len() <= LONGEST_SHORT_TEXT;
     if is_short {
         row.push(SHORT_TEXT + text.len() as u8);
         row.extend_from_slice(text);

@@ -12,6 +12,18 @@ pub fn loose(text: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
+/// Appends the UTF-8 of [`loose`].
+#[inline]
+pub fn push_loose(text: &str, bytes: &mut Vec<u8>) {
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        let unpadded = text.trim_start_matches('0').bytes();
+        return bytes.extend(unpadded.map(|byte| byte.to_ascii_lowercase()));
+    }
+    for letter in loose(text) {
+        bytes.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+}
+
 pub const ROUNDED_BY_EXCEL: &str =
     "has lost digits, as when Excel shortens a long number; format its column as text there";
 

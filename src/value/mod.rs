@@ -31,11 +31,11 @@ pub mod time;
 mod types;
 mod zone;
 
-pub use cell::{Cell, OwnedCell, Row, pack_ascii};
+pub use cell::{Cell, OwnedCell, Row, pack_ascii, pack_split};
 pub use code_page::CodePage;
 pub use collation::{Case, Collation};
 pub use decimal::Decimal;
-pub use row_store::RowStore;
+pub use row_store::{BATCH_ROWS, RowStore};
 pub use scalar::{PENDING_UUID, Value};
 pub use spelled_number::{Marks, marks};
 pub use spelled_time::{read as read_time, shown_order};

@@ -1,8 +1,11 @@
 //! A short cut for text that is already spelled as its type would spell it, as most is. It gives
 //! what [`ColumnType::convert`] would, or declines.
 
-use super::time::{DAY, Precision, SECOND, Ticks};
+use super::time::{DAY, Precision, SECOND, Ticks, YEAR_1};
 use super::{Cell, ColumnType, Decimal, Kind, Spelling, TextType, Value};
+
+/// The days of a common year that have passed after so many months.
+const MONTH_ENDS: [i64; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
 
 impl ColumnType {
     /// Appends the converted cell to `row`, or gives false.
@@ -111,10 +114,14 @@ fn date(text: &[u8]) -> Option<Ticks> {
         return None;
     };
     let year = digits(&[y0, y1, y2, y3]).filter(|year| *year > 0)?;
-    let month = digits(&[m0, m1])?;
-    let day = digits(&[d0, d1])?;
-    let date = chrono::NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32)?;
-    Some(Ticks::from(date.to_epoch_days()) * DAY)
+    let month = digits(&[m0, m1]).filter(|month| (1..=12).contains(month))? as usize;
+    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    let [begun, ended] =
+        [month - 1, month].map(|months| MONTH_ENDS[months] + i64::from(is_leap && months >= 2));
+    let day = begun + digits(&[d0, d1]).filter(|day| (1..=ended - begun).contains(day))?;
+    let years = year - 1;
+    let leap_days = years / 4 - years / 100 + years / 400;
+    Some(YEAR_1 + (years * 365 + leap_days + day - 1) * DAY)
 }
 
 /// Reads `YYYY-MM-DD HH:MM:SS`.
@@ -135,7 +142,7 @@ mod tests {
 
     use super::*;
     use crate::choices::DecimalMark;
-    use crate::value::{CodePage, OwnedCell};
+    use crate::value::{CodePage, OwnedCell, time};
 
     fn text(padded: bool, code_page: Option<CodePage>) -> Kind {
         Kind::Text(TextType {
@@ -164,6 +171,16 @@ mod tests {
             }
         }
         texts
+    }
+
+    #[test]
+    fn dates_are_those_of_the_calendar() {
+        let years = [1, 4, 100, 1900, 1969, 1970, 2000, 2023, 2024, 2100, 9999];
+        for (year, month, day) in iproduct!(years, 0..=13, 0..=32) {
+            let text = format!("{year:04}-{month:02}-{day:02}");
+            let expected = chrono::NaiveDate::from_ymd_opt(year, month, day).map(time::of_date);
+            assert_eq!(date(text.as_bytes()), expected, "{text}");
+        }
     }
 
     #[test]

@@ -3,6 +3,9 @@
 use super::offsets::Offsets;
 use super::{Cell, Row};
 
+/// How many rows pass between threads, or go to a database, at a time.
+pub const BATCH_ROWS: usize = 4_096;
+
 /// Rows end to end in one allocation.
 #[derive(Clone, Debug, Default)]
 pub struct RowStore {

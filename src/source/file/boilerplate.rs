@@ -7,7 +7,7 @@ use super::header::separator_note;
 use super::records::Record;
 use crate::error::{Error, Result};
 use crate::text::plain_name;
-use crate::value::{Cell, Row, Value};
+use crate::value::{Cell, Row};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum RecordKind {
@@ -57,20 +57,15 @@ impl Boilerplate {
             }
         }
 
-        let first = Row(&record.cells)
-            .map(Cell::value)
-            .find(|value| !value.is_null());
-        let first = match &first {
-            Some(Value::Text(text)) => text.trim_ascii(),
-            _ => "",
-        };
+        let first = Row(&record.cells).find(|cell| !cell.is_null());
+        let first = first.and_then(Cell::text).unwrap_or_default().trim_ascii();
         if self.may_be_header(first) && self.is_header(record, path)? {
             self.above = Some(record.clone());
             self.rows = 0;
             self.last_line = record.line;
             return Ok(RecordKind::Boilerplate);
         }
-        if record.filled_width == 1 && self.is_row_count(record, first) {
+        if record.filled_width == 1 && self.is_row_count(record, &String::from_utf8_lossy(first)) {
             return Ok(RecordKind::Boilerplate);
         }
 
@@ -86,14 +81,14 @@ impl Boilerplate {
 
     /// A cheap test, by the row's first text.
     #[inline]
-    fn may_be_header(&self, first: &str) -> bool {
+    fn may_be_header(&self, first: &[u8]) -> bool {
         let is_first_row = self.last_line == 0 && self.header_line.is_none();
         is_first_row
             || (self.names.len() > 1
                 && self
                     .names
                     .iter()
-                    .any(|name| name.eq_ignore_ascii_case(first)))
+                    .any(|name| name.as_bytes().eq_ignore_ascii_case(first)))
     }
 
     /// Fails on a header with other columns, under which the rows would be misread.

@@ -77,6 +77,37 @@ impl Delimited {
         })
     }
 
+    /// Takes a line without quotes that is whole in the buffer, as most are, which only has to be
+    /// split. Gives false, and takes nothing, for any other.
+    #[inline]
+    fn split_line(&mut self, record: &mut Record) -> bool {
+        let (empty_lines, rest) = split_empty_lines(self.input.buffer());
+        let Some(end) = memchr::memchr3(b'\n', b'\r', b'"', rest) else {
+            return false;
+        };
+        // The parser has the checks for the first line, and for one that may have too many cells.
+        if rest[end] == b'"' || self.lines.line == 1 || end >= MAX_CELLS {
+            return false;
+        }
+        let Some(line) = self.decoded(&rest[..end]) else {
+            return false;
+        };
+        self.lines.pass(empty_lines);
+        record.begin(self.lines.line);
+        // What stands between them parts a return from a line feed.
+        self.lines.after_return = false;
+        self.lines.pass(&rest[end..=end]);
+
+        if let Some(unsplit) = record.push_plain(line, self.delimiter, &self.text_cells) {
+            for cell in unsplit.split(char::from(self.delimiter)) {
+                record.push(&self.text_cells.value(without_wrapping(cell)));
+            }
+        }
+        record.untrimmed_length = line.len() + 1 - record.width;
+        self.input.consume(empty_lines.len() + end + 1);
+        true
+    }
+
     fn parse_record(&mut self) -> Result<Option<Parsed>> {
         let mut parsed = Parsed::default();
         self.raw.clear();
@@ -220,6 +251,9 @@ impl Delimited {
 
 impl Records for Delimited {
     fn next(&mut self, record: &mut Record) -> Result<bool> {
+        if self.split_line(record) {
+            return Ok(true);
+        }
         let Some(parsed) = self.parse_record()? else {
             return Ok(false);
         };
@@ -280,6 +314,65 @@ impl LineCounter {
         for &byte in bytes {
             self.line += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
             self.after_return = byte == b'\r';
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Each record, and then the error if there is one.
+    fn records(path: &Path, source: &Source, splits_lines: bool) -> Vec<String> {
+        let mut file = Delimited::open(path, source, b',').unwrap();
+        // No line is whole in so small a buffer.
+        if !splits_lines {
+            file.input = BufReader::with_capacity(1, Box::new(file.input));
+        }
+        let mut record = Record::default();
+        let mut records = Vec::new();
+        loop {
+            match file.next(&mut record) {
+                Ok(true) => records.push(format!("{record:?}")),
+                Ok(false) => return records,
+                Err(error) => return [records, vec![error.to_string()]].concat(),
+            }
+        }
+    }
+
+    fn piece() -> impl Strategy<Value = Vec<u8>> {
+        let mut pieces = "a|bc|é|,|,|,|\n|\n|\r\n|\r| |\"|NULL|=|\0|\x1a|\u{feff}|\u{a0}"
+            .split('|')
+            .map(Vec::from)
+            .collect::<Vec<_>>();
+        pieces.extend([vec![b'x'; 223], vec![0xFF]]);
+        prop::sample::select(pieces)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::with_cases(3_000)
+        })]
+
+        #[test]
+        fn a_split_line_is_read_as_the_parser_reads_it(
+            pieces in prop::collection::vec(piece(), 0..24),
+            trim: bool,
+        ) {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, [b"code,name\r".to_vec(), pieces.concat()].concat()).unwrap();
+            let source = Source {
+                trim: Some(trim),
+                ..Source::default()
+            };
+            prop_assert_eq!(
+                records(file.path(), &source, true),
+                records(file.path(), &source, false)
+            );
         }
     }
 }

@@ -5,8 +5,8 @@
 
 use super::records::Record;
 use super::totals::{is_summary_label, is_total_label};
-use crate::text::{plain_name, same_name};
-use crate::value::Value;
+use crate::text::{has_visible_ends, plain_name, same_name};
+use crate::value::{Row, Value};
 
 /// Words that head a column far more often than they fill one.
 const HEADINGS: &str = "id key code no number name description type category status date year \
@@ -91,6 +91,9 @@ impl Footer {
 
     #[inline]
     fn judge(&self, record: &Record) -> Appearance {
+        if self.previous == Appearance::Data && !self.has_gap && is_plainly_data(record) {
+            return Appearance::Data;
+        }
         if self.previous == Appearance::SecondTable {
             return Appearance::SecondTable;
         }
@@ -218,4 +221,13 @@ fn has_digit(text: &str) -> bool {
 /// A year is none, since it may head a column.
 fn is_figure(text: &str) -> bool {
     has_digit(text) && !matches!(text.parse::<u32>(), Ok(1990..2100))
+}
+
+/// A quick test that most rows of a text file pass: the first two cells are filled, and the first
+/// names no total.
+#[inline]
+fn is_plainly_data(record: &Record) -> bool {
+    let mut cells = Row(&record.cells);
+    let [first, second] = [(); 2].map(|()| cells.take_cell().text().unwrap_or_default());
+    has_visible_ends(first) && has_visible_ends(second) && !is_total_label(first)
 }

@@ -2,7 +2,8 @@
 
 use crate::config::Source;
 use crate::error::Result;
-use crate::value::{Cell, Row, Value};
+use crate::text::has_visible_ends;
+use crate::value::{Cell, Row, Value, pack_split};
 
 pub const MAX_ROW_BYTES: usize = 64 << 20;
 pub const MAX_CELLS: usize = 16_384;
@@ -60,6 +61,27 @@ impl Record {
         }
     }
 
+    /// Pushes the cells at the start of a line that are plain, as [`TextCells::is_plain`] has it.
+    /// Gives the rest of the line.
+    #[inline]
+    pub fn push_plain<'a>(
+        &mut self,
+        line: &'a str,
+        delimiter: u8,
+        text_cells: &TextCells,
+    ) -> Option<&'a str> {
+        pack_split(line, delimiter, &mut self.cells, |cell| {
+            if !text_cells.is_plain(cell) {
+                return false;
+            }
+            self.width += 1;
+            if !cell.is_empty() {
+                self.filled_width = self.width;
+            }
+            true
+        })
+    }
+
     /// The cells that are not empty, each with its position.
     pub fn filled(&self) -> impl Iterator<Item = (usize, Value<'_>)> {
         Row(&self.cells)
@@ -102,6 +124,13 @@ impl TextCells {
         }
     }
 
+    /// Whether a cell without quotes is surely a blank, or the very text that it is written as.
+    #[inline]
+    fn is_plain(&self, cell: &[u8]) -> bool {
+        cell.is_empty()
+            || (has_visible_ends(cell) && self.nulls.iter().all(|null| null.as_bytes() != cell))
+    }
+
     #[inline]
     pub fn value<'a>(&self, text: &'a str) -> Value<'a> {
         let text = if self.trim { trimmed(text) } else { text };
@@ -115,11 +144,11 @@ impl TextCells {
     }
 }
 
-/// Most cells start and end with visible ASCII, which shows without decoding them.
 #[inline]
 fn trimmed(text: &str) -> &str {
-    let bytes = text.as_bytes();
-    let is_trimmed = bytes.first().is_some_and(u8::is_ascii_graphic)
-        && bytes.last().is_some_and(u8::is_ascii_graphic);
-    if is_trimmed { text } else { text.trim() }
+    if has_visible_ends(text.as_bytes()) {
+        text
+    } else {
+        text.trim()
+    }
 }

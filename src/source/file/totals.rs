@@ -23,9 +23,10 @@ const SUMMARIES: [&str; 7] = ["average", "avg", "mean", "median", "count", "min"
 
 /// Such as `Total:`, `Grand Total` or `Total 2024`.
 #[inline]
-pub fn is_total_label(label: &str) -> bool {
+pub fn is_total_label(label: impl AsRef<[u8]>) -> bool {
     label
-        .split([' ', ':'])
+        .as_ref()
+        .split(|byte| matches!(byte, b' ' | b':'))
         .take(2)
         .any(|word| is_among(word, &TOTALS))
 }
@@ -33,12 +34,14 @@ pub fn is_total_label(label: &str) -> bool {
 /// Such as `Average`, which counts only under a total.
 #[inline]
 pub fn is_summary_label(label: &str) -> bool {
-    is_among(label, &SUMMARIES)
+    is_among(label.as_bytes(), &SUMMARIES)
 }
 
 #[inline]
-fn is_among(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|each| each.eq_ignore_ascii_case(word))
+fn is_among(word: &[u8], words: &[&str]) -> bool {
+    words
+        .iter()
+        .any(|each| each.as_bytes().eq_ignore_ascii_case(word))
 }
 
 #[derive(Clone, Default)]
