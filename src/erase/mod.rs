@@ -17,7 +17,7 @@ use crate::journal::{
     Availability, ChangesHeader, EntryKind, Erasure, Journal, LoadStatus, LoggedLoad, OpenJournal,
     Past,
 };
-use crate::progress::{Phase, Progress};
+use crate::progress::{Cancel, Phase, Progress};
 use crate::text::counted;
 use crate::value::{Cell, Row, RowStore, Value};
 
@@ -49,6 +49,7 @@ struct Erasing<'a> {
     spec: Spec,
     keys: RowStore,
     folded: Members,
+    cancel: Cancel,
 }
 
 /// Makes every check, and writes nothing.
@@ -157,6 +158,7 @@ impl<'a> Erasing<'a> {
                 spec,
                 keys,
                 folded,
+                cancel: progress.cancel.clone(),
             },
             database,
         ))
@@ -204,6 +206,7 @@ impl<'a> Erasing<'a> {
             if let Some(changes) = journal.changes(load, database)? {
                 let layout = changes.header.layout(&self.spec.key_columns());
                 for row in changes.rows() {
+                    self.cancel.check()?;
                     if self.fold(&layout.cells(row.after), &mut key) && key == folded {
                         return Ok(true);
                     }
@@ -364,6 +367,7 @@ impl<'a> Erasing<'a> {
                 load,
                 |header, side, blanked| self.blank_side(header, side, blanked, &mut folded),
                 |header| header.may_share_rows_with(&self.spec),
+                &self.cancel,
                 database,
             )?;
         }

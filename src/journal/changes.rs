@@ -15,6 +15,7 @@ use crate::config::{Config, Source};
 use crate::database::{Column, Database};
 use crate::dimension::Spec;
 use crate::error::{Error, Result};
+use crate::progress::Cancel;
 use crate::text::same_name;
 use crate::value::{Cell, Row, RowStore, Value};
 
@@ -322,6 +323,7 @@ impl Journal {
         load: i64,
         mut edit: impl FnMut(&ChangesHeader, Row<'_>, &mut Vec<u8>) -> bool,
         is_concerned: impl Fn(&ChangesHeader) -> bool,
+        cancel: &Cancel,
         database: &mut dyn Database,
     ) -> Result<()> {
         let mut parts = self
@@ -335,6 +337,7 @@ impl Journal {
             return Ok(());
         }
         for part in parts {
+            cancel.check()?;
             let mut changes = StoredChanges::new(load, header.clone());
             changes
                 .unpack(&part.bytes)

@@ -51,7 +51,8 @@ pub struct Compressed(Vec<u8>);
 
 impl Compressed {
     pub fn new(bytes: &[u8]) -> Self {
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+        // What the first level leaves, PostgreSQL would slowly compress again.
+        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
         // Writing to memory does not fail.
         let compressed = encoder.write_all(bytes).and_then(|()| encoder.finish());
         Self(compressed.unwrap_or_default())
