@@ -84,6 +84,12 @@ pub trait Database: Bookkeeping + Stamps + Send {
     /// given.
     fn begin_writing(&mut self, tables: &[&Table], lock_timeout: Duration) -> Result<()>;
 
+    /// Another connection, for reading beside this one. There is one only where it costs no login,
+    /// and is sure to see the same rows for as long as this one writes nothing.
+    fn twin(&mut self) -> Result<Option<Box<dyn Database>>> {
+        Ok(None)
+    }
+
     /// Loads a stage that has been created.
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()>;
 

@@ -1,5 +1,7 @@
 //! Fetching only some members' rows, where those are a small part of the table.
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 
 use super::spec::Spec;
@@ -71,14 +73,24 @@ pub fn fewest_to_scan(spec: &Spec, database: &mut dyn Database) -> Result<Option
     else {
         return Ok(None);
     };
+    let ids = id_range(spec, id, database)?;
+    Ok(usize::try_from(ids.end().abs_diff(*ids.start()))
+        .ok()
+        .map(|span| span / ROWS_PER_LOOKUP + 2))
+}
+
+/// From the table's lowest id to its highest. An empty table has only 0.
+pub fn id_range(
+    spec: &Spec,
+    id: &Column,
+    database: &mut dyn Database,
+) -> Result<RangeInclusive<i64>> {
     let dialect = database.dialect();
     let [table, id] = [dialect.table(&spec.table.name), dialect.quote(&id.name)];
     let sql = format!("SELECT (SELECT MIN({id}) FROM {table}), (SELECT MAX({id}) FROM {table})");
     let ends = database.rows(&Query::new(sql))?.concat();
     let [lowest, highest] = [0, 1].map(|at| ends.get(at).and_then(|id| id.whole()).unwrap_or(0));
-    Ok(usize::try_from(highest.abs_diff(lowest))
-        .ok()
-        .map(|span| span / ROWS_PER_LOOKUP + 2))
+    Ok(lowest..=highest)
 }
 
 /// Whether its first column outside the slice is part of the key.

@@ -70,13 +70,18 @@ pub fn slight_difference(old: &Value<'_>, new: &Value<'_>) -> Option<&'static st
             .filter(|c| !c.is_whitespace() && !crate::text::is_invisible(*c))
     }
     match (old, new) {
-        (Value::Text(old), Value::Text(new)) if marks(old).eq(marks(new)) => {
-            Some("only spaces differ")
+        (Value::Text(old), Value::Text(new)) => {
+            let shared = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b);
+            let from = old.floor_char_boundary(shared.count());
+            let (old, new) = (&old[from..], &new[from..]);
+            if marks(old).eq(marks(new)) {
+                return Some("only spaces differ");
+            }
+            marks(old)
+                .flat_map(char::to_lowercase)
+                .eq(marks(new).flat_map(char::to_lowercase))
+                .then_some("only case differs")
         }
-        (Value::Text(old), Value::Text(new)) => marks(old)
-            .flat_map(char::to_lowercase)
-            .eq(marks(new).flat_map(char::to_lowercase))
-            .then_some("only case differs"),
         (Value::Text(text), other) | (other, Value::Text(text)) => {
             (other.is_null() && text.trim().is_empty()).then_some("NULL against empty")
         }

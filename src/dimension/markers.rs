@@ -186,32 +186,39 @@ impl Markers {
         time: Ticks,
         offset: i16,
     ) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let offset_of = |ticks| if ticks == time { offset } else { 0 };
-        let start = self.start.as_ref().map(|column| match version.start {
-            Some(start) => stored_time(&column.ty, start, offset_of(start)),
-            None => Value::Null,
-        });
-        let end = self.end.as_ref().map(|column| match version.end {
-            Some(end) => stored_time(&column.ty, end.saturating_sub(self.end_gap), offset_of(end)),
-            None => self.open_end.clone(),
-        });
-        let number = version.number.map_or(Value::Null, Value::Int);
-        [
+        let offset_of = move |ticks| if ticks == time { offset } else { 0 };
+        let &Version {
             start,
             end,
-            self.current
-                .as_ref()
-                .map(|flag| flag.value(version.current)),
-            self.number.as_ref().and(Some(number)),
-            self.inferred
-                .as_ref()
-                .map(|flag| flag.value(version.flagged_inferred)),
-            self.missing
-                .as_ref()
-                .map(|flag| flag.value(version.flagged_missing)),
-        ]
-        .into_iter()
-        .flatten()
+            current,
+            number,
+            flagged_inferred,
+            flagged_missing,
+            ..
+        } = version;
+        (0..6).filter_map(move |at| {
+            Some(match at {
+                0 => {
+                    let ty = &self.start.as_ref()?.ty;
+                    start.map_or(Value::Null, |start| {
+                        stored_time(ty, start, offset_of(start))
+                    })
+                }
+                1 => match (&self.end.as_ref()?.ty, end) {
+                    (ty, Some(end)) => {
+                        stored_time(ty, end.saturating_sub(self.end_gap), offset_of(end))
+                    }
+                    (_, None) => self.open_end.clone(),
+                },
+                2 => self.current.as_ref()?.value(current),
+                3 => self
+                    .number
+                    .as_ref()
+                    .map(|_| number.map_or(Value::Null, Value::Int))?,
+                4 => self.inferred.as_ref()?.value(flagged_inferred),
+                _ => self.missing.as_ref()?.value(flagged_missing),
+            })
+        })
     }
 
     /// A time of the history, for a message.

@@ -13,9 +13,9 @@ use crate::config::Config;
 use crate::database::{Column, Dialect, Query, Table};
 use crate::error::{Error, Result};
 use crate::rules::{Attribute, Rules, Version};
-use crate::text::counted;
+use crate::text::{counted, has_visible_ends};
 use crate::value::Spelling;
-use crate::value::likeness::loose;
+use crate::value::likeness::push_loose;
 use crate::value::{Cell, OwnedCell, Row, SurrogateKey, Value, Zone};
 
 #[derive(Clone, Debug)]
@@ -136,15 +136,18 @@ impl Spec {
         true
     }
 
-    /// The same for all keys that differ only in case, spaces or leading zeros.
+    /// Whether a part of the row's key has spaces around it.
+    pub fn has_spaced_key(&self, row: Row<'_>) -> bool {
+        row.take(self.key_count).any(|cell| trimmed(cell).is_some())
+    }
+
+    /// A form that is the same for all keys that differ only in case, spaces or leading zeros.
     pub fn loosen_key(&self, row: Row<'_>, key: &mut Vec<u8>) {
         key.clear();
         for (mapped, cell) in self.keys().iter().zip(row) {
             match cell.value() {
                 Value::Text(text) => {
-                    for letter in loose(&text) {
-                        key.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
-                    }
+                    push_loose(&text, key);
                     // No UTF-8 has this byte, so it ends the part.
                     key.push(0xFF);
                 }
@@ -408,20 +411,25 @@ impl Spec {
 
     /// Reads [`Self::stored_columns`] of the rows that the load sees.
     pub fn select_stored(&self, dialect: Dialect) -> Query {
-        self.select(dialect, &self.stored_columns())
+        self.select_stored_where(dialect, Vec::new())
+    }
+
+    /// The same of those that also meet some conditions.
+    pub fn select_stored_where(&self, dialect: Dialect, conditions: Vec<String>) -> Query {
+        self.select(dialect, &self.stored_columns(), conditions)
     }
 
     pub fn select_keys(&self, dialect: Dialect) -> Query {
-        self.select(dialect, &self.key_columns())
+        self.select(dialect, &self.key_columns(), Vec::new())
     }
 
     pub fn key_columns(&self) -> Vec<&Column> {
         self.keys().iter().map(|key| &key.column).collect()
     }
 
-    fn select(&self, dialect: Dialect, columns: &[&Column]) -> Query {
+    fn select(&self, dialect: Dialect, columns: &[&Column], further: Vec<String>) -> Query {
         let mut query = Query::select(dialect, &self.table.name, columns);
-        let conditions = self.slice_conditions(dialect, &mut query);
+        let conditions = [self.slice_conditions(dialect, &mut query), further].concat();
         if !conditions.is_empty() {
             query.sql += &format!(" WHERE {}", conditions.join(" AND "));
         }
@@ -440,7 +448,7 @@ impl Spec {
 /// Text without the spaces around it, if it has any.
 #[inline]
 fn trimmed(cell: Cell<'_>) -> Option<OwnedCell> {
-    if let Some([b'!'..=b'~', .., b'!'..=b'~']) = cell.short_text() {
+    if cell.text().is_some_and(has_visible_ends) {
         return None;
     }
     let Value::Text(text) = cell.value() else {

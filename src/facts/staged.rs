@@ -14,9 +14,7 @@ use crate::database::clauses::{bit, list};
 use crate::database::{Column, Database, Join, Query, Stage};
 use crate::error::Result;
 use crate::text::counted;
-use crate::value::{ColumnType, Kind, RowStore, Value};
-
-const BATCH_ROWS: usize = 4_096;
+use crate::value::{BATCH_ROWS, ColumnType, Kind, RowStore, Value};
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Counts {

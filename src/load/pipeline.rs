@@ -1,13 +1,13 @@
 //! Handing rows from the thread that reads them to those that work on them.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
 use crate::error::{Error, Result};
 use crate::memory::most_threads;
-use crate::value::{Row, RowStore};
+use crate::value::{BATCH_ROWS, Row, RowStore};
 
-pub const BATCH_ROWS: usize = 4096;
 /// Bounds a batch of very wide rows.
 const BATCH_BYTES: usize = 1 << 20;
 
@@ -45,6 +45,42 @@ pub fn spread<Batch: Send, Done: Send>(
     })
 }
 
+/// Has the `workers` take the `parts` in turn, each on a thread of its own, and sends what they
+/// make of them in the parts' order. The first error in that order stops them all.
+pub fn in_turns<Part: Sync, Item: Send>(
+    parts: &[Part],
+    workers: Vec<impl FnMut(&Part, &mut dyn FnMut(Item) -> Result<()>) -> Result<()> + Send>,
+    send: &mut dyn FnMut(Item) -> Result<()>,
+) -> Result<()> {
+    let count = workers.len();
+    thread::scope(|scope| {
+        let mut results = Vec::new();
+        for (first, mut work) in workers.into_iter().enumerate() {
+            let (sender, receiver) = sync_channel(4);
+            results.push(receiver);
+            scope.spawn(move || {
+                let endings = parts.iter().skip(first).step_by(count).map(|part| {
+                    Break(work(part, &mut |item| {
+                        sender
+                            .send(Continue(item))
+                            .map_err(|_| Error::interrupted())
+                    }))
+                });
+                send_all(endings, &sender);
+            });
+        }
+        for turn in results.iter().cycle().take(parts.len()) {
+            loop {
+                match turn.recv().map_err(|_| Error::interrupted())? {
+                    Continue(item) => send(item)?,
+                    Break(ended) => break ended?,
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
 /// Stops when nobody listens any more.
 fn send_all<Item>(items: impl Iterator<Item = Item>, sender: &SyncSender<Item>) {
     for item in items {
@@ -75,6 +111,9 @@ pub fn in_batches(
         batch.push(row);
         take_if_full(&mut batch).map_or(Ok(()), &mut *send)
     })?;
+    if batch.len() == 0 {
+        return Ok(());
+    }
     send(batch)
 }
 
@@ -83,11 +122,15 @@ pub fn consume_in_batches(
     fetch: impl FnOnce(&mut dyn FnMut(Row<'_>) -> Result<()>) -> Result<()>,
     consume: impl FnMut(RowStore) -> Result<()> + Send,
 ) -> Result<()> {
-    spread(
-        |send| in_batches(fetch, send),
-        std::iter::once(std::convert::identity),
-        consume,
-    )
+    consume_batches(|send| in_batches(fetch, send), consume)
+}
+
+/// Hands the batches that `fetch` sends to a `consume` on another thread.
+pub fn consume_batches(
+    fetch: impl FnOnce(&mut dyn FnMut(RowStore) -> Result<()>) -> Result<()>,
+    consume: impl FnMut(RowStore) -> Result<()> + Send,
+) -> Result<()> {
+    spread(fetch, std::iter::once(std::convert::identity), consume)
 }
 
 /// Makes `items` on another thread, a little ahead of `consume`.
@@ -150,6 +193,28 @@ mod tests {
             consume,
         );
         (consumed, result)
+    }
+
+    #[test]
+    fn parts_that_are_taken_in_turn_keep_their_order_up_to_the_first_error() {
+        let parts = Vec::from_iter(0..40_usize);
+        for failing in [7, 40] {
+            let work = |part: &usize, send: &mut dyn FnMut(usize) -> Result<()>| {
+                if *part >= failing {
+                    return Err(Error::data(format!("part {part}")));
+                }
+                std::iter::repeat_n(*part, *part).try_for_each(send)
+            };
+            let mut sent = Vec::new();
+            let result = in_turns(&parts, vec![work; 3], &mut |item| {
+                sent.push(item);
+                Ok(())
+            });
+            let expected = (0..failing).flat_map(|part| std::iter::repeat_n(part, part));
+            assert_eq!(sent, Vec::from_iter(expected));
+            let error = result.err().map(|error| error.to_string());
+            assert_eq!(error.as_deref(), (failing == 7).then_some("part 7"));
+        }
     }
 
     #[test]

@@ -46,3 +46,33 @@ fn a_fault_in_the_dimension_is_not_taken_for_its_end() {
         .exits(1)
         .says(&["manager", "not UTF-8"]);
 }
+
+/// Several connections share the pass over such a table, by its ids.
+#[test]
+fn every_version_of_a_large_table_is_read_however_its_ids_are_spread() {
+    const STORED: usize = 60_000;
+    for id in [
+        "n + 100",
+        "(n + 100) * 1000003",
+        "n * n * n - 50000000000000",
+    ] {
+        let w = &Warehouse::sqlite();
+        w.stores("missing.action = 'expire'");
+        // Each of the members has three expired versions, and then its current one.
+        w.execute(&format!(
+            "with recursive counted (n) as (select 0 union all select n + 1 from counted where n < 4 * {STORED} - 1)
+             insert into $dim (rowid, code, region, starts, ends)
+             select {id}, 'N' || (n % {STORED}), 'R' || (n / {STORED}), (2020 + n / {STORED}) || '-01-01',
+                    case when n < 3 * {STORED} then (2021 + n / {STORED}) || '-01-01' end
+             from counted"
+        ));
+        let region = |n| if n % 1_000 == 0 { "R4" } else { "R3" };
+        let rows: String = (1..STORED)
+            .map(|n| format!("N{n},,,{}\n", region(n)))
+            .collect();
+        w.write("source.csv", format!("{STORES_HEADER}\n{rows}"));
+        w.call(&["run", "dim.toml", "--json", "--as-of", TODAY])
+            .gives(&format!("historical 59, unchanged {}", STORED - 60))
+            .reports("missing", 1);
+    }
+}

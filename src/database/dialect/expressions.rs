@@ -111,6 +111,16 @@ pub trait Expressions: Syntax {
         None
     }
 
+    /// The conditions that each column is NULL, or has a time before its limit. Where a column can
+    /// hold anything, only a plainly spelled time passes.
+    fn are_times_before(&self, limited: &[(&Column, String)]) -> Vec<String> {
+        let conditions = limited.iter().map(|(column, limit)| {
+            let name = self.quote(&column.name);
+            format!("({name} < {limit} OR {name} IS NULL)")
+        });
+        conditions.collect()
+    }
+
     /// Where a column's type says nothing of its values, the conversion that looks at each.
     fn convert_untyped(&self, _value: &str, _to: &ColumnType) -> Option<Conversion> {
         None

@@ -98,6 +98,12 @@ pub trait Statements: Syntax {
         Vec::new()
     }
 
+    /// A subquery whose columns are computed before its rows are sorted or grouped. The planner
+    /// would otherwise carry along all the columns that they are computed from.
+    fn computed_first(&self, select: String) -> String {
+        select
+    }
+
     /// The type in which a column's values are loaded into a temporary table.
     fn staged_type(&self, ty: &ColumnType) -> String;
 }

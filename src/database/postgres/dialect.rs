@@ -125,6 +125,10 @@ impl Statements for PostgresDialect {
         settings.map(String::from).into()
     }
 
+    fn computed_first(&self, select: String) -> String {
+        select + "\nOFFSET 0"
+    }
+
     fn staged_type(&self, ty: &ColumnType) -> String {
         match ty.kind {
             Kind::Structured(_) | Kind::Other { .. } => "text".into(),

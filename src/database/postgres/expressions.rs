@@ -46,6 +46,9 @@ impl Likeness for PostgresDialect {
 
     fn has_plain_ends(&self, text: &str) -> String {
         let text = format!("(CAST({text} AS text) COLLATE \"C\")");
-        format!("{text} BETWEEN '!' AND '~' AND right({text}, 1) BETWEEN '!' AND '~'")
+        // BETWEEN would search for the last character twice.
+        format!(
+            "{text} BETWEEN '!' AND '~' AND width_bucket(right({text}, 1), ARRAY['!', '~']) = 1"
+        )
     }
 }

@@ -39,6 +39,9 @@ use crate::progress::Cancel;
 use crate::value::Row;
 
 const IS_CITUS: &str = "SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL";
+/// A temporary table's statistics are only to tell its size and whether its keys repeat, for which a
+/// tenth of the usual sample is enough.
+const QUICK_STATISTICS: &str = "SET LOCAL default_statistics_target = 10";
 /// The signature, no flags and no extension.
 const COPY_HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
 
@@ -244,8 +247,10 @@ impl Database for Postgres {
     }
 
     fn execute(&mut self, statement: &Query) -> Result<u64> {
-        let parameters = statement.parameters.iter().map(Parameter);
-        self.run(async { Ok(self.client.execute_raw(&statement.sql, parameters).await?) })
+        let parameters: Vec<_> = statement.parameters.iter().map(Parameter).collect();
+        // With their types, it takes one round trip and not two.
+        let typed: Vec<_> = parameters.iter().map(Parameter::typed).collect();
+        self.run(async { Ok(self.client.execute_typed(&statement.sql, &typed).await?) })
     }
 
     fn filtered_table(&mut self, query: &Query) -> Result<Option<String>> {
@@ -266,7 +271,7 @@ impl Database for Postgres {
 
     fn begin_staging(&mut self) -> Result<()> {
         self.in_transaction = true;
-        self.batch("BEGIN")
+        self.batch(&format!("BEGIN; {QUICK_STATISTICS}"))
     }
 
     fn begin_reading(&mut self) -> Result<()> {
@@ -278,7 +283,7 @@ impl Database for Postgres {
         self.in_transaction = true;
         // At a stricter level, a snapshot could predate the load that this one waited for.
         self.batch(&format!(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {}",
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {}; {QUICK_STATISTICS}",
             milliseconds(lock_timeout)
         ))?;
         for table in tables {

@@ -36,6 +36,16 @@ impl<'a> FromSql<'a> for Raw<'a> {
 #[derive(Debug)]
 pub struct Parameter<'a>(pub &'a Value<'static>);
 
+impl Parameter<'_> {
+    /// For a statement that has not been prepared. The server settles an unknown type.
+    pub fn typed(&self) -> (&(dyn ToSql + Sync), Type) {
+        match self.0 {
+            Value::Bytes(_) => (self, Type::BYTEA),
+            _ => (self, Type::UNKNOWN),
+        }
+    }
+}
+
 impl ToSql for Parameter<'_> {
     fn to_sql(&self, ty: &Type, out: &mut BytesMut) -> Result<IsNull, Failure> {
         match self.0 {

@@ -6,7 +6,7 @@ use crate::database::dialect::{
     Ddl, Features, Statements, Syntax, TextStyle, hex_digits, standard_literal,
 };
 use crate::database::lexer::Lexer;
-use crate::database::{Column, Join, SqlType, Table, TableName, Update};
+use crate::database::{Column, Join, SqlType, Stage, Table, TableName, Update};
 use crate::value::{ColumnType, Kind, Value};
 
 const TEXT: TextStyle = TextStyle {
@@ -127,6 +127,16 @@ impl SqliteDialect {
         format!(
             "{} VALUES ({values})",
             self.insert_into(&table.name, columns)
+        )
+    }
+
+    /// Adds so many rows to a stage, each with its number.
+    pub fn stage_rows(&self, stage: &Stage, count: usize) -> String {
+        let row = format!("({})", vec!["?"; stage.columns.len() + 1].join(", "));
+        format!(
+            "INSERT INTO {} VALUES {}",
+            stage.name,
+            vec![row; count].join(", ")
         )
     }
 

@@ -1,10 +1,14 @@
 //! Comparing and converting in SQLite, where any column can hold any value.
 
 use super::dialect::SqliteDialect;
-use super::functions::{HAS_PLAIN_ENDS, IS_DATE, IS_TIMESTAMP};
+use super::functions::{
+    ARE_DATES_BEFORE, ARE_TIMESTAMPS_BEFORE, HAS_PLAIN_ENDS, IS_DATE, IS_TIMESTAMP,
+};
+use crate::database::Column;
 use crate::database::Conversion;
+use crate::database::clauses::list;
 use crate::database::clauses::rtrim_if;
-use crate::database::dialect::{Expressions, Likeness, says_yes};
+use crate::database::dialect::{Expressions, Likeness, Syntax, says_yes};
 use crate::value::{ColumnType, Decimal, Kind, TextType};
 
 impl Expressions for SqliteDialect {
@@ -58,7 +62,9 @@ impl Expressions for SqliteDialect {
 
     fn may_be_unreadable(&self, value: &str, ty: &ColumnType) -> Option<String> {
         if ty.is_time() {
-            return Some(is_no_iso_time(value));
+            // The first test is the quicker by far.
+            let is_plain = self.is_plainly_typed(value, ty)?;
+            return Some(format!("(NOT {is_plain} AND {})", is_no_iso_time(value)));
         }
         ty.is_integer()
             .then(|| format!("typeof({value}) NOT IN ('integer', 'null')"))
@@ -106,6 +112,21 @@ impl Expressions for SqliteDialect {
             Kind::Timestamp { .. } => format!("{IS_TIMESTAMP}({value})"),
             _ => format!("typeof({value}) = 'integer'"),
         })
+    }
+
+    /// One call serves a start and an end. SQLite's own `<` would first try to read each as a number.
+    fn are_times_before(&self, limited: &[(&Column, String)]) -> Vec<String> {
+        let alike = limited.chunk_by(|(a, _), (b, _)| a.ty.kind == b.ty.kind);
+        let calls = alike.map(|alike| {
+            let (first, limit) = &alike[0];
+            let function = match first.ty.kind {
+                Kind::Date { .. } => ARE_DATES_BEFORE,
+                _ => ARE_TIMESTAMPS_BEFORE,
+            };
+            let names = list(alike.iter().map(|(column, _)| self.quote(&column.name)));
+            format!("{function}({limit}, {names})")
+        });
+        calls.collect()
     }
 
     /// Only ISO dates and plain numbers pass.

@@ -1,47 +1,58 @@
 //! The functions that dimwiz's own connections have, where SQLite's are too slow or know only ASCII.
 
-use std::cell::RefCell;
-
-use hashbrown::HashSet;
 use rusqlite::Connection;
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::ValueRef;
 
+use crate::text::has_visible_ends;
 use crate::value::{ColumnType, Kind, Precision, Spelling};
 
 pub const HAS_PLAIN_ENDS: &str = "dimwiz_has_plain_ends";
 pub const IS_DATE: &str = "dimwiz_is_date";
 pub const IS_TIMESTAMP: &str = "dimwiz_is_timestamp";
+/// These take a limit, and then values that must each be NULL or before it.
+pub const ARE_DATES_BEFORE: &str = "dimwiz_are_dates_before";
+pub const ARE_TIMESTAMPS_BEFORE: &str = "dimwiz_are_timestamps_before";
 
-const MOST_KNOWN_TIMES: usize = 4_096;
+const FLAGS: FunctionFlags = FunctionFlags::SQLITE_DETERMINISTIC;
 
 pub fn register(link: &Connection) -> rusqlite::Result<()> {
-    let flags = FunctionFlags::SQLITE_DETERMINISTIC;
-    link.create_scalar_function(HAS_PLAIN_ENDS, 1, flags, |call| {
-        Ok(str::from_utf8(text_of(call)).is_ok_and(|text| text.trim().len() == text.len()))
-    })?;
-    let times = PlainTimes::new();
-    link.create_scalar_function(IS_DATE, 1, flags, move |call| {
-        Ok(times.is_date(text_of(call)))
-    })?;
-    let times = PlainTimes::new();
-    // A table's versions share the times of their loads, and finding one is quicker than reading it.
-    let known = RefCell::new(HashSet::<Vec<u8>>::new());
-    link.create_scalar_function(IS_TIMESTAMP, 1, flags, move |call| {
+    link.create_scalar_function(HAS_PLAIN_ENDS, 1, FLAGS, |call| {
         let text = text_of(call);
-        let mut known = known.borrow_mut();
-        if known.contains(text) {
-            return Ok(true);
+        Ok((text.is_ascii() && has_visible_ends(text))
+            || str::from_utf8(text).is_ok_and(|text| text.trim().len() == text.len()))
+    })?;
+    register_times(link, [IS_DATE, ARE_DATES_BEFORE], PlainTimes::is_date)?;
+    register_times(
+        link,
+        [IS_TIMESTAMP, ARE_TIMESTAMPS_BEFORE],
+        PlainTimes::is_timestamp,
+    )
+}
+
+fn register_times(
+    link: &Connection,
+    [is_one, are_before]: [&str; 2],
+    is_plain: fn(&PlainTimes, &[u8]) -> bool,
+) -> rusqlite::Result<()> {
+    let times = PlainTimes::new();
+    link.create_scalar_function(is_one, 1, FLAGS, move |call| {
+        Ok(is_plain(&times, text_of(call)))
+    })?;
+    let times = PlainTimes::new();
+    link.create_scalar_function(are_before, -1, FLAGS, move |call| {
+        if call.is_empty() {
+            return Ok(false);
         }
-        let is_timestamp = times.is_timestamp(text);
-        if is_timestamp && known.len() < MOST_KNOWN_TIMES {
-            known.insert(text.to_vec());
-        }
-        Ok(is_timestamp)
+        let limit = text_of(call);
+        Ok((1..call.len()).all(|at| match call.get_raw(at) {
+            ValueRef::Text(text) => text < limit && is_plain(&times, text),
+            other => other == ValueRef::Null,
+        }))
     })
 }
 
-/// Empty for a value of another type.
+/// The first argument. It is empty for a value of another type.
 fn text_of<'a>(call: &'a Context<'_>) -> &'a [u8] {
     match call.get_raw(0) {
         ValueRef::Text(text) => text,

@@ -1,4 +1,4 @@
-//! SQLite. It runs in the process, so a prepared statement per row is its way to write in bulk.
+//! SQLite.
 //!
 //! A column may hold any type, so values are read and compared by the type that it declares.
 
@@ -7,16 +7,17 @@ mod catalog;
 mod dialect;
 mod errors;
 mod expressions;
+mod flushing;
 mod functions;
 mod scripts;
 mod stamps;
 mod values;
+mod writes;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hashbrown::hash_map::EntryRef;
-use rusqlite::{ErrorCode, OpenFlags, Statement, ffi};
+use rusqlite::{ErrorCode, OpenFlags, Statement, TransactionState, ffi};
 
 pub use self::dialect::SqliteDialect;
 pub use self::values::bind;
@@ -28,12 +29,11 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::progress::Cancel;
-use crate::value::{Cell, OwnedCell, Row, Value};
+use crate::value::Row;
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(60);
 /// SQLite's own waiting cannot be interrupted, so it gets short turns.
 const BUSY_TURN: Duration = Duration::from_millis(50);
-const MOST_PREPARED_UPDATES: usize = 1_000;
 
 pub struct Sqlite {
     link: rusqlite::Connection,
@@ -41,6 +41,9 @@ pub struct Sqlite {
     cancel: Cancel,
     /// How long a lock is waited for.
     wait: Duration,
+    path: PathBuf,
+    /// How many rows the connection had changed when it last took the write lock.
+    changes_when_locked: u64,
 }
 
 impl Sqlite {
@@ -65,6 +68,8 @@ impl Sqlite {
             },
             cancel: cancel.clone(),
             wait: DEFAULT_WAIT,
+            path: path.into(),
+            changes_when_locked: 0,
         })
     }
 
@@ -117,16 +122,11 @@ impl Sqlite {
         Ok(statement)
     }
 
-    /// Gives the number of rows changed.
-    fn run_for_each(&self, sql: &str, rows: &mut Batches<'_>) -> Result<u64> {
-        let mut statement = self.link.prepare(sql)?;
-        let mut changed = 0;
-        for batch in rows {
-            for row in batch?.rows() {
-                changed += bind_and_run(&mut statement, row)?;
-            }
-        }
-        Ok(changed)
+    fn write_in_bulk(
+        &self,
+        write: impl FnOnce(&rusqlite::Connection) -> Result<u64>,
+    ) -> Result<u64> {
+        flushing::while_flushing(self.link.path().unwrap_or_default(), || write(&self.link))
     }
 }
 
@@ -179,17 +179,7 @@ impl Database for Sqlite {
     }
 
     fn fill(&mut self, stage: &Stage, rows: &mut Batches<'_>) -> Result<()> {
-        let values = vec!["?"; stage.columns.len() + 1].join(", ");
-        let sql = format!("INSERT INTO {} VALUES ({values})", stage.name);
-        let mut statement = self.link.prepare(&sql)?;
-        let mut positions = (0..).map(|at| OwnedCell::from(Value::Int(at)));
-        for batch in rows {
-            for (row, position) in batch?.rows().zip(&mut positions) {
-                let cells = std::iter::once(position.cell()).chain(Row(row.0));
-                bind_and_run(&mut statement, cells)?;
-            }
-        }
-        Ok(())
+        writes::fill(&self.link, stage, rows)
     }
 
     fn filtered_table(&mut self, _: &Query) -> Result<Option<String>> {
@@ -217,9 +207,19 @@ impl Database for Sqlite {
             self.link
                 .execute_batch("PRAGMA cache_size = -16384; BEGIN IMMEDIATE")
         })?;
+        self.changes_when_locked = self.link.total_changes();
         // Spilling the cache would wait on every reader; without a wait it just grows until the
         // commit.
         Ok(self.link.busy_timeout(Duration::ZERO)?)
+    }
+
+    /// The write lock keeps other writers out, and lets readers in until something is written.
+    fn twin(&mut self) -> Result<Option<Box<dyn Database>>> {
+        let is_locked = self.link.transaction_state(Some("main"))? == TransactionState::Write;
+        if !is_locked || self.link.total_changes() != self.changes_when_locked {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(Self::open(&self.path, &self.cancel)?)))
     }
 
     fn insert(
@@ -228,32 +228,12 @@ impl Database for Sqlite {
         columns: &[&Column],
         rows: &mut Batches<'_>,
     ) -> Result<u64> {
-        self.run_for_each(&SqliteDialect.insert_row(table, columns), rows)
+        let sql = SqliteDialect.insert_row(table, columns);
+        self.write_in_bulk(|link| writes::run_for_each(link, &sql, rows))
     }
 
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64> {
-        let mut changed = 0;
-        let mut is_set = Vec::new();
-        let mut statements = hashbrown::HashMap::<Vec<bool>, _>::new();
-        for batch in rows {
-            for row in batch?.rows() {
-                let new_cells = row.clone().skip(update.locator.len());
-                is_set.clear();
-                is_set.extend(new_cells.map(|cell| !cell.is_ditto()));
-                if statements.len() > MOST_PREPARED_UPDATES {
-                    statements.clear();
-                }
-                let statement = match statements.entry_ref(&is_set[..]) {
-                    EntryRef::Occupied(known) => known.into_mut(),
-                    EntryRef::Vacant(new) => {
-                        let sql = SqliteDialect.update_row(update, &is_set);
-                        new.insert(self.link.prepare(&sql)?)
-                    }
-                };
-                changed += bind_and_run(statement, row.filter(|cell| !cell.is_ditto()))?;
-            }
-        }
-        Ok(changed)
+        self.write_in_bulk(|link| writes::update(link, update, rows))
     }
 
     fn delete(
@@ -263,7 +243,8 @@ impl Database for Sqlite {
         _never_null: usize,
         rows: &mut Batches<'_>,
     ) -> Result<u64> {
-        self.run_for_each(&SqliteDialect.delete_row(table, locator), rows)
+        let sql = SqliteDialect.delete_row(table, locator);
+        self.write_in_bulk(|link| writes::run_for_each(link, &sql, rows))
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -285,16 +266,6 @@ impl Database for Sqlite {
     }
 }
 
-fn bind_and_run<'a>(
-    statement: &mut Statement<'_>,
-    cells: impl Iterator<Item = Cell<'a>>,
-) -> Result<u64> {
-    for (cell, number) in cells.zip(1..) {
-        values::bind(statement, number, &cell.value())?;
-    }
-    Ok(statement.raw_execute()? as u64)
-}
-
 fn bind_parameters(statement: &mut Statement<'_>, query: &Query) -> rusqlite::Result<()> {
     for (value, number) in query.parameters.iter().zip(1..) {
         values::bind(statement, number, value)?;
@@ -310,7 +281,25 @@ fn is_from_commit_hook(error: &rusqlite::Error) -> bool {
 mod tests {
     use super::*;
     use crate::database::find_table;
-    use crate::value::RowStore;
+    use crate::value::{RowStore, Value};
+
+    #[test]
+    fn there_is_a_twin_only_between_the_lock_and_the_first_write() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut database = Sqlite::open(file.path(), &Cancel::default()).unwrap();
+        let insert = Query::new("INSERT INTO t VALUES (1)");
+        database.execute(&Query::new("CREATE TABLE t (n)")).unwrap();
+        database.execute(&insert).unwrap();
+        assert!(database.twin().unwrap().is_none());
+
+        database.begin_writing(&[], DEFAULT_WAIT).unwrap();
+        let mut twin = database.twin().unwrap().unwrap();
+        let count = twin.value(&Query::new("SELECT COUNT(*) FROM t"));
+        assert_eq!(count.unwrap(), Value::Int(1));
+
+        database.execute(&insert).unwrap();
+        assert!(database.twin().unwrap().is_none());
+    }
 
     #[test]
     fn a_delete_finds_rows_by_their_locator_and_null_by_null() {

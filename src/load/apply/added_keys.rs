@@ -74,6 +74,7 @@ impl AddedKeys {
         let place = keys.members.binary_search(&member).ok()?;
         Some(keys.last + 1 + place as i64)
     }
+
     /// `written` is the table after the changes.
     pub(super) fn learn(&mut self, changes: &ChangeSet, written: &Dimension) -> Result<()> {
         let mut keys = StepKeys::default();
@@ -111,7 +112,7 @@ impl AddedKeys {
         *self.steps.get(step)?.current.get(member as usize)?
     }
 
-    fn version_key(&self, step: usize, place: usize) -> Option<SurrogateKey> {
+    pub(super) fn version_key(&self, step: usize, place: usize) -> Option<SurrogateKey> {
         *self.steps.get(step)?.added.get(place)?
     }
 

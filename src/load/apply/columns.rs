@@ -1,7 +1,5 @@
 //! Which columns each statement names.
 
-use itertools::izip;
-
 use crate::choices::Role;
 use crate::database::{Column, Update};
 use crate::dimension::Spec;
@@ -10,19 +8,10 @@ use crate::load::changes::ChangeSet;
 /// It sets the columns that any row has changed.
 pub fn update(changes: &ChangeSet) -> Update<'_> {
     let spec = &changes.spec;
-    let columns = changes.columns();
-    let mut is_changed = vec![false; columns.len()];
-    for row in changes.rows() {
-        let (Some(before), Some(after)) = (row.before, row.after) else {
-            continue;
-        };
-        for (is_changed, old, new) in izip!(&mut is_changed, before, after) {
-            *is_changed |= old.bytes() != new.bytes();
-        }
-    }
-    let changed = columns
+    let changed = changes
+        .columns()
         .into_iter()
-        .zip(is_changed)
+        .zip(changes.changed_columns(|_| true))
         .filter(|(column, is_changed)| *is_changed || spec.is_stamp(column));
     let mut update = update_of(spec, changed.map(|(column, _)| column).collect());
     if changes.is_undo {

@@ -66,7 +66,7 @@ pub fn apply_changes(
             members::read_members(&narrowed, adding, keys, database)?
         };
         keys.learn(changes, &written)?;
-        parents::link_to_added(changes, &written, keys, database)?;
+        parents::link_to_added(changes, keys, database)?;
     }
     Ok(())
 }

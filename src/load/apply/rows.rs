@@ -65,7 +65,7 @@ impl<'a> RowWriter<'a> {
             |row, batch| {
                 locator.pack(&row.before, &mut batch.bytes);
                 for &(at, is_always_set) in &set {
-                    let is_set = is_always_set || row.before[at].bytes() != row.after[at].bytes();
+                    let is_set = is_always_set || !row.before[at].is_identical(row.after[at]);
                     let cell = if is_set { row.after[at] } else { Cell::DITTO };
                     self.keys.pack(cell, &mut batch.bytes);
                 }

@@ -21,8 +21,9 @@ pub fn spellings(
         return Ok(Vec::new());
     }
     let all = changes.columns();
+    let is_overwritten = changes.changed_columns(|old| !old.is_null());
     let positions: Vec<usize> = (0..all.len())
-        .filter(|at| has_spellings(all[*at]))
+        .filter(|at| is_overwritten[*at] && has_spellings(all[*at]))
         .collect();
     if positions.is_empty() {
         return Ok(Vec::new());
@@ -39,7 +40,7 @@ pub fn spellings(
             after.splice(.., row.after.into_iter().flatten());
             locator.pack(&before, &mut batch.bytes);
             batch.push_cells(positions.iter().map(|&at| {
-                let is_kept = before[at].is_null() || before[at].bytes() == after[at].bytes();
+                let is_kept = before[at].is_null() || before[at].is_identical(after[at]);
                 if is_kept { Cell::DITTO } else { before[at] }
             }));
         }

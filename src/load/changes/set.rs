@@ -4,15 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::thread;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::entries::{Entries, Head};
 use super::row_change::{ChangeKind, MemberChange, RowChange};
 use crate::database::Column;
 use crate::dimension::{MemberId, Spec};
-use crate::load::pipeline::{BATCH_ROWS, cores, joined};
+use crate::load::pipeline::{cores, joined};
 use crate::load::rows::{Cells, SourceRows};
-use crate::value::Row;
+use crate::value::{BATCH_ROWS, Cell, Row};
 
 #[derive(Debug)]
 pub struct ChangeSet {
@@ -130,6 +130,23 @@ impl ChangeSet {
             .take_while(|head| head.member == member)
             .count();
         self.member_with(member, self.rows_in(part, first..first + count))
+    }
+
+    /// By column, whether an update changes a cell of it that `counts`.
+    pub fn changed_columns(&self, counts: impl Fn(Cell<'_>) -> bool + Sync) -> Vec<bool> {
+        let width = self.columns().len();
+        let shares = self.in_parallel(|rows| {
+            let mut is_changed = vec![false; width];
+            for (before, after) in rows.filter_map(|row| row.before.zip(row.after)) {
+                for (is_changed, old, new) in izip!(&mut is_changed, before, after) {
+                    *is_changed |= !old.is_identical(new) && counts(old);
+                }
+            }
+            is_changed
+        });
+        (0..width)
+            .map(|at| shares.iter().any(|share| share[at]))
+            .collect()
     }
 
     /// Gives each core a share of the rows.

@@ -6,10 +6,9 @@ use itertools::Itertools;
 use crate::database::{Batches, Database, Query, Stage};
 use crate::dimension::Spec;
 use crate::error::{Error, Result};
-use crate::load::pipeline::BATCH_ROWS;
 use crate::load::plan::Plan;
 use crate::progress::Cancel;
-use crate::value::{Kind, OwnedCell, RowStore, Value};
+use crate::value::{BATCH_ROWS, Kind, OwnedCell, RowStore, Value};
 
 pub fn check_new_keys(plan: &Plan, database: &mut dyn Database) -> Result<()> {
     let spec = &plan.spec;

@@ -7,10 +7,12 @@ use itertools::Itertools;
 
 use crate::choices::Role;
 use crate::dimension::{MemberId, Members, Spec};
+use crate::error::Result;
 use crate::load::changes::MemberChange;
 use crate::load::pipeline::in_parallel;
 use crate::load::plan::Plan;
 use crate::load::rows::{SourceRows, StoredRows};
+use crate::progress::Cancel;
 use crate::rules::{Difference, Version};
 use crate::value::Value;
 use crate::value::likeness::loose;
@@ -54,9 +56,9 @@ impl SignCount {
     }
 }
 
-pub fn find_signs(plan: &Plan) -> Signs {
+pub fn find_signs(plan: &Plan, cancel: &Cancel) -> Result<Signs> {
     if !plan.spec.guard.is_enabled {
-        return Signs::new();
+        return Ok(Signs::new());
     }
     let members: Vec<MemberId> = plan
         .changes
@@ -65,7 +67,7 @@ pub fn find_signs(plan: &Plan) -> Signs {
         .collect();
     let parts = in_parallel(members.len(), |part| {
         let mut signs = Signs::new();
-        for member in &members[part] {
+        for member in members[part].iter().take_while(|_| !cancel.is_cancelled()) {
             note_member(plan, &plan.changes.member(*member), &mut signs);
         }
         signs
@@ -78,13 +80,15 @@ pub fn find_signs(plan: &Plan) -> Signs {
         if let Sign::LostValue(at) | Sign::Respelled(at) = *sign
             && count.members > FEW_MEMBERS
         {
-            count.among = members_with_a_value(plan, at, count.members * 2);
+            count.among = members_with_a_value(plan, at, count.members * 2, cancel);
         }
     }
-    if let Some(count) = lookalike_keys(plan) {
+    if let Some(count) = lookalike_keys(plan, cancel) {
         signs.insert(Sign::LookalikeKey, count);
     }
-    signs
+    // The counts stop short once the job is cancelled.
+    cancel.check()?;
+    Ok(signs)
 }
 
 /// Those that a stored member shows.
@@ -191,10 +195,11 @@ fn sign_of(spec: &Spec, difference: &Difference<'_>) -> Option<Sign> {
 }
 
 /// Counts the source's members whose stored version has a value in this column, up to `enough`.
-fn members_with_a_value(plan: &Plan, at: usize, enough: u64) -> u64 {
+fn members_with_a_value(plan: &Plan, at: usize, enough: u64, cancel: &Cancel) -> u64 {
     let members = plan
         .source
         .member_ids()
+        .take_while(|_| !cancel.is_cancelled())
         .filter(|member| plan.source.has_rows_of(*member));
     let filled = members.filter(|member| {
         plan.before(*member)
@@ -212,7 +217,7 @@ fn members_with_a_value(plan: &Plan, at: usize, enough: u64) -> u64 {
 }
 
 /// The new keys that equal an absent one but for case, spaces or leading zeros.
-fn lookalike_keys(plan: &Plan) -> Option<SignCount> {
+fn lookalike_keys(plan: &Plan, cancel: &Cancel) -> Option<SignCount> {
     let Plan { spec, source, .. } = plan;
     let absent = &plan.stored.absent.keys;
     if absent.len() == 0 || !plan.tally.adds_first_versions {
@@ -221,14 +226,14 @@ fn lookalike_keys(plan: &Plan) -> Option<SignCount> {
     let mut loose_keys = Members::default();
     let mut spellings = Vec::new();
     let mut key = Vec::new();
-    for row in absent.rows() {
+    for row in absent.rows().take_while(|_| !cancel.is_cancelled()) {
         spec.loosen_key(row.clone(), &mut key);
         if loose_keys.insert(&key) {
             spellings.push(row);
         }
     }
     let mut count = SignCount::default();
-    for member in plan.new_members() {
+    for member in plan.new_members().take_while(|_| !cancel.is_cancelled()) {
         let new = source.model_row(member);
         spec.loosen_key(new.clone(), &mut key);
         if let Some(stored) = loose_keys.find(&key) {

@@ -51,7 +51,13 @@ pub fn settle(
     let has_absent_keys = !kept.is_empty();
     pack_kept(&plan, &partition.positions, &mut kept)?;
     Ok(Settled {
-        totals: Totals::of(&plan, &partition.positions, notes, has_absent_keys),
+        totals: Totals::of(
+            &plan,
+            &partition.positions,
+            notes,
+            has_absent_keys,
+            &job.planning.progress.cancel,
+        )?,
         kept,
     })
 }

@@ -45,7 +45,7 @@ pub fn plan(load: ReadLoad, planning: Planning<'_>) -> Result<(Plan, Signs)> {
     } = planning;
     let (Some(partitioned), Some(allowance)) = (source.partitioned.take(), source.allowance) else {
         let plan = Plan::new(spec, dialect, step, times, source, stored, progress)?;
-        let signs = find_signs(&plan);
+        let signs = find_signs(&plan, &progress.cancel)?;
         return Ok((plan, signs));
     };
     let mut job = Job {
@@ -80,7 +80,7 @@ pub fn plan(load: ReadLoad, planning: Planning<'_>) -> Result<(Plan, Signs)> {
     let (mut plan, _) = job.plan(rows)?;
 
     plan.portions = portions;
-    let signs = totals.complete(&mut plan);
+    let signs = totals.complete(&mut plan, &progress.cancel)?;
     Ok((plan, signs))
 }
 

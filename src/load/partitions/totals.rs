@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use crate::dimension::MemberId;
+use crate::error::Result;
 use crate::journal::WITNESSES;
 use crate::journal::arrivals::Notes;
 use crate::load::guard::{EXAMPLES, Sign, Signs, find_signs, signs_of};
 use crate::load::plan::{ChangeCounts, Plan, Tally, sum_of_rows};
 use crate::load::rows::RowId;
+use crate::progress::Cancel;
 use crate::rules::{Member, Output};
 use crate::value::Cell;
 
@@ -76,7 +78,13 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn of(plan: &Plan, positions: &Positions, notes: Notes, has_absent_keys: bool) -> Self {
+    pub fn of(
+        plan: &Plan,
+        positions: &Positions,
+        notes: Notes,
+        has_absent_keys: bool,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         let source = &plan.source;
         let in_source = source
             .member_ids()
@@ -92,7 +100,7 @@ impl Totals {
         let mut totals = Self {
             tally: plan.tally.numbers(),
             size: plan.change_counts(),
-            sum_of_rows: sum_of_rows(plan),
+            sum_of_rows: sum_of_rows(&plan.changes, &plan.times, cancel)?,
             has_absent_keys,
 
             source_members: in_source.count() as u64,
@@ -111,7 +119,7 @@ impl Totals {
         }
         totals.note_examples(plan, positions);
         totals.note_signs(plan, positions);
-        totals
+        Ok(totals)
     }
 
     pub fn add(&mut self, other: Self) {
@@ -154,13 +162,13 @@ impl Totals {
     }
 
     /// Gives a plan that has at least those members the numbers of the whole load, and its signs.
-    pub fn complete(self, plan: &mut Plan) -> Signs {
+    pub fn complete(self, plan: &mut Plan, cancel: &Cancel) -> Result<Signs> {
         plan.tally.take_numbers(&self.tally);
         plan.stored.sifted.witnesses = self.witnesses.into_iter().map(|(_, key)| key).collect();
         if let Some(arrivals) = &plan.stored.arrivals {
             plan.arrivals_entry = arrivals.entry(self.notes);
         }
-        let mut signs = find_signs(plan);
+        let mut signs = find_signs(plan, cancel)?;
         for (sign, count) in &mut signs {
             match *sign {
                 Sign::LookalikeKey => count.among = self.source_members,
@@ -170,7 +178,7 @@ impl Totals {
                 }
             }
         }
-        signs
+        Ok(signs)
     }
 
     fn note_examples(&mut self, plan: &Plan, positions: &Positions) {

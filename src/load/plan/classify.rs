@@ -11,10 +11,11 @@ use crate::dimension::MemberId;
 use crate::error::Result;
 use crate::journal::arrivals::Notes;
 use crate::load::changes::Entries;
-use crate::load::pipeline::{BATCH_ROWS, in_parallel};
+use crate::load::pipeline::in_parallel;
 use crate::load::rows::RowId;
 use crate::progress::{Cancel, Progress};
 use crate::rules::{Counts, Output};
+use crate::value::BATCH_ROWS;
 
 pub struct Classified {
     /// By source row.

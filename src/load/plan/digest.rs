@@ -1,11 +1,16 @@
 //! A digest of all that a run would write, by which it knows that it writes what was approved.
 
+use std::panic::resume_unwind;
+use std::thread::{self, JoinHandle};
+
 use sha2::{Digest, Sha256};
 
 use super::planned::Plan;
 use crate::database::Column;
-use crate::dimension::{Spec, time_in};
-use crate::load::changes::RowChange;
+use crate::dimension::{Spec, Times, time_in};
+use crate::error::Result;
+use crate::load::changes::{ChangeSet, RowChange};
+use crate::progress::Cancel;
 use crate::value::{Cell, ColumnType, Structure, Ticks, Value};
 
 /// How a column's new cell counts.
@@ -23,11 +28,17 @@ enum Weight<'a> {
 
 /// The same for two runs that make the same changes to the same tables, whatever the order of their
 /// rows and the time of day.
-#[derive(Clone, Default)]
-pub struct RunDigest(Sha256);
+#[derive(Default)]
+pub struct RunDigest {
+    hasher: Sha256,
+    /// The last plan's rows are summed in the background, since most runs write before they need
+    /// the digest.
+    summing: Option<JoinHandle<Result<u128>>>,
+}
 
 impl RunDigest {
-    pub fn add(&mut self, plan: &Plan) {
+    pub fn add(&mut self, plan: &Plan, cancel: &Cancel) -> Result<()> {
+        self.await_sum()?;
         let spec = &plan.spec;
         let mut names = vec![spec.table.name.to_string()];
         names.extend(
@@ -41,39 +52,56 @@ impl RunDigest {
                 .iter()
                 .map(|column| column.name.clone()),
         );
-        self.0.update(format!("{names:?}"));
-        self.0.update(sum_of_rows(plan).to_le_bytes());
+        self.hasher.update(format!("{names:?}"));
+        if let Some(portions) = &plan.portions {
+            self.hasher.update(portions.sum_of_rows.to_le_bytes());
+        } else {
+            let (changes, times, cancel) = (plan.changes.clone(), plan.times, cancel.clone());
+            self.summing = Some(thread::spawn(move || {
+                sum_of_rows(&changes, &times, &cancel)
+            }));
+        }
+        Ok(())
     }
 
-    pub fn in_hex(&self) -> String {
-        format!("{:032x}", first_half(self.0.clone()))
+    pub fn finish(mut self) -> Result<String> {
+        self.await_sum()?;
+        Ok(format!("{:032x}", first_half(self.hasher)))
+    }
+
+    fn await_sum(&mut self) -> Result<()> {
+        if let Some(summing) = self.summing.take() {
+            let sum = summing
+                .join()
+                .unwrap_or_else(|panic| resume_unwind(panic))?;
+            self.hasher.update(sum.to_le_bytes());
+        }
+        Ok(())
     }
 }
 
 /// A sum does not depend on the order.
-pub fn sum_of_rows(plan: &Plan) -> u128 {
-    if let Some(portions) = &plan.portions {
-        return portions.sum_of_rows;
-    }
-    let weights = weights(plan);
-    let sums = plan.changes.in_parallel(|rows| {
+pub fn sum_of_rows(changes: &ChangeSet, times: &Times, cancel: &Cancel) -> Result<u128> {
+    let weights = weights(changes, times);
+    let sums = changes.in_parallel(|rows| {
         let mut bytes = Vec::new();
         let mut sum: u128 = 0;
-        for row in rows {
+        for row in rows.take_while(|_| !cancel.is_cancelled()) {
             pack(row, &weights, &mut bytes);
             sum = sum.wrapping_add(first_half(Sha256::new_with_prefix(&bytes)));
         }
         sum
     });
-    sums.into_iter().fold(0, u128::wrapping_add)
+    cancel.check()?;
+    Ok(sums.into_iter().fold(0, u128::wrapping_add))
 }
 
-fn weights(plan: &Plan) -> Vec<Weight<'_>> {
-    let Plan { spec, times, .. } = plan;
+fn weights<'a>(changes: &'a ChangeSet, times: &Times) -> Vec<Weight<'a>> {
+    let spec = &changes.spec;
     let markers = &spec.markers;
     let is_series = spec.config.source.files.is_some();
     let mut weights = Vec::new();
-    for column in plan.changes.columns() {
+    for column in changes.columns() {
         // These are drawn at random, numbered when they are written, or follow from other cells.
         let is_derived =
             spec.annotations.contains(column) && spec.annotations.reason.as_ref() != Some(column);
@@ -120,7 +148,7 @@ fn pack(row: RowChange<'_>, weights: &[Weight<'_>], bytes: &mut Vec<u8>) {
                 }
                 continue;
             }
-            _ if after.bytes() == before.bytes() => Cell::DITTO,
+            _ if after.is_identical(before) => Cell::DITTO,
             Weight::Unless(time, ty) if time_in(ty, &after.value()) == Some(time) => Cell::DEFAULT,
             Weight::Nothing => Cell::DEFAULT,
             _ => after,

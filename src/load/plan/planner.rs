@@ -194,7 +194,7 @@ impl<'a> Planner<'a> {
                 .blank(source.members.key(member), &mut row.cells);
             let own_time = source.times.get(id as usize).copied();
             row.exact_time = own_time.unwrap_or(self.times.load);
-            row.time = own_time.map_or(self.times.load, |time| self.spec.markers.cut(time));
+            row.time = source.time_of(self.spec, self.times, id);
             row.is_deletion = source.deletions.get(id as usize) == Some(&true);
         }
     }

@@ -96,7 +96,7 @@ impl<'a> Recorder<'a> {
             .cells
             .iter()
             .zip(&after.cells)
-            .any(|(old, new)| old.bytes() != new.bytes())
+            .any(|(old, new)| !old.is_identical(*new))
             || self
                 .times
                 .markers_of(self.spec, before)

@@ -1,31 +1,15 @@
 //! Linking the rows that the table gives to the source's members.
 
 use std::borrow::Cow;
+use std::hint::black_box;
 
-use crate::database::{Dialect, Query};
-use crate::dimension::{MemberId, Spec, expired};
+use super::scan::Scan;
+use crate::dimension::{MemberId, Spec};
 use crate::error::Result;
 use crate::load::rows::{SourceRows, StoredRows};
 use crate::memory::MemoryWatch;
 use crate::progress::Progress;
 use crate::value::{Cell, Row, RowStore, Value};
-
-/// Which versions a query gives.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scan {
-    Whole,
-    /// All but those that are cleanly expired.
-    Unexpired,
-}
-
-impl Scan {
-    pub fn query(self, spec: &Spec, dialect: Dialect) -> Query {
-        match self {
-            Self::Whole => spec.select_stored(dialect),
-            Self::Unexpired => expired::select_others(spec, dialect),
-        }
-    }
-}
 
 pub struct Scanned {
     pub scan: Scan,
@@ -47,6 +31,8 @@ pub struct Intake<'a> {
     /// Where a row has the current flag, until one is found that is on.
     flag_at: Option<usize>,
     previous_member: MemberId,
+    /// That member followed the one before it, as it does in the source.
+    is_in_order: bool,
     keys: RowStore,
 }
 
@@ -71,6 +57,7 @@ impl<'a> Intake<'a> {
                 .into_iter()
                 .position(|column| Some(column) == flag),
             previous_member: MemberId::MAX,
+            is_in_order: true,
             keys: RowStore::default(),
         }
     }
@@ -107,6 +94,7 @@ impl<'a> Intake<'a> {
     fn link(&mut self, batch: &RowStore) -> Result<()> {
         let members = self.find_members(batch);
         let keeps_others = self.scan == Scan::Unexpired && self.spec.sees_all_members();
+        self.fetch_models(&members);
         for (row, member) in batch.rows().zip(members) {
             if !member.is_some_and(|member| self.source.has_rows_of(member)) {
                 self.stored.absent.add(self.spec, row.clone(), self.source);
@@ -131,6 +119,14 @@ impl<'a> Intake<'a> {
             return Ok(());
         }
         self.memory.check(self.source.size() + held)
+    }
+
+    /// Brings their rows into the cache. In a loop of their own, the misses overlap.
+    fn fetch_models(&self, members: &[Option<MemberId>]) {
+        for member in members.iter().flatten() {
+            let Row(model) = self.source.model_row(*member);
+            black_box([model.first().copied(), model.last().copied()]);
+        }
     }
 
     pub fn finish(self) -> Scanned {
@@ -170,9 +166,17 @@ impl<'a> Intake<'a> {
         let members = &mut self.source.members;
         let mut found = Vec::with_capacity(batch.len());
         for Row(key) in self.keys.rows() {
-            let mut member = members.find_after(self.previous_member, key);
+            // A guess that is mostly wrong would make each search wait for the one before.
+            let mut member = if self.is_in_order {
+                members.find_after(self.previous_member, key)
+            } else {
+                members.find(key)
+            };
             match member {
-                Some(member) => self.previous_member = member,
+                Some(member) => {
+                    self.is_in_order = member == self.previous_member.wrapping_add(1);
+                    self.previous_member = member;
+                }
                 None if adds_members && !key.is_empty() => member = Some(members.find_or_add(key)),
                 None => {}
             }

@@ -6,8 +6,8 @@
 //! - The source's rows keep their order, however many threads convert them.
 //! - A row that does not convert is kept, with its fault. Only a source that cannot be read is an
 //!   error.
-//! - A member that the load may change or reject has all its versions, from one query. Another may
-//!   lack expired ones.
+//! - A member has its versions from one query. It lacks expired ones only where they cannot bear
+//!   on what the load does to it.
 
 mod allowance;
 pub mod batches;
@@ -19,20 +19,25 @@ mod open;
 mod order;
 mod projection;
 mod resolved;
+mod scan;
 mod source;
+mod suspects;
 mod table;
 mod together;
+mod unsettled;
 mod watermark;
 
 pub use converter::Converter;
-pub use histories::has_lookalike;
-pub use intake::{Intake, Scan};
+
+pub use intake::Intake;
 pub use lookup::{LookupCount, LookupResults, Trial, try_lookups};
 
 pub use open::{OpenLoad, check_source};
 pub use order::in_order;
 pub use projection::Projection;
 pub use resolved::ResolvedLoad;
+pub use scan::Scan;
 pub use source::append;
+pub use suspects::Suspects;
 pub use together::{ReadLoad, Reading, read};
 pub use watermark::{Watermark, WatermarkReport};

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::intake::{Intake, Scan};
+use super::intake::Intake;
+use super::scan::Scan;
 use crate::database::Database;
 use crate::dimension::{Dimension, MemberId, Spec};
 use crate::error::Result;

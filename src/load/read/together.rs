@@ -1,32 +1,35 @@
 //! Reading a load's lookups, and then its source and its table, side by side where that is safe and
 //! pays.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel, sync_channel};
 use std::thread;
 
 use super::allowance::obstacle;
 use super::converter::Converter;
 use super::histories;
-use super::intake::{Intake, Scan, Scanned};
+use super::intake::{Intake, Scanned};
 use super::lookup::{LookupResults, LookupSetup};
 use super::open::OpenLoad;
 use super::projection::Projection;
+use super::scan::Scan;
 use super::source::SourceReading;
-use super::table;
+use super::table::TableReading;
 use crate::database::Database;
 use crate::dimension::by_keys::MAX_MEMBERS;
 use crate::dimension::{Spec, Times};
 use crate::error::{Error, Result};
+use crate::journal::arrivals::Arrivals;
 use crate::load::changes::ChangeSet;
 use crate::load::options::Options;
-use crate::load::pipeline::{in_batches, joined};
+use crate::load::pipeline::joined;
 use crate::load::rows::{Allowance, SourceRows, StoredRows};
 use crate::memory::Room;
 use crate::progress::{Phase, Progress};
 
 /// How many batches of the dimension may wait for the source's last row, before which none can be
 /// matched. More would be quicker still, but would raise the peak of memory.
-const HEAD_START_BATCHES: usize = 64;
+const HEAD_START_BATCHES: usize = 128;
 
 /// A smaller source is read before the database could say whether a head start pays.
 const FEWEST_FOR_HEAD_START: usize = 10_000;
@@ -48,6 +51,7 @@ pub struct Reading<'a> {
     pub projection: Option<&'a Projection>,
     /// Its watermark needs the stamps of all the rows.
     pub keeps_stamps: bool,
+    pub arrivals: Option<&'a Arc<Arrivals>>,
     pub options: &'a Options,
     pub progress: &'a Progress,
 }
@@ -57,6 +61,7 @@ pub fn read(load: OpenLoad, reading: Reading<'_>, database: &mut dyn Database) -
         earlier,
         projection,
         keeps_stamps,
+        arrivals,
         options,
         progress,
     } = reading;
@@ -99,8 +104,15 @@ pub fn read(load: OpenLoad, reading: Reading<'_>, database: &mut dyn Database) -
         },
         progress,
     };
+    let table = TableReading {
+        spec: &spec,
+        times: &times,
+        arrivals,
+        keeps_timelines,
+        progress,
+    };
     let (mut source, scanned) = if overlaps {
-        read_side_by_side(&spec, reading, keeps_timelines, database)?
+        read_side_by_side(reading, table, database)?
     } else {
         let source = reading.read(Some(database), drop)?;
         progress.enter(Phase::ReadingDimension, None);
@@ -108,17 +120,8 @@ pub fn read(load: OpenLoad, reading: Reading<'_>, database: &mut dyn Database) -
     };
     let stored = match (scanned, projection) {
         (_, Some(projection)) => projection.versions(&spec, &mut source, progress)?,
-        (Some(scanned), None) => {
-            table::complete(&spec, &times, &mut source, scanned, database, progress)?
-        }
-        (None, None) => table::read(
-            &spec,
-            &times,
-            &mut source,
-            keeps_timelines,
-            database,
-            progress,
-        )?,
+        (Some(scanned), None) => table.complete(&mut source, scanned, database)?,
+        (None, None) => table.read(&mut source, database)?,
     };
     Ok(ReadLoad {
         spec,
@@ -131,12 +134,17 @@ pub fn read(load: OpenLoad, reading: Reading<'_>, database: &mut dyn Database) -
 
 /// Leaves the table unread if the source stays so small that it may be cheaper to fetch by key.
 fn read_side_by_side(
-    spec: &Spec,
     reading: SourceReading<'_>,
-    keeps_timelines: bool,
+    table: TableReading<'_>,
     database: &mut dyn Database,
 ) -> Result<(SourceRows, Option<Scanned>)> {
-    let progress = reading.progress;
+    let TableReading {
+        spec,
+        times,
+        keeps_timelines,
+        progress,
+        ..
+    } = table;
     let (start, started) = channel();
     let (choose, chosen) = sync_channel(1);
     // A batch has up to a megabyte, and they get an eighth of the room.
@@ -148,8 +156,7 @@ fn read_side_by_side(
                 return Ok(());
             };
             choose.send(scan).ok();
-            let query = scan.query(spec, database.dialect());
-            in_batches(|visit| database.for_each_row(&query, visit), &mut |batch| {
+            scan.fetch(spec, times, database, &mut |batch| {
                 sender.send(batch).map_err(|_| Error::interrupted())
             })
         });

@@ -49,16 +49,14 @@ pub fn pack_against(model: &[Cell<'_>], cells: &[Cell<'_>], row: &mut Vec<u8>) {
     if model
         .iter()
         .zip(cells)
-        .all(|(model, cell)| model.bytes() == cell.bytes())
+        .all(|(model, cell)| model.is_identical(*cell))
         && !model.is_empty()
     {
         row.extend_from_slice(Cell::DITTO_ROW.bytes());
         return;
     }
     for (at, cell) in cells.iter().enumerate() {
-        let is_same = model
-            .get(at)
-            .is_some_and(|model| model.bytes() == cell.bytes());
+        let is_same = model.get(at).is_some_and(|model| model.is_identical(*cell));
         row.extend_from_slice(if is_same { Cell::DITTO } else { *cell }.bytes());
     }
 }

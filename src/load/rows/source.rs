@@ -7,7 +7,7 @@ use super::cut_off::OpenRow;
 use super::lines::Lines;
 use super::partitioned::{Allowance, Partitioned};
 use super::skipped::SkippedRows;
-use crate::dimension::{MemberId, MemberRows, Members, Spec};
+use crate::dimension::{MemberId, MemberRows, Members, Spec, Times};
 use crate::value::{Row, RowStore, Ticks};
 
 /// A source row's position among those read.
@@ -87,6 +87,13 @@ impl SourceRows {
             .last_of(member)
             .map(|row| self.converted.row(row))
             .unwrap_or_default()
+    }
+
+    /// When a row takes effect, as the history columns can hold it.
+    #[inline]
+    pub fn time_of(&self, spec: &Spec, times: &Times, row: RowId) -> Ticks {
+        let own_time = self.times.get(row as usize);
+        own_time.map_or(times.load, |time| spec.markers.cut(*time))
     }
 
     pub fn member_of(&self, spec: &Spec, row: RowId) -> Option<MemberId> {

@@ -11,8 +11,7 @@ use crate::journal::arrivals::Arrivals;
 use crate::rules::Version;
 use crate::value::{Cell, Row, Value};
 
-/// A stored row's position among those read. The rows that a load may change are in the table's
-/// order.
+/// A stored row's position among those read. Each query gives its rows in the table's order.
 pub type VersionId = u32;
 
 #[derive(Debug, Default)]
@@ -40,10 +39,6 @@ impl StoredRows {
     pub fn add(&mut self, row: Row<'_>, member: MemberId, model: Row<'_>) -> Result<()> {
         ditto::pack_row(model, row, &mut self.versions.rows.bytes);
         self.versions.end_row(Some(member))
-    }
-
-    pub fn cells<'a>(&'a self, id: VersionId, model: Row<'a>) -> ditto::Cells<'a> {
-        ditto::Cells::new(self.versions.row(id), model)
     }
 
     /// Reads a stored row into `version`, and gives its cells from the markers on.

@@ -51,7 +51,8 @@ impl Inferring {
         database: &mut dyn Database,
         progress: &Progress,
     ) -> Result<Vec<SurrogateKey>> {
-        let Step { plan, signs } = Step::of_placeholders(placeholders, database.dialect(), 0)?;
+        let Step { plan, signs } =
+            Step::of_placeholders(placeholders, database.dialect(), 0, &progress.cancel)?;
         if plan.rows_added() == 0 {
             return Ok(Vec::new());
         }

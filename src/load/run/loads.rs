@@ -15,7 +15,7 @@ use crate::database::{Database, Table};
 use crate::dimension::Moment;
 use crate::dimension::MovingKeys;
 use crate::error::{Error, ErrorKind, Result, all};
-use crate::facts::FactTable;
+use crate::facts::{FactTable, Moves};
 use crate::journal::{LoggedLoad, PLACEHOLDERS_FOR};
 use crate::load::apply::AddedKeys;
 use crate::load::changes::ChangeSet;
@@ -54,6 +54,8 @@ pub struct PlannedLoad {
     pub steps: Vec<Step>,
     pub report: LoadReport,
     pub logged: LoggedLoad,
+    /// What its own plan does to the declared facts, until it has passed the guards.
+    moves: Moves,
 }
 
 /// What is particular to one load of a config.
@@ -121,7 +123,7 @@ impl<'a> Loads<'a> {
             written = write_outputs(plan, folder, options.outputs_unchanged, &progress.cancel);
         }
         for Step { plan, .. } in &planned.steps {
-            self.digest.add(plan);
+            self.digest.add(plan, &progress.cancel)?;
             self.unwritten.push(plan.changes.clone());
             planned
                 .report
@@ -172,13 +174,14 @@ impl<'a> Loads<'a> {
         );
         let context = file.context(&options.variables, &progress.cancel);
         let watermark = journals.recall_watermark(&mut load, options.full, context, database)?;
-        let arrivals = journals.arrivals(&load.spec, database)?;
+        let arrivals = journals.arrivals(&load.spec, database)?.map(Arc::new);
 
         let earlier = self.unwritten.iter().map(Arc::as_ref).collect_vec();
         let reading = Reading {
             earlier: &earlier,
             projection,
             keeps_stamps: watermark.as_ref().is_some_and(Watermark::needs_all_stamps),
+            arrivals: arrivals.as_ref(),
             options,
             progress,
         };
@@ -186,13 +189,18 @@ impl<'a> Loads<'a> {
             Engine::Local => read(load, reading, database)?,
             Engine::Database => sql::sift(load, reading, database)?,
         };
-        rows.stored.arrivals = arrivals.map(Arc::new);
+        rows.stored.arrivals = arrivals;
         let lookups = std::mem::take(&mut rows.lookups);
 
         let dialect = database.dialect();
         let mut steps = Vec::new();
         for (number, inferred) in lookups.placeholders {
-            steps.push(Step::of_placeholders(inferred, dialect, number)?);
+            steps.push(Step::of_placeholders(
+                inferred,
+                dialect,
+                number,
+                &progress.cancel,
+            )?);
         }
         let planning = Planning {
             dialect,
@@ -232,8 +240,10 @@ impl<'a> Loads<'a> {
             Some(&own.plan),
             self.started.ticks(true),
         );
+        let moves = rekeying::moves_of(&own.plan, &self.facts[position]);
         steps.push(own);
         Ok(PlannedLoad {
+            moves,
             steps,
             report,
             logged,
@@ -264,19 +274,11 @@ impl<'a> Loads<'a> {
         let mut moving = Vec::new();
         for load in &self.planned[self.passed..] {
             let facts = &self.facts[load.report.position];
-            let own = facts
-                .iter()
-                .filter(|fact| fact.table.name == table.name)
-                .cloned()
-                .collect_vec();
-            if let Some(plan) = load.plan() {
-                let moves = rekeying::moves_of(plan, &own);
-                moving.extend(
-                    own.iter()
-                        .filter_map(|fact| moves.moving_keys(fact))
-                        .map(Arc::new),
-                );
-            }
+            let own = facts.iter().filter(|fact| fact.table.name == table.name);
+            moving.extend(
+                own.filter_map(|fact| load.moves.moving_keys(fact))
+                    .map(Arc::new),
+            );
         }
         moving
     }
@@ -284,11 +286,9 @@ impl<'a> Loads<'a> {
     fn count_moving_facts(&mut self, database: &mut dyn Database) -> Result<()> {
         for load in &mut self.planned[self.passed..] {
             let facts = &self.facts[load.report.position];
-            if let Some(plan) = load.plan() {
-                let moves = rekeying::moves_of(plan, facts);
-                load.report.rekeyed =
-                    moves.rekey_all(facts, false, &mut load.report.warnings, database)?;
-            }
+            let moves = std::mem::take(&mut load.moves);
+            load.report.rekeyed =
+                moves.rekey_all(facts, false, &mut load.report.warnings, database)?;
         }
         Ok(())
     }
@@ -358,7 +358,7 @@ impl<'a> Loads<'a> {
                 recording.apply(plan, &logged, true, database)?;
             }
             let facts = &self.facts[load.report.position];
-            let mut moves = rekeying::moves_of(&own.plan, facts);
+            let mut moves = std::mem::take(&mut load.moves);
             let wanted_later = wanted_later || moves.has_pending_keys();
             load.report.load = recording.apply(&own.plan, &load.logged, wanted_later, database)?;
             moves.settle(|key| recording.keys.settled(key));

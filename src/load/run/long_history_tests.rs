@@ -32,6 +32,10 @@ const HISTORIES: &[Drawing] = &[
     // Expired versions that reach past the current one's start, or have a higher number.
     &["S 10 10 0 1", "N 10 > 1 2"],
     &["S 20 25 0 7", "N 10 > 1 2"],
+    &["S 20 30 0 1", "N 10 > 1 2"],
+    &["S 30 05 0 1", "N 10 > 1 2"],
+    &["S 01 26 0 1", "N 26 > 1 2"],
+    &["S 01 10 0 1", "E 10 29 0 2", "N 29 > 1 3"],
     &["S - 05 0 -", "N - > 1 -"],
     // Broken ones.
     &["S 01 05 0 1", "N 05 > 1 2", "N 10 > 1 3"],
@@ -69,6 +73,11 @@ const FEEDS: &[Drawing] = &[
     &["Ann N 03"],
     &["Bo N 20"],
     &["Ann W 22"],
+    &["Ann W 26"],
+    &["Ann W 28"],
+    &["Ann W 29"],
+    &["Bo N 28"],
+    &["Bo W 31"],
     &["Ann W 07"],
     &["- - 20"],
     &["Ann gone 07"],
@@ -82,6 +91,7 @@ const MARKERS: &[&str] = &[
     "start = 'starts', end = 'ends', open_end = '9999-12-31', version = 'nr'",
     "start = 'starts', end = 'ends', flag = 'live', version = 'nr'",
     "start = 'starts', end = 'ends', open_end = '9999-12-31', flag = 'live'",
+    "start = 'starts', end = 'ends', end_gap = '1 day'",
     "start = 'starts', flag = 'live'",
     "flag = 'live'",
     "flag = 'live', current_value = 2",
@@ -249,7 +259,7 @@ fn create(case: &Case, table: &str, server: &Server<'_>, database: &mut dyn Data
     }
 }
 
-/// The report, each row's explanation, and the writes in their order.
+/// The report, each row's explanation, the updates, and the added rows in their order.
 fn describe(outcome: &Outcome) -> Vec<String> {
     let mut report = serde_json::to_value(&outcome.report).unwrap();
     for clocked in ["started", "seconds"] {
@@ -262,7 +272,9 @@ fn describe(outcome: &Outcome) -> Vec<String> {
         lines.extend(crate::load::effects_of(plan, row));
     }
     for kind in [ChangeKind::Updated, ChangeKind::Added] {
-        for row in plan.changes.batches(kind).flatten() {
+        let mut rows: Vec<_> = plan.changes.batches(kind).flatten().collect();
+        rows.sort_by_key(|row| row.stored.map(|_| row.member));
+        for row in rows {
             lines.push(format!(
                 "{:?} {:?}",
                 row.version_before(),

@@ -111,16 +111,26 @@ impl Run<'_> {
                 }
             }
         }
-        self.digest = Some(self.loads.digest.in_hex());
-        self.check_expected()?;
-        self.is_stale = options.previewed.is_some() && options.previewed != self.digest;
+        if options.expected.is_some() || options.previewed.is_some() {
+            self.finish_digest()?;
+            self.check_expected()?;
+            self.is_stale = options.previewed.is_some() && options.previewed != self.digest;
+        }
         let writes = writes && !self.is_stale;
-        self.loads.pass(self.allowed(), writes, database)?;
+        let passed = self.loads.pass(self.allowed(), writes, database);
+        passed.and(self.finish_digest())?;
         if writes {
             self.commit(database)
         } else {
             Ok(())
         }
+    }
+
+    fn finish_digest(&mut self) -> Result<()> {
+        if self.digest.is_none() {
+            self.digest = Some(std::mem::take(&mut self.loads.digest).finish()?);
+        }
+        Ok(())
     }
 
     /// Whoever has approved a plan has seen what the guards would ask about. If it is another plan

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::load::guard::{Signs, find_signs};
 use crate::load::plan::Plan;
 use crate::load::rows::{Placeholders, StoredRows};
-use crate::progress::Progress;
+use crate::progress::{Cancel, Progress};
 
 pub struct Step {
     pub plan: Plan,
@@ -13,17 +13,11 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn new(plan: Plan) -> Self {
-        Self {
-            signs: find_signs(&plan),
-            plan,
-        }
-    }
-
     pub fn of_placeholders(
         placeholders: Placeholders,
         dialect: Dialect,
         number: usize,
+        cancel: &Cancel,
     ) -> Result<Self> {
         let Placeholders {
             spec, times, rows, ..
@@ -35,8 +29,9 @@ impl Step {
             times,
             rows,
             StoredRows::default(),
-            &Progress::default(),
+            &Progress::unwatched(cancel),
         )?;
-        Ok(Self::new(plan))
+        let signs = find_signs(&plan, cancel)?;
+        Ok(Self { plan, signs })
     }
 }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::sieve::{Sieve, Sieved, count};
+use super::comparison::Sieved;
+use super::sieve::{Sieve, count};
 use crate::choices::Role;
 use crate::database::clauses::rtrim_if;
 use crate::database::{Column, Database, Dialect, Query, SqlType};
@@ -75,7 +76,7 @@ pub fn source(terms: Terms<'_>, reader: &Reader, line: &str) -> Result<Sieved, O
         compared: Query::with_parameters(compared, query.parameters.clone()),
         kept: format!("SELECT {line} AS line, {}\nFROM {}", list(kept), from.sql),
         kept_columns,
-        is_staged: false,
+        staged_rows: None,
     })
 }
 

@@ -7,6 +7,7 @@
 //! - Every join is on the business key, so a distributed database compares shard by shard.
 //! - Where it cannot sift, it reads as the local engine does, and the report says why.
 
+mod comparison;
 mod doubts;
 mod in_place;
 mod obstacles;
@@ -14,7 +15,8 @@ mod sieve;
 mod spool;
 mod staged;
 
-use self::sieve::{Sieve, Sieved};
+use self::comparison::Sieved;
+use self::sieve::Sieve;
 use self::staged::Staged;
 use super::source::line;
 use super::terms::Terms;
@@ -137,7 +139,7 @@ impl Sifting<'_> {
         let mut source = staged.passed_rows(&sieve, database, self.progress)?;
         let mut stored = sieve.read_stored(&mut source, database, self.progress)?;
         sieve.close(database)?;
-        database.execute(&drop_stage)?;
+        database.execute_soon(drop_stage)?;
         stored.sifted.note =
             why.map(|why| format!("the source's rows passed through dimwiz, as {why}"));
         Ok(ReadLoad {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-use super::sieve::{Sieve, Sieved, count};
+use super::comparison::Sieved;
+use super::sieve::{Sieve, count};
 use super::spool::{Spool, SpoolWriter};
 use crate::choices::Role;
 use crate::database::{Column, Database, Query, Stage};
@@ -102,7 +103,7 @@ impl<'a> Staged<'a> {
             compared: Query::new(&sql),
             kept: sql,
             kept_columns: Vec::new(),
-            is_staged: true,
+            staged_rows: Some(self.remarks.rows),
         }
     }
 
