@@ -18,6 +18,12 @@ impl Erased {
         self.blanks[member].extend(blanks);
     }
 
+    /// By a folded key.
+    #[inline]
+    pub fn contains(&self, key: &[u8]) -> bool {
+        !self.blanks.is_empty() && self.members.find(key).is_some()
+    }
+
     /// Blanks a source row's mapped cells, if the folded key is an erased member's.
     #[inline]
     pub fn blank<'a>(&'a self, key: &[u8], cells: &mut [Cell<'a>]) {

@@ -138,6 +138,13 @@ impl MemberRows {
             .filter(|row| *row != NONE)
     }
 
+    /// The member's row, if it has just one.
+    #[inline]
+    pub fn only_of(&self, member: MemberId) -> Option<u32> {
+        self.last_of(member)
+            .filter(|row| self.previous[*row as usize] == NONE)
+    }
+
     /// Replaces `found` with the member's rows, in the order in which they came.
     #[inline]
     pub fn of(&self, member: MemberId, found: &mut Vec<u32>) {

@@ -3,7 +3,7 @@
 use crate::choices::Role;
 use crate::database::{Column, Update};
 use crate::dimension::Spec;
-use crate::load::changes::ChangeSet;
+use crate::load::changes::{ChangeSet, Touch};
 
 /// It sets the columns that any row has changed.
 pub fn update(changes: &ChangeSet) -> Update<'_> {
@@ -11,8 +11,8 @@ pub fn update(changes: &ChangeSet) -> Update<'_> {
     let changed = changes
         .columns()
         .into_iter()
-        .zip(changes.changed_columns(|_| true))
-        .filter(|(column, is_changed)| *is_changed || spec.is_stamp(column));
+        .zip(changes.touches())
+        .filter(|(column, touch)| **touch != Touch::None || spec.is_stamp(column));
     let mut update = update_of(spec, changed.map(|(column, _)| column).collect());
     if changes.is_undo {
         update.locator = undo_locator(spec);

@@ -6,7 +6,7 @@ use super::columns;
 use super::packing::Packer;
 use crate::database::{Column, Database, Respelled};
 use crate::error::Result;
-use crate::load::changes::{ChangeKind, ChangeSet};
+use crate::load::changes::{ChangeKind, ChangeSet, Touch};
 use crate::load::rows::VersionId;
 use crate::value::{Cell, Kind, RowStore};
 
@@ -21,9 +21,9 @@ pub fn spellings(
         return Ok(Vec::new());
     }
     let all = changes.columns();
-    let is_overwritten = changes.changed_columns(|old| !old.is_null());
+
     let positions: Vec<usize> = (0..all.len())
-        .filter(|at| is_overwritten[*at] && has_spellings(all[*at]))
+        .filter(|at| changes.touches()[*at] == Touch::Overwrites && has_spellings(all[*at]))
         .collect();
     if positions.is_empty() {
         return Ok(Vec::new());

@@ -15,5 +15,5 @@ mod row_change;
 mod set;
 
 pub use entries::Entries;
-pub use row_change::{ChangeKind, MemberChange, RowChange};
+pub use row_change::{ChangeKind, MemberChange, RowChange, Touch};
 pub use set::ChangeSet;

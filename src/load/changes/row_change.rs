@@ -5,12 +5,34 @@ use itertools::Itertools;
 use crate::dimension::{MemberId, Spec};
 use crate::load::rows::{Cells, VersionId};
 use crate::rules::Version;
+use crate::value::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChangeKind {
     Added,
     Updated,
     Removed,
+}
+
+/// What an update does to a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touch {
+    None,
+    FillsNull,
+    Overwrites,
+}
+
+impl Touch {
+    #[inline]
+    pub(super) fn of(old: Cell<'_>, new: Cell<'_>) -> Self {
+        if old.is_identical(new) {
+            Self::None
+        } else if old.is_null() {
+            Self::FillsNull
+        } else {
+            Self::Overwrites
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

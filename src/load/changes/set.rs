@@ -1,18 +1,18 @@
 //! The change set, and the ways to walk it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use itertools::{Itertools, izip};
 
 use super::entries::{Entries, Head};
-use super::row_change::{ChangeKind, MemberChange, RowChange};
+use super::row_change::{ChangeKind, MemberChange, RowChange, Touch};
 use crate::database::Column;
 use crate::dimension::{MemberId, Spec};
 use crate::load::pipeline::{cores, joined};
 use crate::load::rows::{Cells, SourceRows};
-use crate::value::{BATCH_ROWS, Cell, Row};
+use crate::value::{BATCH_ROWS, Row};
 
 #[derive(Debug)]
 pub struct ChangeSet {
@@ -25,6 +25,7 @@ pub struct ChangeSet {
     models: Arc<SourceRows>,
     /// In the order of their members. None is empty, and no member is in two.
     parts: Vec<Entries>,
+    touches: OnceLock<Vec<Touch>>,
 }
 
 impl ChangeSet {
@@ -41,6 +42,7 @@ impl ChangeSet {
             is_undo: false,
             models,
             parts,
+            touches: OnceLock::new(),
         }
     }
 
@@ -132,21 +134,24 @@ impl ChangeSet {
         self.member_with(member, self.rows_in(part, first..first + count))
     }
 
-    /// By column, whether an update changes a cell of it that `counts`.
-    pub fn changed_columns(&self, counts: impl Fn(Cell<'_>) -> bool + Sync) -> Vec<bool> {
-        let width = self.columns().len();
-        let shares = self.in_parallel(|rows| {
-            let mut is_changed = vec![false; width];
-            for (before, after) in rows.filter_map(|row| row.before.zip(row.after)) {
-                for (is_changed, old, new) in izip!(&mut is_changed, before, after) {
-                    *is_changed |= !old.is_identical(new) && counts(old);
+    /// By column, the most that an update does to it.
+    pub fn touches(&self) -> &[Touch] {
+        self.touches.get_or_init(|| {
+            let untouched = vec![Touch::None; self.columns().len()];
+            let shares = self.in_parallel(|rows| {
+                let mut touches = untouched.clone();
+                for (before, after) in rows.filter_map(|row| row.before.zip(row.after)) {
+                    for (touch, old, new) in izip!(&mut touches, before, after) {
+                        *touch = Touch::of(old, new).max(*touch);
+                    }
                 }
-            }
-            is_changed
-        });
-        (0..width)
-            .map(|at| shares.iter().any(|share| share[at]))
-            .collect()
+                touches
+            });
+            let most = |at: usize| shares.iter().map(|share| share[at]).max();
+            (0..untouched.len())
+                .map(|at| most(at).unwrap_or(Touch::None))
+                .collect()
+        })
     }
 
     /// Gives each core a share of the rows.

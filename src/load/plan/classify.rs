@@ -81,6 +81,11 @@ fn classify_part(
     for first in members.clone().step_by(BATCH_ROWS) {
         let mut counts = Counts::default();
         for member in first as MemberId..members.end.min(first + BATCH_ROWS) as MemberId {
+            if planner.is_plainly_same(member, &mut decision) {
+                counts[Output::Unchanged] += 1;
+                tally.current_members += 1;
+                continue;
+            }
             planner.decide(member, &mut decision);
             progress.cancel.check()?;
             if decision.row_ids.len() > VERY_MANY_ROWS {

@@ -36,6 +36,8 @@ pub struct Decision<'a> {
     pub is_kept: bool,
     pub relinked: Relinked,
     rows: Vec<SourceRow<'a>>,
+    /// A member without its cells.
+    bare: Member<'a>,
     /// The member's memory has been looked up, and is to be kept up to date.
     is_recalled: bool,
     recall: Recall,
@@ -98,6 +100,46 @@ impl<'a> Planner<'a> {
                 &mut decision.after,
             );
         }
+    }
+
+    /// Whether the member is surely current and unchanged, as most are, which spares deciding on it.
+    /// Its only version must have the very bytes of its only row, so that no cell need be unpacked.
+    #[inline]
+    pub fn is_plainly_same(self, member: MemberId, decision: &mut Decision<'a>) -> bool {
+        let Self {
+            spec,
+            source,
+            stored,
+            ..
+        } = self;
+        let has_other_work = self.hierarchy.is_some()
+            || stored.arrivals.is_some()
+            || spec.annotations.durable_key.is_some()
+            || spec.erased.contains(source.members.key(member));
+        if has_other_work {
+            return false;
+        }
+        let (Some(id), Some(version)) = (
+            source.converted.only_of(member),
+            stored.versions.only_of(member),
+        ) else {
+            return false;
+        };
+        let Some(tail) = stored.tail_if_same(version) else {
+            return false;
+        };
+        if source.faults.contains_key(&id) {
+            return false;
+        }
+        decision.bare.versions.resize_with(1, Default::default);
+        spec.read_markers(tail, &mut decision.bare.versions[0]);
+        let row = SourceRow {
+            time: source.time_of(spec, self.times, id),
+            is_deletion: source.deletions.get(id as usize) == Some(&true),
+            ..SourceRow::default()
+        };
+        spec.rules
+            .is_surely_same(&decision.bare, &row, self.times.load_moment())
     }
 
     pub fn read_before(self, decision: &mut Decision<'a>) {

@@ -86,12 +86,9 @@ impl Judge<'_> {
     }
 
     /// One that may be cut off is compared with the version of its time.
-    fn only_sound_row(&mut self, member: MemberId) -> Option<RowId> {
+    fn only_sound_row(&self, member: MemberId) -> Option<RowId> {
         let source = self.source;
-        source.converted.of(member, &mut self.ids);
-        let &[row] = &self.ids[..] else {
-            return None;
-        };
+        let row = source.converted.only_of(member)?;
         let is_open = source
             .open_rows
             .binary_search_by_key(&row, |open| open.row)

@@ -41,6 +41,13 @@ impl StoredRows {
         self.versions.end_row(Some(member))
     }
 
+    /// A stored row's cells from the markers on, if those before them are the model's.
+    #[inline]
+    pub fn tail_if_same(&self, id: VersionId) -> Option<Row<'_>> {
+        let Row(packed) = self.versions.row(id);
+        packed.strip_prefix(Cell::DITTO_ROW.bytes()).map(Row)
+    }
+
     /// Reads a stored row into `version`, and gives its cells from the markers on.
     #[inline]
     pub fn unpack<'a>(
