@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::chain::{Chain, Column, columns_of};
 use super::format::{Entry, Kind, MemberHash, RollCall};
@@ -98,11 +98,11 @@ impl Arrivals {
         arrivals.chain = suited.unwrap_or(&own).clone();
         arrivals.digested = arrivals.chain.positions(columns);
 
+        entries.retain(|(_, entry)| entry.is_retraction() || entry.chain == arrivals.chain);
+        drop_outdated_digests(&mut entries);
         let mut series_by_number = HashMap::default();
         for (stored, entry) in entries {
-            if entry.is_retraction() || entry.chain == arrivals.chain {
-                arrivals.add(stored, entry, &mut series_by_number);
-            }
+            arrivals.add(stored, entry, &mut series_by_number);
         }
         for series in &mut arrivals.series {
             series.calls.sort_by_key(|call| call.time);
@@ -183,6 +183,21 @@ impl Arrivals {
             what,
             entry,
             previous,
+        });
+    }
+}
+
+/// Each change leaves a digest of its member, and they soon are most of the facts. Only the newest
+/// counts, unless an undo may have taken that back.
+fn drop_outdated_digests(entries: &mut [(StoredEntry<'_>, Entry)]) {
+    let mut has_newer = HashSet::default();
+    let mut is_before_undo = false;
+    for (stored, entry) in entries.iter_mut().rev() {
+        is_before_undo |= stored.is_undone || entry.is_retraction();
+        entry.facts.retain(|fact| match fact.kind {
+            Kind::Left if is_before_undo => !has_newer.contains(&fact.member),
+            Kind::Left => has_newer.insert(fact.member),
+            _ => true,
         });
     }
 }
