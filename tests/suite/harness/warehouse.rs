@@ -8,6 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, RwLock};
 use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
@@ -22,6 +23,11 @@ const BASE_CONFIG: &str = r#"
     version = 1
     source = { file = "source.csv" }
     dimension = { connection = "${WAREHOUSE}", table = "$dim" }"#;
+
+/// An undo looks into the journals of other tables, so none is dropped while one runs.
+static UNDOS: RwLock<()> = RwLock::new(());
+/// Those that are left for a later test to drop.
+static SPENT_JOURNALS: Mutex<Vec<(Kind, String)>> = Mutex::new(Vec::new());
 
 pub struct Warehouse {
     database: Database,
@@ -277,6 +283,7 @@ impl Warehouse {
 
     /// One call of the binary, with no checks.
     pub fn call(&self, arguments: &[&str]) -> Outcome {
+        let _undoing = (arguments.first() == Some(&"undo")).then(|| UNDOS.read());
         self.command(arguments).output().unwrap().into()
     }
 
@@ -348,18 +355,20 @@ impl Warehouse {
 
 impl Drop for Warehouse {
     fn drop(&mut self) {
-        if self.kind() != Kind::Sqlite
-            && !self.tables.borrow().is_empty()
-            && !std::thread::panicking()
-        {
-            for table in self.entry_tables() {
-                self.cleanups
-                    .borrow_mut()
-                    .push(format!("drop table {table}"));
-            }
+        let kind = self.kind();
+        let mut cleanups = Vec::new();
+        let mut no_undo = None;
+        if kind != Kind::Sqlite && !self.tables.borrow().is_empty() && !std::thread::panicking() {
+            let own = self.entry_tables();
+            let mut spent = SPENT_JOURNALS.lock().unwrap();
+            spent.extend(own.into_iter().map(|table| (kind, table)));
+            no_undo = UNDOS.try_write().ok();
+            let dropped = spent.extract_if(.., |(of, _)| *of == kind && no_undo.is_some());
+            cleanups.extend(dropped.map(|(_, table)| format!("drop table {table}")));
         }
-        self.database
-            .clean_up(self.cleanups.take().into_iter().rev());
+        cleanups.extend(self.cleanups.take().into_iter().rev());
+        self.database.clean_up(cleanups.into_iter());
+        drop(no_undo);
     }
 }
 
