@@ -68,6 +68,10 @@ impl Stage {
             let staged = self.typed(at);
             condition +=
                 &format!("\n  AND ({stored} = {staged} OR ({stored} IS NULL AND s.c{at} IS NULL))");
+            let ty = &self.columns[at].ty;
+            if let Some(hashable) = self.dialect.hashable_equality(&stored, &staged, ty) {
+                condition += &format!("\n  AND {hashable}");
+            }
         }
         condition
     }

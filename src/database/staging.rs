@@ -130,8 +130,15 @@ pub fn update(
     update: &Update<'_>,
     rows: &mut Batches<'_>,
 ) -> Result<u64> {
-    let mut masked = rows.map(|batch| Ok(with_masks(&batch?, update.locator.len())));
-    StagedWrite::update(database.dialect(), update).run(database, &mut masked)
+    StagedWrite::update(database.dialect(), update).run(database, &mut masked(update, rows))
+}
+
+/// The rows as [`StagedWrite::update`] stages them.
+pub fn masked(
+    update: &Update<'_>,
+    rows: &mut Batches<'_>,
+) -> impl Iterator<Item = Result<RowStore>> {
+    rows.map(|batch| Ok(with_masks(&batch?, update.locator.len())))
 }
 
 /// Puts NULL for each ditto, and ends each row with the mask that tells the two apart.

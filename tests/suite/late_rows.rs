@@ -169,3 +169,35 @@ fn late_csv_lists_each_period_with_the_key_that_its_facts_hold() {
         "code,from,until,surrogate_key,line\nS1,2021-01-01,2022-01-01,1,2\nS1,2022-06-01,2023-01-01,,3\n"
     );
 }
+
+database_tests!(
+    fn many_versions_of_one_member_are_told_apart_without_a_surrogate_key(w: &Warehouse) {
+        w.create(
+            "$dim",
+            "code varchar(8) not null, region varchar(12), starts timestamp, ends timestamp",
+        );
+        w.configure(
+            "columns = { code = 'key', region = 'historical' }
+             history = { start = 'starts', end = 'ends', effective = 'changed' }
+             source.holds = 'changes'",
+        );
+        let load = |first: u32| {
+            let minutes = (first..300).step_by(2);
+            let rows = minutes.map(|n| format!("S1,R{n},2024-01-01 {:02}:{:02}\n", n / 60, n % 60));
+            w.write(
+                "source.csv",
+                format!("code,region,changed\n{}", String::from_iter(rows)),
+            );
+            w.call(&["run", "dim.toml"]).exits(0);
+        };
+        load(0);
+        let before = w.snapshot();
+        load(1);
+        w.holds(
+            "(select count(*) as versions, count(distinct ends) as ends from $dim) as q",
+            "versions | ends \n 300 | 299",
+        );
+        w.call(&["undo", "dim.toml", "--yes"]).exits(0);
+        assert_eq!(w.snapshot(), before);
+    }
+);

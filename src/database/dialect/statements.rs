@@ -98,6 +98,12 @@ pub trait Statements: Syntax {
         Vec::new()
     }
 
+    /// That two values are equal or both NULL, in a form by which a join can hash them. Nothing
+    /// where the planner sees that in the usual form.
+    fn hashable_equality(&self, _a: &str, _b: &str, _ty: &ColumnType) -> Option<String> {
+        None
+    }
+
     /// A subquery whose columns are computed before its rows are sorted or grouped. The planner
     /// would otherwise carry along all the columns that they are computed from.
     fn computed_first(&self, select: String) -> String {

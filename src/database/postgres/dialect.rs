@@ -125,6 +125,12 @@ impl Statements for PostgresDialect {
         settings.map(String::from).into()
     }
 
+    /// Arrays find NULL equal to NULL. Times and numbers are what tells a member's versions apart.
+    fn hashable_equality(&self, a: &str, b: &str, ty: &ColumnType) -> Option<String> {
+        (ty.is_time() || ty.is_integer())
+            .then(|| format!("ARRAY[CAST({a} AS {ty})] = ARRAY[CAST({b} AS {ty})]"))
+    }
+
     fn computed_first(&self, select: String) -> String {
         select + "\nOFFSET 0"
     }

@@ -7,6 +7,7 @@ mod connect;
 mod dialect;
 mod errors;
 mod expressions;
+mod located;
 mod numeric;
 mod password_file;
 mod scripts;
@@ -169,16 +170,6 @@ impl Postgres {
         })
     }
 
-    /// The planner would hash the whole table in several passes, each of which rewrites every page.
-    /// Dear scans send it to an index where there is one, and the cost that they add must not set
-    /// off its compiler.
-    fn preferring_indexes(&mut self, write: impl FnOnce(&mut Self) -> Result<u64>) -> Result<u64> {
-        self.batch("SET LOCAL seq_page_cost = 100; SET LOCAL jit = off")?;
-        let changed = write(self)?;
-        self.batch("SET LOCAL seq_page_cost TO DEFAULT; SET LOCAL jit TO DEFAULT")?;
-        Ok(changed)
-    }
-
     fn lock(&self, table: &Table, timeout: Duration) -> Result<()> {
         let sql = PostgresDialect.lock_table(table);
         self.run(async {
@@ -322,7 +313,9 @@ impl Database for Postgres {
     }
 
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64> {
-        self.preferring_indexes(|postgres| staging::update(postgres, update, rows))
+        let write = StagedWrite::update(DIALECT, update);
+        let keys = (update.never_null < update.locator.len()).then_some(update.never_null);
+        located::write(self, &write, keys, &mut staging::masked(update, rows))
     }
 
     fn delete(
@@ -333,7 +326,8 @@ impl Database for Postgres {
         rows: &mut Batches<'_>,
     ) -> Result<u64> {
         let delete = StagedWrite::delete(DIALECT, table, locator, never_null);
-        self.preferring_indexes(|postgres| delete.run(postgres, rows))
+        let keys = (never_null < locator.len()).then_some(never_null);
+        located::write(self, &delete, keys, rows)
     }
 
     fn rehearse_commit(&mut self) -> Result<()> {
