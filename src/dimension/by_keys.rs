@@ -17,11 +17,26 @@ pub const MAX_MEMBERS: usize = 200_000;
 /// Without an index, each query scans the table. So many of those cost as much as reading it.
 const SCANS_PER_READ: usize = 4;
 
+/// Fewer members are read too quickly for a server's join to matter.
+const FEWEST_TO_JOIN: usize = 10_000;
+
+fn can_look_up(spec: &Spec, members: usize, dialect: Dialect) -> bool {
+    is_indexed(spec)
+        && compares_keys(spec, dialect)
+        && !spec.has_moving_members()
+        && !spec.sees_all_members()
+        && members <= MAX_MEMBERS
+}
+
+/// For members that are too many to look up, in a job that wants no other rows. A server joins their
+/// keys to its table more quickly than it sends all of that.
+pub fn is_cheaper_to_join(spec: &Spec, members: usize, dialect: Dialect) -> bool {
+    !dialect.is_embedded() && members >= FEWEST_TO_JOIN && can_look_up(spec, members, dialect)
+}
+
 pub fn is_cheaper(spec: &Spec, members: usize, database: &mut dyn Database) -> Result<bool> {
     let dialect = database.dialect();
-    let can_look_up =
-        is_indexed(spec) && compares_keys(spec, dialect) && !spec.has_moving_members();
-    if spec.sees_all_members() || members > MAX_MEMBERS || !can_look_up {
+    if !can_look_up(spec, members, dialect) {
         return Ok(false);
     }
     if fewest_to_scan(spec, database)?.is_some_and(|fewest| members >= fewest) {

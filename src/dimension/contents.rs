@@ -48,7 +48,19 @@ impl Dimension {
 
     /// Only the members with these keys, which are spelled as the table has them.
     pub fn read_members(spec: &Spec, keys: &RowStore, database: &mut dyn Database) -> Result<Self> {
+        let dialect = database.dialect();
         let uses_index = keys.len() > 0 && by_keys::is_cheaper(spec, keys.len(), database)?;
+        if !uses_index && by_keys::is_cheaper_to_join(spec, keys.len(), dialect) {
+            // A planner may take the keys for few, and look each up in no order.
+            for setting in dialect.join_whole_tables(true) {
+                database.execute(&Query::new(setting))?;
+            }
+            let found = Self::read_some(spec, keys, true, database)?;
+            for setting in dialect.join_whole_tables(false) {
+                database.execute(&Query::new(setting))?;
+            }
+            return Ok(found);
+        }
         Self::read_some(spec, keys, uses_index, database)
     }
 

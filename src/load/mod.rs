@@ -34,6 +34,7 @@ mod sql;
 pub use apply::{AddedKeys, apply_changes, sql as writes_sql, undo_locator};
 pub use changes::{ChangeKind, ChangeSet, Entries};
 pub use options::{Allowed, Engine, Mode, Options};
+pub use pipeline::in_parallel;
 pub use plan::{Explanation, Plan, effects_of, explain};
 pub use read::{LookupCount, Trial, WatermarkReport, check_source, try_lookups};
 pub use report::{

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::journal::{
     Identities, Journal, Layout, LoggedLoad, Past, State, StoredChange, StoredChanges,
 };
-use crate::load::{ChangeSet, Entries};
+use crate::load::{ChangeSet, Entries, in_parallel};
 use crate::progress::Cancel;
 use crate::text::counted;
 use crate::value::{Row, RowStore};
@@ -254,38 +254,43 @@ impl Taken {
         touched: &Touched<'_>,
         dimension: &Dimension,
         cancel: &Cancel,
-    ) -> Result<Entries> {
+    ) -> Result<Vec<Entries>> {
         let dated_keys = stored.iter().flat_map(|changes| &changes.header.dated_keys);
         let rewinder = Rewinder::new(spec, &dated_keys.collect_vec());
         let layouts: Vec<Layout> = stored
             .iter()
             .map(|changes| changes.header.layout(&spec.stored_columns()))
             .collect();
-        let mut entries = Entries::default();
-        let mut conflicts = Vec::new();
-        for (member, loads) in (0..).zip(&touched.changes) {
-            cancel.check()?;
-            let found = dimension.find(touched.members.key(member));
-            let numbered = found
-                .map(|id| dimension.numbered_rows_of(id))
-                .unwrap_or_default();
-            let mut rows = RewoundRows::new(numbered);
-            let mut outcome = Ok(());
-            let mut number = 0;
-            for (load, changes) in loads {
-                if outcome.is_ok() {
-                    number = stored[*load].load;
-                    outcome = rewinder.rewind(&mut rows, changes, &layouts[*load], cancel);
-                    cancel.check()?;
+        let parts = in_parallel(touched.changes.len(), |part| {
+            let mut entries = Entries::default();
+            let mut conflicts = Vec::new();
+            for (member, loads) in (part.start as MemberId..).zip(&touched.changes[part]) {
+                cancel.check()?;
+                let found = dimension.find(touched.members.key(member));
+                let numbered = found
+                    .map(|id| dimension.numbered_rows_of(id))
+                    .unwrap_or_default();
+                let mut rows = RewoundRows::new(numbered);
+                let mut outcome = Ok(());
+                let mut number = 0;
+                for (load, changes) in loads {
+                    if outcome.is_ok() {
+                        number = stored[*load].load;
+                        outcome = rewinder.rewind(&mut rows, changes, &layouts[*load], cancel);
+                        cancel.check()?;
+                    }
+                }
+                if let Err(conflict) =
+                    outcome.and_then(|()| rewinder.finish(member, &rows.rows, &mut entries))
+                {
+                    let key = spec.describe_key(touched.keys.row(member as usize));
+                    conflicts.push(format!("load {number}, {key}: {conflict}"));
                 }
             }
-            if let Err(conflict) =
-                outcome.and_then(|()| rewinder.finish(member, &rows.rows, &mut entries))
-            {
-                let key = spec.describe_key(touched.keys.row(member as usize));
-                conflicts.push(format!("load {number}, {key}: {conflict}"));
-            }
-        }
+            Ok((entries, conflicts))
+        });
+        let (entries, conflicts): (_, Vec<_>) = parts.into_iter().collect::<Result<_>>()?;
+        let conflicts = conflicts.concat();
         if conflicts.is_empty() {
             return Ok(entries);
         }

@@ -29,6 +29,23 @@ database_tests!(
         );
     }
 
+    fn an_undo_of_many_members_puts_each_back(w: &Warehouse) {
+        w.stores("");
+        w.execute("create index $by_code on $dim (code)");
+        let load = |region: &str, at: &str| {
+            let rows: String = (0..12_000).map(|n| format!("N{n},,,{region}\n")).collect();
+            w.write("source.csv", format!("{STORES_HEADER}\n{rows}"));
+            w.call(&["run", "dim.toml", "--as-of", at]).exits(0);
+        };
+        load("North", "2020-01-01");
+        load("South", TODAY);
+        w.call(&["undo", "dim.toml", "--yes"]).exits(0);
+        w.holds(
+            "(select region, ends, count(*) as members from $dim group by region, ends) as q",
+            "region | ends | members \n North | NULL | 12000",
+        );
+    }
+
     fn a_fault_at_the_end_of_the_file_is_the_one_reported(w: &Warehouse) {
         w.stores_in_use("");
         run_large(w, b"S3,,\xff,", &[])

@@ -47,10 +47,10 @@ impl ChangeSet {
     }
 
     /// The entries' rows are whole, since there is no source to pack them against.
-    pub fn of_undo(spec: Arc<Spec>, entries: Entries) -> Self {
+    pub fn of_undo(spec: Arc<Spec>, parts: Vec<Entries>) -> Self {
         Self {
             is_undo: true,
-            ..Self::new(spec, 0, Arc::default(), vec![entries])
+            ..Self::new(spec, 0, Arc::default(), parts)
         }
     }
 
