@@ -147,6 +147,14 @@ impl dyn Database + '_ {
         Ok(values.next().unwrap_or_default())
     }
 
+    /// See [`Dialect`]'s method of this name. It lasts until the transaction ends, at most.
+    pub fn join_whole_tables(&mut self, is_on: bool) -> Result<()> {
+        for setting in self.dialect().join_whole_tables(is_on) {
+            self.execute(&Query::new(setting))?;
+        }
+        Ok(())
+    }
+
     /// Runs a query on the catalog that has one parameter.
     pub(super) fn fields_about(
         &mut self,

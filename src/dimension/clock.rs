@@ -6,9 +6,8 @@ use chrono::Utc;
 
 use crate::choices::AsOf;
 use crate::value;
-use crate::value::time;
 use crate::value::time::DAY;
-use crate::value::{ColumnType, Kind, Precision, Spelling, Ticks, Value, Zone};
+use crate::value::{ColumnType, Kind, Precision, Spelling, Ticks, Value, Zone, time};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LoadTime {

@@ -52,13 +52,9 @@ impl Dimension {
         let uses_index = keys.len() > 0 && by_keys::is_cheaper(spec, keys.len(), database)?;
         if !uses_index && by_keys::is_cheaper_to_join(spec, keys.len(), dialect) {
             // A planner may take the keys for few, and look each up in no order.
-            for setting in dialect.join_whole_tables(true) {
-                database.execute(&Query::new(setting))?;
-            }
+            database.join_whole_tables(true)?;
             let found = Self::read_some(spec, keys, true, database)?;
-            for setting in dialect.join_whole_tables(false) {
-                database.execute(&Query::new(setting))?;
-            }
+            database.join_whole_tables(false)?;
             return Ok(found);
         }
         Self::read_some(spec, keys, uses_index, database)

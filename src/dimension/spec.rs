@@ -14,9 +14,8 @@ use crate::database::{Column, Dialect, Query, Table};
 use crate::error::{Error, Result};
 use crate::rules::{Attribute, Rules, Version};
 use crate::text::{counted, has_visible_ends};
-use crate::value::Spelling;
 use crate::value::likeness::push_loose;
-use crate::value::{Cell, OwnedCell, Row, SurrogateKey, Value, Zone};
+use crate::value::{Cell, OwnedCell, Row, Spelling, SurrogateKey, Value, Zone};
 
 #[derive(Clone, Debug)]
 pub struct Spec {

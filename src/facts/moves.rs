@@ -6,9 +6,8 @@ use super::declared::FactTable;
 use super::periods::{Period, compared, periods_of};
 use crate::dimension::MovingKeys;
 use crate::rules::Member;
-use crate::value::Spelling;
 use crate::value::time::Ticks;
-use crate::value::{SurrogateKey, Value};
+use crate::value::{Spelling, SurrogateKey, Value};
 
 /// The members are numbered as they are added.
 #[derive(Default)]

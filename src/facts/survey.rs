@@ -41,9 +41,7 @@ impl<'a> Survey<'a> {
         for id in dimension.member_ids() {
             moves.add_whole(&dimension.member(id));
         }
-        for setting in database.dialect().join_whole_tables(true) {
-            database.execute(&Query::new(setting))?;
-        }
+        database.join_whole_tables(true)?;
         let mut tables = Vec::new();
         for fact in facts {
             tables.push((fact, business_keys::read(fact, &dimension.spec, database)?));

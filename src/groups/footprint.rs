@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config::NoMatch;
-use crate::config::{Config, Context, NamedConfig, Source, Variables};
+use crate::config::{Config, Context, NamedConfig, NoMatch, Source, Variables};
 use crate::database::{Connection, TableName};
 use crate::progress::Cancel;
 use crate::text::same_but_for_case;

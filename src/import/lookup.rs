@@ -8,8 +8,7 @@ use super::translation::Translation;
 use super::writes::written_table;
 use super::xml::{Element, Ssis, is_true};
 use crate::choices::Multiple;
-use crate::config::Lookup;
-use crate::config::NoMatch;
+use crate::config::{Lookup, NoMatch};
 use crate::text::same_name;
 
 impl<'a> Translation<'a> {

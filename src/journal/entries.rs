@@ -51,7 +51,7 @@ pub struct Compressed(Vec<u8>);
 
 impl Compressed {
     pub fn new(bytes: &[u8]) -> Self {
-        // What the first level leaves, PostgreSQL would slowly compress again.
+        // The quickest level that fits its codes to the bytes.
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
         // Writing to memory does not fail.
         let compressed = encoder.write_all(bytes).and_then(|()| encoder.finish());

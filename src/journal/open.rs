@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::tables::{FORMAT_VERSION, Journal};
 use crate::database::{Access, Database, Query};
-
 use crate::error::{Error, ErrorKind, Result};
 
 pub enum Availability {
@@ -196,7 +195,7 @@ impl Journal {
             self.check_format(database)?;
         }
         if found.entries.is_none() {
-            statements.push(self.create_entries());
+            statements.extend(self.create_entries());
         }
         for statement in statements {
             database.execute(&Query::new(statement))?;

@@ -88,7 +88,7 @@ impl Journal {
             statements.push(self.dialect.create_schema(&self.schema));
         }
         statements.extend(self.create_shared());
-        statements.push(self.create_entries());
+        statements.extend(self.create_entries());
         if let Some(grantee) = grantee {
             statements.extend(self.grants(grantee));
         }
@@ -152,7 +152,7 @@ impl Journal {
         columns
     }
 
-    pub(super) fn create_entries(&self) -> String {
+    pub(super) fn create_entries(&self) -> Vec<String> {
         let columns = [
             self.required("dimension_id", SqlType::BigInt),
             self.required("kind", SqlType::Varchar(12)),
@@ -162,7 +162,10 @@ impl Journal {
             self.required("content", SqlType::Bytes(None)),
             "PRIMARY KEY (dimension_id, kind, load_number, part)".into(),
         ];
-        self.create(&self.entries, &columns)
+        let mut statements = vec![self.create(&self.entries, &columns)];
+        // It is compressed already.
+        statements.extend(self.dialect.store_as_given(&self.entries, "content"));
+        statements
     }
 
     fn create(&self, table: &TableName, columns: &[String]) -> String {

@@ -7,7 +7,6 @@ use crate::config::{Context, Source};
 use crate::dimension::{Spec, history_time};
 use crate::error::{Error, Result, all};
 use crate::source::{DimensionDatabase, Expected, FileNames, Reader, Wanted};
-
 use crate::value::likeness::{ROUNDED_BY_EXCEL, is_rounded_by_excel};
 use crate::value::{Cell, Row, Spellings, Ticks, Value};
 

@@ -1,7 +1,6 @@
 //! The first rows of a source, as they will be read.
 
 use super::row::break_if;
-
 use super::{Expected, Reader, Wanted, is_footer_fault};
 use crate::config::{Config, Context};
 use crate::error::Result;

@@ -10,8 +10,7 @@ use crate::facts::{FactTable, Moves};
 use crate::journal::is_journal_table;
 use crate::load::{ChangeKind, ChangeSet};
 use crate::text::counted;
-use crate::value::SurrogateKey;
-use crate::value::{Cell, Kind, Row, RowStore, Spelling};
+use crate::value::{Cell, Kind, Row, RowStore, Spelling, SurrogateKey};
 
 /// The columns that have the surrogate key's name, where no foreign key speaks for them.
 pub fn references_by_name(

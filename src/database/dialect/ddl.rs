@@ -113,6 +113,11 @@ pub trait Ddl: Syntax {
         format!("CREATE TABLE IF NOT EXISTS {}", self.table(table))
     }
 
+    /// What keeps the database from compressing a column, where it would try.
+    fn store_as_given(&self, _table: &TableName, _column: &str) -> Option<String> {
+        None
+    }
+
     /// What a login needs before it can reach a schema's tables.
     fn grant_on_schema(&self, _schema: &str, _grantee: &str) -> Option<String> {
         None

@@ -6,7 +6,6 @@ use itertools::Itertools;
 
 use super::Postgres;
 use super::dialect::DIALECT;
-
 use crate::database::bookkeeping::{self, Access, Bookkeeping, Reference, SchemaAccess};
 use crate::database::timeouts::milliseconds;
 use crate::database::{Database, Query, Table, TableName};

@@ -3,7 +3,7 @@
 use super::Postgres;
 use crate::database::clauses::list;
 use crate::database::staging::StagedWrite;
-use crate::database::{Batches, Database, Query, Stage};
+use crate::database::{Batches, Column, Database, Query, Stage};
 use crate::error::Result;
 
 /// The planner would hash the whole table in several passes, each of which rewrites every page. Dear
@@ -15,20 +15,19 @@ const AS_BEFORE: &str = "SET LOCAL seq_page_cost TO DEFAULT; SET LOCAL jit TO DE
 /// With more rows for one business key, going through its versions for each would take too long.
 const MOST_ROWS_OF_A_KEY: usize = 100;
 
-/// `keys` counts the business key's columns, where rows are found by those and their markers. Gives
-/// the number of rows written.
+/// Rows are found by the `locator`. Where that is no id, its `never_null` columns are the business
+/// key, and the others its markers. Gives the number of rows written.
 pub fn write(
     postgres: &mut Postgres,
     write: &StagedWrite,
-    keys: Option<usize>,
+    locator: &[&Column],
+    never_null: usize,
     rows: &mut Batches<'_>,
 ) -> Result<u64> {
     postgres.batch(BY_INDEX)?;
     let changed = write.stage.with_rows(postgres, rows, |database| {
-        let needs_hash = match keys {
-            Some(keys) => has_crowded_key(&write.stage, keys, database)?,
-            None => false,
-        };
+        let needs_hash =
+            never_null < locator.len() && has_crowded_key(&write.stage, never_null, database)?;
         if needs_hash {
             set_other_joins("off", database)?;
         }

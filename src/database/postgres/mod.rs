@@ -314,8 +314,8 @@ impl Database for Postgres {
 
     fn update(&mut self, update: &Update<'_>, rows: &mut Batches<'_>) -> Result<u64> {
         let write = StagedWrite::update(DIALECT, update);
-        let keys = (update.never_null < update.locator.len()).then_some(update.never_null);
-        located::write(self, &write, keys, &mut staging::masked(update, rows))
+        let mut rows = staging::masked(update, rows);
+        located::write(self, &write, &update.locator, update.never_null, &mut rows)
     }
 
     fn delete(
@@ -326,8 +326,7 @@ impl Database for Postgres {
         rows: &mut Batches<'_>,
     ) -> Result<u64> {
         let delete = StagedWrite::delete(DIALECT, table, locator, never_null);
-        let keys = (never_null < locator.len()).then_some(never_null);
-        located::write(self, &delete, keys, rows)
+        located::write(self, &delete, locator, never_null, rows)
     }
 
     fn rehearse_commit(&mut self) -> Result<()> {

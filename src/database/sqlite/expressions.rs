@@ -4,11 +4,9 @@ use super::dialect::SqliteDialect;
 use super::functions::{
     ARE_DATES_BEFORE, ARE_TIMESTAMPS_BEFORE, HAS_PLAIN_ENDS, IS_DATE, IS_TIMESTAMP,
 };
-use crate::database::Column;
-use crate::database::Conversion;
-use crate::database::clauses::list;
-use crate::database::clauses::rtrim_if;
+use crate::database::clauses::{list, rtrim_if};
 use crate::database::dialect::{Expressions, Likeness, Syntax, says_yes};
+use crate::database::{Column, Conversion};
 use crate::value::{ColumnType, Decimal, Kind, TextType};
 
 impl Expressions for SqliteDialect {

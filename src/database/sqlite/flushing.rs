@@ -4,7 +4,6 @@
 use std::fs::File;
 use std::io;
 use std::panic::resume_unwind;
-
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;

@@ -29,15 +29,14 @@ use std::time::Duration;
 use futures_util::TryStreamExt;
 use tiberius::{QueryItem, QueryStream, ToSql};
 
-pub use self::dialect::SqlServerDialect;
-pub use self::refusal::offered_fingerprint;
-use self::waiting::Waiting;
-use super::fields::Fields;
-
 use self::connect::Client;
 use self::dialect::DIALECT;
+pub use self::dialect::SqlServerDialect;
+pub use self::refusal::offered_fingerprint;
 use self::values::Parameter;
+use self::waiting::Waiting;
 use super::driver::Driver;
+use super::fields::Fields;
 use super::staging::{self, StagedWrite};
 use super::timeouts::lock_timed_out;
 use super::{

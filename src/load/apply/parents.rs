@@ -5,7 +5,6 @@ use itertools::Itertools;
 
 use super::added_keys::AddedKeys;
 use crate::database::{Database, Update};
-
 use crate::error::Result;
 use crate::load::changes::{ChangeKind, ChangeSet};
 use crate::value::{BATCH_ROWS, Cell, RowStore, Value};

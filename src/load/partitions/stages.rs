@@ -7,10 +7,8 @@ use super::kept::{Kept, KeptWriter};
 use super::obstacles;
 use super::partition::{self, Settled};
 use super::totals::Totals;
-
 use crate::error::Result;
 use crate::load::guard::{Signs, find_signs};
-
 use crate::load::pipeline::{cores, spread};
 use crate::load::plan::{Plan, Portions};
 use crate::load::read::ReadLoad;

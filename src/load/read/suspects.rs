@@ -66,6 +66,9 @@ impl<'a> Suspects<'a> {
     }
 
     fn is_lookalike(&self, stored: Row<'_>, key: &mut Vec<u8>) -> bool {
+        if self.new.len() == 0 {
+            return false;
+        }
         self.spec.loosen_key(stored.clone(), key);
         self.new.find(key).is_some()
             && self.spec.fold_key(stored, key)

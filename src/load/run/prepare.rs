@@ -12,7 +12,6 @@ use crate::load::options::{Engine, Mode, Options};
 use crate::load::read::{OpenLoad, ResolvedLoad, check_source, in_order};
 use crate::load::remember::{Journals, Writes};
 use crate::load::report::output_files;
-
 use crate::progress::{Phase, Progress};
 use crate::source::{DimensionDatabase, Series};
 

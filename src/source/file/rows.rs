@@ -15,7 +15,6 @@ use crate::choices::ShortRows;
 use crate::config::Source;
 use crate::error::Result;
 use crate::progress::Cancel;
-
 use crate::source::spelling::spelling_of;
 use crate::source::{Expected, RawRow, RawSink, Wanted};
 use crate::text::{counted, unescape_formula};

@@ -9,7 +9,6 @@ use ratatui::text::Text;
 
 use super::ending;
 use super::explorer::Explorer;
-
 use super::finished::Finished;
 use super::missing;
 use super::purpose::Purpose;

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::answers::Matcher;
 use super::draft::Draft;
 use super::names::position_in;
-
 use crate::advice::Change;
 use crate::choices::Role;
 use crate::config::{ColumnConfig, Config, Literal};

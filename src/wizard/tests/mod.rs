@@ -31,7 +31,6 @@ use regex_lite::{Captures, Regex};
 use tempfile::TempDir;
 
 use super::app::App;
-
 use super::state::{Draft, Recent};
 use crate::config::{ConfigFile, Variables};
 use crate::demo;

@@ -1,7 +1,6 @@
 //! Checking a lookup's settings, and opening what it looks in.
 
-use crate::config::NoMatch;
-use crate::config::{self, ConfigFile, Context, Needs};
+use crate::config::{self, ConfigFile, Context, Needs, NoMatch};
 use crate::database::{Column, Connection, Database, TableName};
 use crate::dimension::coverage::check_has_starts;
 use crate::dimension::{Opened, Spec, Times, resolve_in, source_position};

@@ -1,11 +1,9 @@
 //! What all of one load's statements are made from.
 
 use super::clock::SqlTimes;
-
-use crate::load::sql::terms::Terms;
-
 use crate::database::Column;
 use crate::dimension::Spec;
+use crate::load::sql::terms::Terms;
 
 pub struct Compiled<'a> {
     pub spec: &'a Spec,

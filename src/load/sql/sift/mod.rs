@@ -23,7 +23,6 @@ use super::terms::Terms;
 use crate::database::{Database, Query};
 use crate::error::Result;
 use crate::load::read::{Converter, LookupResults, OpenLoad, ReadLoad, Reading, read};
-
 use crate::progress::{Phase, Progress};
 
 /// Stands in for [`read`].

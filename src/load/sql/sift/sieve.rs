@@ -25,9 +25,7 @@ impl<'a> Sieve<'a> {
             table: dialect.temporary_table("passed"),
             is_distributed: database.is_distributed()?,
         };
-        for setting in dialect.join_whole_tables(true) {
-            database.execute(&Query::new(setting))?;
-        }
+        database.join_whole_tables(true)?;
         database.execute(&Query::new(sql.create()))?;
         database.execute(&sql.compare())?;
         if let Some(preparing) = sql.prepare_for_joins() {
@@ -46,10 +44,7 @@ impl<'a> Sieve<'a> {
 
     pub fn close(self, database: &mut dyn Database) -> Result<()> {
         database.execute_soon(Query::new(format!("DROP TABLE {}", self.sql.table)))?;
-        for setting in self.sql.terms.dialect.join_whole_tables(false) {
-            database.execute(&Query::new(setting))?;
-        }
-        Ok(())
+        database.join_whole_tables(false)
     }
 
     /// The versions of the members that passed, and what has to be known of the others.

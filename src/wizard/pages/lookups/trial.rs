@@ -3,7 +3,6 @@
 use ratatui::text::Text;
 
 use crate::load::{LookupCount, Trial};
-
 use crate::text::{count, counted};
 use crate::wizard::state::Draft;
 use crate::wizard::state::lookups::{self, SAMPLE_ROWS};

@@ -10,9 +10,8 @@ use itertools::Itertools;
 use super::compiled::Compiled;
 use super::reason::Why;
 use crate::choices::{Detect, Duplicates, MissingAction, OnFixedChange, Role};
-use crate::load::sql::terms::{NEVER, all, any, bit, case, is_comparable, list};
-
 use crate::dimension::Mapped;
+use crate::load::sql::terms::{NEVER, all, any, bit, case, is_comparable, list};
 
 const IS_BROKEN: &str = "p.currents > 1 OR p.is_broken = 1";
 
