@@ -20,6 +20,9 @@ const SCANS_PER_READ: usize = 4;
 /// Fewer members are read too quickly for a server's join to matter.
 const FEWEST_TO_JOIN: usize = 10_000;
 
+/// Counting so many rows takes less than a round trip that might spare it.
+const QUICKLY_COUNTED: usize = 20_000;
+
 fn can_look_up(spec: &Spec, members: usize, dialect: Dialect) -> bool {
     is_indexed(spec)
         && compares_keys(spec, dialect)
@@ -39,10 +42,12 @@ pub fn is_cheaper(spec: &Spec, members: usize, database: &mut dyn Database) -> R
     if !can_look_up(spec, members, dialect) {
         return Ok(false);
     }
-    if fewest_to_scan(spec, database)?.is_some_and(|fewest| members >= fewest) {
+    let enough = members.max(100) * ROWS_PER_LOOKUP;
+    if enough > QUICKLY_COUNTED
+        && fewest_to_scan(spec, database)?.is_some_and(|fewest| members >= fewest)
+    {
         return Ok(false);
     }
-    let enough = members.max(100) * ROWS_PER_LOOKUP;
     let table = dialect.table(&spec.table.name);
     let first_rows = dialect.first_rows(enough, &format!("1 AS one FROM {table}"));
     let count = Query::new(format!("SELECT COUNT(*) FROM ({first_rows}) AS q"));

@@ -50,9 +50,7 @@ impl SqlServer {
 
 impl Bookkeeping for SqlServer {
     fn login(&mut self) -> Result<String> {
-        Ok(self
-            .last_value(&Query::new("SELECT SUSER_SNAME()"))?
-            .to_string())
+        Ok(self.login.clone())
     }
 
     fn grantee(&mut self) -> Result<Option<String>> {

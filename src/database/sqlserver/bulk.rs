@@ -1,5 +1,6 @@
-//! Filling a stage by a bulk load.
+//! Filling a stage: by a bulk load or, with few rows, by one statement.
 
+use itertools::Itertools;
 use tiberius::{ColumnData, ToSql, TokenRow};
 
 use super::connect::Client;
@@ -7,13 +8,29 @@ use super::dialect::DIALECT;
 use super::values;
 use crate::database::{Batches, Stage};
 use crate::error::Result;
-use crate::value::Row;
+use crate::value::{Row, RowStore};
 
 /// The driver's bulk load refuses a longer value, even in a `max` column. A parameter has no such
 /// limit.
 const MOST_BYTES_IN_BULK: usize = 0xFFFF;
 
+/// A bulk load takes three round trips, and a statement one. A longer one is slow to compile.
+const MOST_CELLS_IN_STATEMENT: usize = 1_000;
+
 pub async fn fill(client: &mut Client, stage: &Stage, batches: &mut Batches<'_>) -> Result<()> {
+    let first: Vec<RowStore> = batches.take(2).try_collect()?;
+    match &first[..] {
+
+        [only] if only.len() * (stage.columns.len() + 1) <= MOST_CELLS_IN_STATEMENT => {
+            let rows = (0..).zip(only.rows());
+            let rows = rows.map(|(position, row)| staged_row(stage, position, row));
+            insert(client, stage, rows.try_collect()?).await
+        }
+        _ => load(client, stage, &mut first.into_iter().map(Ok).chain(batches)).await,
+    }
+}
+
+async fn load(client: &mut Client, stage: &Stage, batches: &mut Batches<'_>) -> Result<()> {
     let mut position = 0;
     loop {
         // The connection is free for other statements only between two bulk loads.
@@ -37,7 +54,7 @@ pub async fn fill(client: &mut Client, stage: &Stage, batches: &mut Batches<'_>)
             return Ok(());
         }
         for cells in large {
-            insert(client, stage, cells).await?;
+            insert(client, stage, vec![cells]).await?;
         }
     }
 }
@@ -60,20 +77,25 @@ fn is_large(cell: &ColumnData<'_>) -> bool {
     }
 }
 
-async fn insert(client: &mut Client, stage: &Stage, cells: TokenRow<'static>) -> Result<()> {
-    let mut values = Vec::new();
+async fn insert(client: &mut Client, stage: &Stage, rows: Vec<TokenRow<'static>>) -> Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let mut tuples = Vec::new();
     let mut bound = Vec::new();
-    for cell in cells {
-        // The driver sends a NULL parameter without a type, which not every server takes.
-        if is_null(&cell) {
-            values.push("NULL".into());
-        } else {
+    for cells in rows {
+        let mut values = cells.into_iter().map(|cell| {
+            // The driver sends a NULL parameter without a type, which not every server takes.
+            if is_null(&cell) {
+                return "NULL".into();
+            }
             bound.push(Staged(cell));
-            values.push(DIALECT.parameter(bound.len()));
-        }
+            DIALECT.parameter(bound.len())
+        });
+        tuples.push(values.join(", "));
     }
     let parameters: Vec<&dyn ToSql> = bound.iter().map(|cell| cell as &dyn ToSql).collect();
-    let sql = format!("INSERT INTO {} VALUES ({})", stage.name, values.join(", "));
+    let sql = format!("INSERT INTO {} VALUES ({})", stage.name, tuples.join("),\n("));
     client.execute(sql, &parameters).await?;
     Ok(())
 }

@@ -48,12 +48,13 @@ use crate::progress::Cancel;
 use crate::value::{Row, Value};
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(60);
-const SESSION: &str = "SELECT DB_NAME(), @@VERSION, MONTH(CAST('2000-01-02' AS datetime))";
+const SESSION: &str = "SELECT DB_NAME(), SUSER_SNAME(), @@VERSION, MONTH(CAST('2000-01-02' AS datetime))";
 
 pub struct SqlServer {
     client: Client,
     driver: Driver,
     place: Place,
+    login: String,
     /// It has no security policies and no masks.
     is_babelfish: bool,
     reads_day_first: bool,
@@ -68,6 +69,7 @@ impl SqlServer {
             client,
             driver,
             place: Place::default(),
+            login: String::new(),
             is_babelfish: false,
             reads_day_first: false,
             waiting: Waiting::default(),
@@ -87,6 +89,7 @@ impl SqlServer {
             server: address,
             database: session.text(),
         };
+        sql_server.login = session.text();
         sql_server.is_babelfish = session.text().starts_with("Babelfish");
         sql_server.reads_day_first = session.number() != Some(1);
         Ok(sql_server)
@@ -134,8 +137,9 @@ impl SqlServer {
     /// Runs a batch to its end. Triggers may give results of their own, so only the last value
     /// counts.
     fn last_value(&mut self, query: &Query) -> Result<Value<'static>> {
+        let query = self.waiting.before(query);
         self.run(async |client| {
-            let mut items = send(client, query).await?;
+            let mut items = send(client, &query).await?;
             let mut last = Value::Null;
             while let Some(item) = items.try_next().await? {
                 if let Some((column, cell)) = item.as_row().and_then(|row| row.cells().next()) {

@@ -36,6 +36,16 @@ impl Waiting {
         self.0.parameters.len() > MOST_PARAMETERS || sizes.sum::<usize>() > MOST_BYTES
     }
 
+    /// Puts them before `statement`, unless they have parameters. With those it would be run as a
+    /// procedure, at whose end its temporary tables and settings are lost.
+    pub fn before(&mut self, statement: &Query) -> Query {
+        let mut batch = statement.clone();
+        if self.0.parameters.is_empty() {
+            batch.sql.insert_str(0, &std::mem::take(&mut self.0.sql));
+        }
+        batch
+    }
+
     pub fn take(&mut self) -> Option<Query> {
         Some(std::mem::take(&mut self.0)).filter(|batch| !batch.sql.is_empty())
     }
@@ -57,5 +67,15 @@ mod tests {
         assert_eq!(batch.sql, "A @P1;\nB [@P1] @P3, '@P1', @P2;\n");
         assert_eq!(batch.parameters, [1, 2, 3].map(Value::Int));
         assert!(waiting.take().is_none());
+    }
+
+    #[test]
+    fn only_statements_without_parameters_go_along_with_another() {
+        let mut waiting = Waiting::default();
+        waiting.push(Query::new("A"));
+        assert_eq!(waiting.before(&Query::new("B")).sql, "A;\nB");
+        waiting.push(Query::with_parameters("C @P1", vec![Value::Int(1)]));
+        assert_eq!(waiting.before(&Query::new("D")).sql, "D");
+        assert_eq!(waiting.take().unwrap().sql, "C @P1;\n");
     }
 }

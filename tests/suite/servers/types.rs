@@ -322,6 +322,15 @@ tests_on!([postgres, sqlserver]
         load(w, "unchanged");
     }
 
+    fn every_type_is_added_exactly_among_many_rows(w: &Warehouse) {
+        let mut sample = every_type(w);
+        sample.rows = vec![sample.rows; 10].concat();
+        sample.write_csv(w);
+        w.call(&["run", "dim.toml", "--json"]).gives(&format!("new {}", 10 * ROWS));
+        w.execute(&format!("delete from $dim where nr >= {ROWS}"));
+        sample.assert_same(w, "$dim", "$reference");
+    }
+
     fn every_type_is_copied_exactly_from_a_table(w: &Warehouse) {
         let sample = every_type(w);
         w.configure("source = { file = '-', table = '$reference' }");
