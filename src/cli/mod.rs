@@ -37,7 +37,7 @@ use itertools::Itertools;
 
 use crate::error::{Error, Result};
 use crate::load::Report;
-use crate::{config, text, wizard};
+use crate::{config, memory, text, wizard};
 use variables::VariableFlags;
 
 const EXIT_STATUSES: &str = "\
@@ -104,10 +104,12 @@ enum Command {
 
 /// Runs the command that the process's arguments name, and gives its exit status.
 pub fn main() -> ExitCode {
-    crate::memory::restart_if_addresses_are_limited();
+    memory::restart_if_addresses_are_limited();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let done = match Call::try_parse_from(&arguments) {
-        Ok(call) => call.execute(),
+        Ok(call) => memory::check_addresses()
+            .map_err(|error| reported(error, &arguments))
+            .and_then(|()| call.execute()),
         Err(help) if !help.use_stderr() => print::result(help.to_string().trim_end()),
         Err(wrong) => Err(wrong_call(&wrong, &arguments)),
     };
@@ -155,9 +157,13 @@ impl Command {
     }
 }
 
-/// A script that asked for JSON gets it even when the rest of its call cannot be understood.
 fn wrong_call(wrong: &clap::Error, arguments: &[OsString]) -> Error {
     let error = variables::misplaced_value(wrong, arguments).unwrap_or_else(|| explained(wrong));
+    reported(error, arguments)
+}
+
+/// A script that asked for JSON gets it even when its command cannot begin.
+fn reported(error: Error, arguments: &[OsString]) -> Error {
     if arguments.iter().any(|argument| argument == "--json") {
         report::show(&Report::failed(&error), true);
     }

@@ -9,6 +9,6 @@ mod system;
 mod watch;
 
 pub use budget::Budget;
-pub use room::{Obstacle, Room};
+pub use room::{Obstacle, Room, check_addresses};
 pub use system::{most_threads, restart_if_addresses_are_limited};
 pub use watch::MemoryWatch;

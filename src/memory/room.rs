@@ -82,6 +82,17 @@ impl Room {
     }
 }
 
+/// That the process's limit on addresses leaves room for what every job takes.
+pub fn check_addresses() -> Result<()> {
+    if system::free_addresses().is_none_or(|free| free >= BUFFERS + LEAST) {
+        return Ok(());
+    }
+    Err(Bound::Addresses.refusal(Obstacle {
+        why: "dimwiz needs about 50 MB beside its own code",
+        remedy: None,
+    }))
+}
+
 impl Bound {
     pub(super) fn refusal(self, obstacle: Obstacle) -> Error {
         let (what, advice) = match self {

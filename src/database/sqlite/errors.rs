@@ -36,6 +36,9 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
                 "Check the disk's free space, and run the load again."
             }
+            Some(ErrorCode::OutOfMemory) => {
+                "Free some memory, or raise the limit that ulimit -v or -d sets."
+            }
             _ => "Check the database, and run the load again.",
         };
         Self::database(format!("SQLite: {error}")).hint(hint)

@@ -20,7 +20,6 @@ const MOST_CELLS_IN_STATEMENT: usize = 1_000;
 pub async fn fill(client: &mut Client, stage: &Stage, batches: &mut Batches<'_>) -> Result<()> {
     let first: Vec<RowStore> = batches.take(2).try_collect()?;
     match &first[..] {
-
         [only] if only.len() * (stage.columns.len() + 1) <= MOST_CELLS_IN_STATEMENT => {
             let rows = (0..).zip(only.rows());
             let rows = rows.map(|(position, row)| staged_row(stage, position, row));
@@ -95,7 +94,11 @@ async fn insert(client: &mut Client, stage: &Stage, rows: Vec<TokenRow<'static>>
         tuples.push(values.join(", "));
     }
     let parameters: Vec<&dyn ToSql> = bound.iter().map(|cell| cell as &dyn ToSql).collect();
-    let sql = format!("INSERT INTO {} VALUES ({})", stage.name, tuples.join("),\n("));
+    let sql = format!(
+        "INSERT INTO {} VALUES ({})",
+        stage.name,
+        tuples.join("),\n(")
+    );
     client.execute(sql, &parameters).await?;
     Ok(())
 }

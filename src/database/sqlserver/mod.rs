@@ -48,7 +48,8 @@ use crate::progress::Cancel;
 use crate::value::{Row, Value};
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(60);
-const SESSION: &str = "SELECT DB_NAME(), SUSER_SNAME(), @@VERSION, MONTH(CAST('2000-01-02' AS datetime))";
+const SESSION: &str =
+    "SELECT DB_NAME(), SUSER_SNAME(), @@VERSION, MONTH(CAST('2000-01-02' AS datetime))";
 
 pub struct SqlServer {
     client: Client,

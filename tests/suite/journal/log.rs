@@ -149,12 +149,12 @@ fn its_size_follows_the_changes_and_not_the_rows_read() {
 
 tests_on!([postgres]
     fn the_server_does_not_compress_the_entries_again(w: &Warehouse) {
-        w.stores();
-        w.load(&[S1]).gives("new 1");
+        w.stores("");
+        w.applies(TODAY, &[S1]);
         let sql = format!(
             "select attstorage::text from pg_attribute where attrelid = '{}'::regclass and attname = 'content'",
             w.entry_tables()[0]
         );
-        assert_eq!(w.database.query(&sql), [[Some("e".to_string())]]);
+        assert_eq!(w.query(&sql), [[Some("e".to_string())]]);
     }
 );

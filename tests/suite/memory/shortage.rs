@@ -143,3 +143,14 @@ fn a_limit_on_addresses_is_kept_without_being_told() {
         .says(&["ulimit -v", "leave out --outputs"]);
     run_after(w, limit, &[]).gives("new 300000");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_that_leaves_too_little_for_any_load_is_refused_at_once() {
+    let w = &Warehouse::sqlite();
+    w.stores("");
+    write_new_stores(w, MANY);
+    let refused = run_after(w, "ulimit -d 20000", &[]);
+    refused.exits(2).says(&["ulimit -v or -d", "50 MB"]);
+    assert_eq!(refused.json()["status"], "failed");
+}
